@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
-use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Error};
-use crate::job::Job;
+use crate::config::{self, Config, Input};
+use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
 use crate::output::stream;
 use crate::release::Destination;
-use crate::run::Interest;
-use crate::source::{Bytes, Source};
-use crate::transform::{self, Input, NoFiles};
+use crate::run::{Interest, Job};
+use crate::stamp::NoFiles;
 
 /// Edits manifests in memory. The default one obeys markers and nothing else.
 #[derive(Clone, Debug, Default)]
@@ -38,8 +36,8 @@ impl Filter {
     pub fn from_config(config: &str) -> Result<Self, Error> {
         let config = Config::from_source(&Source::new("<config>", Vec::from(config).into())?, Path::new(""))?;
         config.check_vars()?;
-        let needs_files = config.rules.iter().flat_map(transform::needs).find(|needs| needs.input == Input::Files);
-        needs_files.map_or(Ok(Self { config }), |needs| Err(NoFiles::refusal(needs.option).into()))
+        let needs_files = config.rules.iter().flat_map(config::needs).find(|(_, input, _)| *input == Input::Files);
+        needs_files.map_or(Ok(Self { config }), |(key, ..)| Err(NoFiles::refusal(key).into()))
     }
 
     /// Edits a stream of YAML or JSON manifests, or a KRM `ResourceList`.
@@ -53,14 +51,16 @@ impl Filter {
             config: self.config.clone(),
             flags: Config::default(),
             sources: &sources,
+            context: &[],
             destination: Destination::Stream,
             interest: Interest::Nothing,
             is_plan: false,
-            messages: Vec::new(),
+            lists_failures: false,
+            notes: Vec::new(),
         };
         let run = job.run(&mut NoFiles)?;
         let manifests = stream::whole(&run, &sources).concat();
-        let (notes, warnings) = run.messages.into_iter().partition(Diagnostic::is_note);
+        let (notes, warnings) = run.messages.judge()?.iter().cloned().partition(Diagnostic::is_note);
         Ok(Output { manifests, warnings, notes })
     }
 }

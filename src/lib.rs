@@ -15,26 +15,22 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod check;
 mod cli;
 mod config;
 mod diagnostic;
-mod excerpt;
 mod expand;
-mod fault;
+mod files;
 mod filter;
-mod job;
+mod guard;
 mod k8s;
 mod kustomize;
 mod live;
-mod notice;
 mod operands;
 mod output;
-mod parallel;
 mod release;
 mod run;
-mod source;
-mod suggest;
-mod transform;
+mod stamp;
 #[cfg(feature = "webhook")]
 mod webhook;
 mod yaml;

@@ -1,9 +1,6 @@
 //! The `podstamp` command.
 
-#![deny(unsafe_code)]
-
-#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
-mod linking;
+#![forbid(unsafe_code)]
 
 fn main() -> std::process::ExitCode {
     podstamp::main()

@@ -7,10 +7,10 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgMatches, Args, ColorChoice, Parser, Subcommand};
 use glob::Pattern;
 
-use super::rule_args::RuleArgs;
-use super::size::Size;
+use super::flags::Flags;
 use crate::config::parse_exclusion;
-use crate::notice::Topic;
+use crate::diagnostic::Topic;
+use crate::files::size::Size;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,12 +38,7 @@ Markers, in a workload's own metadata.annotations:
 Exit status: 0 done; 1 --check found changes; 2 error, and nothing was written.";
 
 fn side_file() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(super::side_file::parse)
-}
-
-fn variable(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write NAME=VALUE")?;
-    Ok((name.to_owned(), value.to_owned()))
+    PathBufValueParser::new().try_map(crate::files::side_file::parse)
 }
 
 /// Puts annotations and labels on Kubernetes pod templates, and leaves every other byte alone
@@ -70,16 +65,12 @@ pub struct FilterArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
 
-    /// Read rules and custom kinds from a podstamp/v1 Config; the flags form one last rule
+    /// Read rules and custom kinds from a podstamp/v1 Config; it repeats, and the flags form one last rule
     #[arg(long, value_name = "FILE", help_heading = "Input")]
-    pub config: Option<PathBuf>,
+    pub config: Vec<PathBuf>,
 
     #[command(flatten)]
-    pub rule: RuleArgs,
-
-    /// Give templates a value as vars.NAME, in every rule
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = variable, help_heading = "Set")]
-    pub vars: Vec<(String, String)>,
+    pub flags: Flags,
 
     /// Rewrite the files that change instead of printing
     #[arg(short, long, conflicts_with_all = ["check", "diff", "plan"], help_heading = "Output")]
@@ -116,16 +107,16 @@ pub struct InputArgs {
     #[arg(short, long, value_name = "PATH", help_heading = "Input")]
     filename: Vec<PathBuf>,
 
-    /// Leave out the files and folders whose name or path matches
-    #[arg(long, value_name = "GLOB", value_parser = parse_exclusion, help_heading = "Input")]
-    pub exclude: Vec<Pattern>,
-
     /// Refuse more input than this
     #[arg(long, value_name = "SIZE", default_value_t, help_heading = "Input")]
     pub max_input_size: Size,
 }
 
 impl InputArgs {
+    pub fn paths_or_stdin(&self) -> Vec<PathBuf> {
+        if self.paths.is_empty() { vec![PathBuf::from("-")] } else { self.paths.clone() }
+    }
+
     /// Merges `-f` into `paths`, in the order in which they were typed.
     pub fn merge_paths(&mut self, matches: &ArgMatches) {
         let indexes = |id| matches.indices_of(id).into_iter().flatten();
@@ -145,12 +136,16 @@ pub enum Command {
     Kinds {
         /// Include the custom kinds of this config
         #[arg(long, value_name = "FILE")]
-        config: Option<PathBuf>,
+        config: Vec<PathBuf>,
     },
     /// Print the operands that OperandConfigs make of ClusterServiceVersions' examples
     Operands {
         #[command(flatten)]
         inputs: InputArgs,
+
+        /// Leave out the files and folders whose name or path matches
+        #[arg(long, value_name = "GLOB", value_parser = parse_exclusion, help_heading = "Input")]
+        exclude: Vec<Pattern>,
 
         /// Turn warnings into errors
         #[arg(long, help_heading = "Messages")]
@@ -192,7 +187,7 @@ pub struct ServeArgs {
 
     /// Apply the rules and custom kinds of a podstamp/v1 Config
     #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
+    pub config: Vec<PathBuf>,
 
     /// Create a KeptnAppCreationRequest for new Pods in namespaces that enable Keptn
     #[arg(long)]

@@ -7,16 +7,17 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue};
 use clap::{ColorChoice, CommandFactory, FromArgMatches, ValueEnum};
+use glob::Pattern;
 
 use super::args::{Cli, Command, InputArgs, ServeArgs};
 use super::console::{Console, print};
-use super::reader::{Inputs, Purpose, Reader};
-use super::side_file::SideFiles;
-use super::size::Size;
-use super::{failure, filter, helm_plugin, interrupt, kinds, side_file};
+use super::{filter, helm_plugin, kinds};
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, one_line};
-use crate::notice::Topic;
+use crate::diagnostic::{Collector, Diagnostic, one_line};
+use crate::files::reader::{Inputs, Purpose, Reader};
+use crate::files::side_file::SideFiles;
+use crate::files::size::Size;
+use crate::files::{failure, interrupt, side_file};
 use crate::operands;
 
 const SHORT_HELP: &str = "\
@@ -110,17 +111,17 @@ fn dispatch(cli: Cli, side_files: &SideFiles, console: &mut Console) -> Result<S
         Some(Command::Operands { inputs, .. }) if lacks_input(&inputs) => {
             anyhow::bail!("give an OperandConfig and its ClusterServiceVersions, as paths or on stdin")
         }
-        Some(Command::Operands { inputs, strict, allow }) => {
-            print_operands(&inputs, strict, allow, side_files, console)?
+        Some(Command::Operands { inputs, exclude, strict, allow }) => {
+            print_operands(&inputs, &exclude, Collector::new(strict, &allow), side_files, console)?
         }
         Some(Command::Kinds { config }) => {
-            let config = Reader::new(Size::default(), side_files).config(config.as_deref())?;
+            let config = Reader::new(Size::default(), side_files).configs(&config)?;
             console.open_log(side_files)?;
             print(&[kinds::table(&config.kinds)])?
         }
         Some(Command::Serve(args)) => {
             let refused = side_files.refuse_among([&args.tls_cert, &args.tls_key].into_iter().flatten());
-            let config = Reader::new(Size::default(), side_files).config(args.config.as_deref());
+            let config = Reader::new(Size::default(), side_files).configs(&args.config);
             refused?;
             console.open_log(side_files)?;
             serve(args, config, console)?
@@ -142,16 +143,20 @@ fn dispatch(cli: Cli, side_files: &SideFiles, console: &mut Console) -> Result<S
 
 fn print_operands(
     inputs: &InputArgs,
-    strict: bool,
-    allowed: Vec<Topic>,
+    exclude: &[Pattern],
+    mut collector: Collector,
     side_files: &SideFiles,
     console: &mut Console,
 ) -> Result<()> {
-    let Inputs { sources, notes, .. } =
-        Reader::new(inputs.max_input_size, side_files).manifests(inputs, &[], Purpose::Lookup)?;
+    let Inputs { sources, notes, .. } = Reader::new(inputs.max_input_size, side_files).manifests(
+        &inputs.paths_or_stdin(),
+        [exclude, &[]],
+        Purpose::Lookup,
+    )?;
     console.open_log(side_files)?;
     let (stream, messages) = operands::render(&sources)?;
-    console.report(&Config { strict, allowed, ..Config::default() }.judge([notes, messages].concat())?);
+    collector.add(notes.into_iter().chain(messages));
+    console.report(collector.judge()?);
     print(&[stream])
 }
 

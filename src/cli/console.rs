@@ -8,10 +8,10 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, anyhow};
 
-use super::blocking::Blocking;
-use super::side_file::SideFiles;
-use super::{bulk, failure};
 use crate::diagnostic::{Diagnostic, one_line};
+use crate::files::blocking::Blocking;
+use crate::files::side_file::SideFiles;
+use crate::files::{bulk, failure};
 
 #[derive(Clone)]
 pub struct Console {

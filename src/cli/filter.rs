@@ -1,35 +1,26 @@
 //! The main command: read everything, decide everything, and only then write.
 
 use std::fs;
+use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
 use super::args::FilterArgs;
-use super::argument::is_stdin;
 use super::console::{Console, print};
-use super::reader::{Inputs, Purpose, Reader, files_named_by};
-use super::side_file::SideFiles;
-use super::{failure, in_place};
 use crate::config::Config;
-use crate::diagnostic::Diagnostic;
-use crate::job::Job;
-use crate::notice::Topic;
+use crate::diagnostic::{Diagnostic, Source};
+use crate::files::argument::is_stdin;
+use crate::files::reader::{Inputs, Purpose, Reader, files_named_by};
+use crate::files::side_file::SideFiles;
+use crate::files::{failure, in_place};
 use crate::output::{diff, outcomes, plan, report, stream};
 use crate::release::Destination;
-use crate::run::{Interest, Run};
-use crate::source::Source;
+use crate::run::{Interest, Job, Run};
 
 /// Returns whether `--check` found changes.
 pub fn run(args: &FilterArgs, side_files: &SideFiles, console: &mut Console) -> Result<bool> {
-    let result = decide(args, side_files).and_then(|decided| {
-        // A log or a report that cannot be written stops the run while nothing has changed yet.
-        console.open_log(side_files)?;
-        if let Some(path) = side_files.report() {
-            write_report(path, &report::of_run(&decided.run, &decided.sources))?;
-        }
-        deliver(args, &decided, console)
-    });
+    let result = decide(args, side_files).and_then(|(sources, run)| deliver(args, &sources, run, side_files, console));
     if let (Err(error), Some(path)) = (&result, side_files.report()) {
         // An earlier run's report must not pass for this one's. The run's own error is the one to show.
         let _ = write_report(path, &report::of_failure(&failure::causes(error)));
@@ -41,18 +32,12 @@ fn write_report(path: &Path, text: &str) -> Result<(), Diagnostic> {
     fs::write(path, text).map_err(|error| failure::of_file(path, "write the report", &error))
 }
 
-struct Decided {
-    sources: Vec<Source>,
-    run: Run,
-    allowed: Vec<Topic>,
-}
-
 /// The config and the flags. Even if this fails, the side files know whether they are inputs.
 fn settings(args: &FilterArgs, reader: &mut Reader<'_>, side_files: &SideFiles) -> Result<(Config, Config)> {
     let mut read = || -> Result<_> {
-        let (flags, config) = (args.rule.clone().into_config(), reader.config(args.config.as_deref()));
-        let flags = Config { vars: args.vars.iter().cloned().collect(), ..flags? };
-        side_files.refuse_among(Reader::paths_of(&args.inputs).iter().chain(files_named_by(&flags)))?;
+        let (flags, config) = (args.flags.to_config(), reader.configs(&args.config));
+        let flags = flags?;
+        side_files.refuse_among(args.inputs.paths_or_stdin().iter().chain(files_named_by(&flags)))?;
         Ok((config?, flags))
     };
     read().inspect_err(|_| side_files.spare_any_in_arguments(&std::env::args_os().collect::<Vec<_>>()))
@@ -67,12 +52,15 @@ fn spare_any_in_function_config(sources: &[Source], side_files: &SideFiles) {
     }
 }
 
-fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<Decided> {
+fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run)> {
     let mut reader = Reader::new(args.inputs.max_input_size, side_files);
     let (config, flags) = settings(args, &mut reader, side_files)?;
     let mut all = config.clone();
     all.extend(flags.clone());
-    all.check_vars()?;
+    // A function's config, which comes on stdin, may bring more variables.
+    if !args.inputs.paths_or_stdin().iter().all(|path| is_stdin(path)) || std::io::stdin().is_terminal() {
+        all.check_vars()?;
+    }
     let paths = &args.inputs.paths;
     if args.in_place && (paths.is_empty() || paths.iter().any(|path| is_stdin(path))) {
         bail!(failure::with_help("--in-place cannot edit stdin", "name the files or their folder"));
@@ -93,7 +81,8 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<Decided> {
 
     let purpose =
         if args.in_place || args.check || args.diff || args.plan { Purpose::FileByFile } else { Purpose::Stream };
-    let Inputs { sources, notes, .. } = reader.manifests(&args.inputs, &all.exclude, purpose)?;
+    let Inputs { sources, context, notes, .. } =
+        reader.manifests(&args.inputs.paths_or_stdin(), [&flags.exclude, &config.exclude], purpose)?;
     let interest = match args {
         // A diff has to know where the Secrets are.
         FilterArgs { report: Some(_), .. } | FilterArgs { diff: true, .. } => Interest::Everything,
@@ -101,25 +90,47 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<Decided> {
         FilterArgs { check: true, .. } => Interest::Changes,
         _ => Interest::Nothing,
     };
-    let allowed = all.allowed;
     let destination = if purpose == Purpose::FileByFile { Destination::Files } else { Destination::Stream };
-    let job = Job { config, flags, sources: &sources, destination, interest, is_plan: args.plan, messages: notes };
-    let mut run = job.run(&mut reader).inspect_err(|_| spare_any_in_function_config(&sources, side_files))?;
-    let is_allowed = |note: &Diagnostic| note.0.topic.is_some_and(|topic| allowed.contains(&topic));
-    run.messages.extend(reader.later_notes.into_iter().filter(|note| !is_allowed(note)));
-    Ok(Decided { sources, run, allowed })
+    let (is_plan, lists_failures) = (args.plan, args.check);
+    let job = Job {
+        config,
+        flags,
+        sources: &sources,
+        context: &context,
+        destination,
+        interest,
+        is_plan,
+        lists_failures,
+        notes,
+    };
+    let run = job.run(&mut reader).inspect_err(|_| spare_any_in_function_config(&sources, side_files))?;
+    Ok((sources, run))
 }
 
-fn deliver(args: &FilterArgs, Decided { sources, run, allowed }: &Decided, console: &Console) -> Result<bool> {
-    console.report(&run.messages);
+fn deliver(
+    args: &FilterArgs,
+    sources: &[Source],
+    mut run: Run,
+    side_files: &SideFiles,
+    console: &mut Console,
+) -> Result<bool> {
+    let (diffs, warnings) =
+        if args.diff { diff::of_run(&run, sources, console.colours_stdout())? } else { Default::default() };
+    run.messages.add(warnings);
+    let (run, messages) = (&run, run.messages.judge()?);
+
+    // A log or a report that cannot be written stops the run while nothing has changed yet.
+    console.open_log(side_files)?;
+    if let Some(path) = side_files.report() {
+        write_report(path, &report::of_run(run, messages, sources))?;
+    }
+    console.report(messages);
     if args.verbose {
         console.lines(outcomes::of_workloads(run, sources));
     }
     if args.in_place {
         in_place::rewrite(sources, run)?;
     } else if args.diff {
-        let (diffs, warnings) = diff::of_run(run, sources, console.colours_stdout())?;
-        console.report(if allowed.contains(&Topic::Utf16Diff) { &[] } else { &warnings });
         print(&diffs)?;
         if args.check && !args.verbose {
             console.lines(outcomes::of_changes(run, sources));

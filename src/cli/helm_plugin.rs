@@ -7,8 +7,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::failure;
-use super::staged::Staged;
+use crate::files::failure;
+use crate::files::staged::Staged;
 
 const MANIFEST: &str = "plugin.yaml";
 

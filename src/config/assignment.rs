@@ -1,13 +1,17 @@
 //! `KEY=VALUE`, `KEY-` and `PATTERN-`.
 
+use super::fields::Entry;
 use super::patterns::{KeyPattern, has_wildcard};
 use crate::expand::{Expression, Uses, Vars};
 use crate::k8s::{Field, validation};
+use crate::yaml::{Mark, Problem};
 
 #[derive(Clone, Debug)]
 pub struct Assignment {
     pub field: Field,
     pub operation: Operation,
+    /// Where a config has it.
+    pub line: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,14 +64,14 @@ fn removal_pattern(text: &str) -> Result<KeyPattern, String> {
 impl Assignment {
     pub fn new(field: Field, key: &str, value: Option<&str>, syntax: Syntax) -> Result<Self, String> {
         if value.is_none() && has_wildcard(key) && !Expression::is_template(key) {
-            return Ok(Self { field, operation: Operation::RemoveMatching(removal_pattern(key)?) });
+            return Ok(Self { field, operation: Operation::RemoveMatching(removal_pattern(key)?), line: None });
         }
         let (key, value) = (syntax.read(key)?, value.map(|value| syntax.read(value)).transpose()?);
         let literal_value = value.as_ref().and_then(Expression::as_literal).unwrap_or_default();
         let checked = key.as_literal().map_or(Ok(()), |key| validation::check_entry(field, key, literal_value));
         match checked {
             Err(cause) if Expression::is_template(&cause) => Err(format!("{cause}; a template needs --expand")),
-            _ => checked.map(|()| Self { field, operation: Operation::Put { key, value } }),
+            _ => checked.map(|()| Self { field, operation: Operation::Put { key, value }, line: None }),
         }
     }
 
@@ -98,4 +102,21 @@ impl Assignment {
     pub fn check_vars(&self, vars: &Vars) -> Result<(), String> {
         self.expressions().try_for_each(|expression| expression.check_vars(vars))
     }
+}
+
+/// The assignments of a config's map, where `null` removes, each with its place.
+pub fn read_assignments(entry: Entry<'_>, field: Field, syntax: Syntax) -> Result<Vec<(Assignment, Mark)>, Problem> {
+    let mut assignments = Vec::new();
+    for (name, value) in entry.value.entries() {
+        let text = value.utf8_text(name).map_err(|problem| match value.is_map() && syntax == Syntax::Templates {
+            true => problem.help("quote a value that starts with `{{`"),
+            false => problem,
+        })?;
+        let assignment = match value.is_null() {
+            true => Assignment::new(field, name.strip_suffix('-').unwrap_or(name), None, syntax),
+            false => Assignment::new(field, name, Some(text), syntax),
+        };
+        assignments.push((assignment.map_err(entry.invalid(value))?, value.mark()));
+    }
+    Ok(assignments)
 }

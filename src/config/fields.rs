@@ -1,9 +1,7 @@
 //! Reads the values of a config's keys, with errors that name the key and the place.
 
-use clap::ValueEnum;
-
-use super::patterns::{KeyPatterns, parse_boolean};
-use crate::suggest;
+use super::patterns::KeyPatterns;
+use crate::diagnostic::suggest;
 use crate::yaml::{Node, Problem};
 
 pub fn check_keys(map: Node<'_>, name: &str, known: &[&str]) -> Result<(), Problem> {
@@ -34,26 +32,16 @@ impl<'d> Entry<'d> {
         map.entries().into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| Self { key, value })
     }
 
+    pub fn of(map: Node<'d>, key: &'d str) -> Option<Self> {
+        map.find(&[key]).map(|value| Self { key, value })
+    }
+
     pub fn invalid(self, node: Node<'d>) -> impl Fn(String) -> Problem {
         move |cause| Problem::at(node.mark(), format!("{}: {cause}", self.key))
     }
 
-    pub fn one<T>(self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T, Problem> {
+    pub fn one<T>(self, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, Problem> {
         parse(self.value.utf8_text(self.key)?.trim()).map_err(self.invalid(self.value))
-    }
-
-    pub fn switch(self) -> Result<bool, Problem> {
-        self.one(|text| parse_boolean(text).ok_or_else(|| format!("{text:?} is neither true nor false")))
-    }
-
-    pub fn choice<T: ValueEnum>(self) -> Result<T, Problem> {
-        self.one(|text| {
-            T::from_str(text, true).map_err(|_| {
-                let choices = T::value_variants().iter().filter_map(T::to_possible_value);
-                let names: Vec<_> = choices.map(|choice| choice.get_name().to_owned()).collect();
-                format!("{text:?} is not one of {}", names.join(", "))
-            })
-        })
     }
 
     pub fn items(self) -> Result<impl Iterator<Item = Node<'d>>, Problem> {
@@ -61,7 +49,7 @@ impl<'d> Entry<'d> {
     }
 
     /// The values of a flag that repeats: a list, or text with one on each line.
-    pub fn each<T>(self, parse: impl Fn(&str) -> Result<T, String>) -> Result<Vec<T>, Problem> {
+    pub fn each<T>(self, mut parse: impl FnMut(&str, Node<'d>) -> Result<T, String>) -> Result<Vec<T>, Problem> {
         let Self { key, value } = self;
         let text_of = |node: Node<'d>| {
             if node.is_map() {
@@ -70,9 +58,9 @@ impl<'d> Entry<'d> {
             KeyPatterns::check_untagged(key, node).and_then(|()| node.utf8_text(key))
         };
         if value.is_list() {
-            return value.items().map(|item| parse(text_of(item)?).map_err(self.invalid(item))).collect();
+            return value.items().map(|item| parse(text_of(item)?, item).map_err(self.invalid(item))).collect();
         }
         let lines = text_of(value)?.lines().filter(|line| !line.trim().is_empty());
-        lines.map(|line| parse(line).map_err(self.invalid(value))).collect()
+        lines.map(|line| parse(line, value).map_err(self.invalid(value))).collect()
     }
 }

@@ -3,10 +3,8 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Source, Topic};
 use crate::k8s::{Field, validation};
-use crate::notice::Topic;
-use crate::source::Source;
 use crate::yaml::{self, Mark, Node, Problem};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

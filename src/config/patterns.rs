@@ -34,6 +34,14 @@ pub fn parse_exclusion(text: &str) -> Result<Pattern, String> {
         .map_err(|error| format!("bad glob: {}", error.msg))
 }
 
+/// A glob whose `*` also matches `/`.
+pub fn glob(text: &str) -> Result<Pattern, String> {
+    // The glob crate would want `**` to stand alone.
+    let mut single_stars: Vec<char> = text.chars().collect();
+    single_stars.dedup_by(|a, b| *a == '*' && *b == '*');
+    Pattern::new(&String::from_iter(single_stars)).map_err(|error| format!("bad pattern {text:?}: {}", error.msg))
+}
+
 #[derive(Clone, Debug)]
 pub struct KeyPattern {
     pub text: String,
@@ -43,15 +51,10 @@ pub struct KeyPattern {
 
 impl KeyPattern {
     pub(super) fn new(text: &str) -> Result<Self, String> {
-        // `*` crosses `/` already, and the glob crate would want `**` to stand alone.
-        let mut single_stars: Vec<char> = text.chars().collect();
-        single_stars.dedup_by(|a, b| *a == '*' && *b == '*');
-        let glob = has_wildcard(text).then(|| Pattern::new(&String::from_iter(single_stars)));
-        match glob.transpose() {
-            Ok(_) if text.is_empty() => Err("bad pattern \"!\": nothing follows the `!`".to_owned()),
-            Ok(glob) => Ok(Self { text: text.to_owned(), glob }),
-            Err(error) => Err(format!("bad pattern {text:?}: {}", error.msg)),
+        if text.is_empty() {
+            return Err("bad pattern \"!\": nothing follows the `!`".to_owned());
         }
+        Ok(Self { text: text.to_owned(), glob: has_wildcard(text).then(|| glob(text)).transpose()? })
     }
 
     pub fn matches(&self, key: &str) -> bool {

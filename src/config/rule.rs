@@ -1,13 +1,16 @@
 //! One validated rule.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::ValueEnum;
 
 use super::assignment::Assignment;
 use super::helm_values::SetValues;
 use super::patterns::{KeyPatterns, parse_boolean};
+use super::requirement::Requirement;
 use super::selection::Selection;
+use crate::k8s::{Origin, flag_name};
 use crate::yaml::Problem;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -41,36 +44,46 @@ pub enum Target {
 }
 
 /// Where a rule was written, so that messages can use the same words.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Origin {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum RuleSource {
     #[default]
     Flags,
-    /// The rules of a config count from 1.
-    Config { number: usize },
+    /// The rules of a config count from 1. `lines` says where each of the rule's keys is.
+    Config { file: Arc<str>, number: usize, lines: Vec<(&'static str, usize)> },
 }
 
-impl Origin {
+impl RuleSource {
     /// An option as the user spelled it, given its key in a config.
-    pub fn option(self, key: &str) -> String {
-        let dashed = |c: char| c.is_ascii_uppercase().then_some('-').into_iter().chain([c.to_ascii_lowercase()]);
+    pub fn option(&self, key: &str) -> String {
         match self {
-            Self::Flags => "--".chars().chain(key.chars().flat_map(dashed)).collect(),
+            Self::Flags => format!("--{}", flag_name(key)),
             Self::Config { .. } => key.to_owned(),
         }
     }
 
     /// A message about the rule as a whole.
-    pub fn problem(self, message: String) -> Problem {
+    pub fn problem(&self, message: String) -> Problem {
         match self {
             Self::Flags => Problem::new(message),
-            Self::Config { number } => Problem::new(format!("rule {number}: {message}")),
+            Self::Config { file, number, .. } => Problem::new(format!("rule {number} of {file}: {message}")),
+        }
+    }
+
+    /// Where the option of this key was given. `line` is that of one of its values.
+    pub fn origin(&self, key: &'static str, line: Option<usize>) -> Origin<'_> {
+        match self {
+            Self::Flags => Origin::Flag(key),
+            Self::Config { file, lines, .. } => {
+                let of_key = || lines.iter().find(|(known, _)| *known == key).map(|(_, line)| *line);
+                Origin::Line(file, line.or_else(of_key).unwrap_or(1))
+            }
         }
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Rule {
-    pub origin: Origin,
+    pub source: RuleSource,
     pub selection: Selection,
     pub kbld: bool,
     pub copy: Vec<KeyPatterns>,
@@ -78,6 +91,7 @@ pub struct Rule {
     pub copy_labels: Vec<KeyPatterns>,
     pub on_conflict: Option<OnConflict>,
     pub assignments: Vec<Assignment>,
+    pub expand: bool,
     pub if_absent: bool,
     pub target: Target,
     pub values: Vec<PathBuf>,
@@ -87,16 +101,19 @@ pub struct Rule {
     pub preserve_from: Vec<PathBuf>,
     pub live: Vec<PathBuf>,
     pub keptn: bool,
+    pub requirements: Vec<Requirement>,
+    pub owned_pods: bool,
 }
 
 impl Rule {
     /// Its selection, as the user spelled it.
     pub fn describe_selection(&self) -> String {
-        let (Selection { only, except, selector }, origin) = (&self.selection, self.origin);
+        let (Selection { only, except, selector, when }, origin) = (&self.selection, &self.source);
         let only = only.iter().map(|pattern| format!("{} {}", origin.option("only"), pattern.text));
         let except = except.iter().map(|pattern| format!("{} {}", origin.option("except"), pattern.text));
         let selectors =
             selector.iter().map(|selector| format!("{} '{}'", origin.option("selector"), selector.as_str()));
-        only.chain(except).chain(selectors).collect::<Vec<_>>().join(" ")
+        let when = when.iter().map(|when| format!("{} {:?}", origin.option("when"), when.source));
+        only.chain(except).chain(selectors).chain(when).collect::<Vec<_>>().join(" ")
     }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use glob::Pattern;
 
 use super::patterns::literal;
+use crate::expand::Condition;
 use crate::k8s::{Resource, Selector};
 
 #[derive(Clone, Debug, Default)]
@@ -12,17 +13,12 @@ pub struct Selection {
     pub only: Vec<WorkloadPattern>,
     pub except: Vec<WorkloadPattern>,
     pub selector: Vec<Selector>,
+    pub when: Option<Condition>,
 }
 
 impl Selection {
     pub fn is_everything(&self) -> bool {
-        self.only.is_empty() && self.except.is_empty() && self.selector.is_empty()
-    }
-
-    /// Whether `except` or `selector` leaves `resource` out.
-    pub fn rejects(&self, resource: &Resource<'_>, namespace: &str) -> bool {
-        self.except.iter().any(|pattern| pattern.matches(resource, namespace))
-            || !self.selector.iter().all(|selector| selector.matches(|key| resource.label(key)))
+        self.only.is_empty() && self.except.is_empty() && self.selector.is_empty() && self.when.is_none()
     }
 }
 
@@ -60,6 +56,11 @@ fn names_group(words: &str, group: &str) -> bool {
 }
 
 impl WorkloadPattern {
+    /// Patterns that are separated by commas.
+    pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
+        text.split(',').map(|part| part.trim().parse()).collect()
+    }
+
     pub fn matches_kind(&self, group: &str, kind: &str) -> bool {
         let (kind, typed) = (kind.to_lowercase(), self.kind.as_str());
         let as_kubectl_says = match typed.split_once('.') {
@@ -69,8 +70,9 @@ impl WorkloadPattern {
         as_kubectl_says || self.kind.matches(&kind)
     }
 
-    pub fn matches(&self, resource: &Resource<'_>, namespace: &str) -> bool {
-        self.name.matches(resource.name().unwrap_or_default())
+    /// In a kustomize build, `names` are the one in the file and the one in the build.
+    pub fn matches(&self, resource: &Resource<'_>, names: &[&str], namespace: &str) -> bool {
+        names.iter().any(|name| self.name.matches(name))
             && self.namespace.matches(namespace)
             && self.matches_kind(resource.group(), resource.kind)
     }
@@ -86,12 +88,12 @@ impl FromStr for WorkloadPattern {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let parts: Vec<_> = text.split('/').collect();
-        let is_whole = parts.iter().all(|part| !part.is_empty() && !part.contains([',', ' ']));
+        let is_whole = parts.iter().all(|part| !part.is_empty() && !part.contains(' '));
         let (namespace, kind, name) = match parts[..] {
             [kind] if is_whole => ("*", kind, "*"),
             [kind, name] if is_whole => ("*", kind, name),
             [namespace, kind, name] if is_whole => (namespace, kind, name),
-            _ => return Err(format!("{text:?} is not one KIND, KIND/NAME or NAMESPACE/KIND/NAME")),
+            _ => return Err(format!("{text:?} is not KIND, KIND/NAME or NAMESPACE/KIND/NAME")),
         };
         let glob = |part: &str| Pattern::new(part).map_err(|error| format!("bad pattern {text:?}: {}", error.msg));
         Ok(Self {

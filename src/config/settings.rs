@@ -3,10 +3,10 @@
 use glob::Pattern;
 
 use super::rule::{OnConflict, Rule};
-use crate::diagnostic::{Diagnostic, Error};
+use super::selection::WorkloadPattern;
+use crate::diagnostic::{Collector, Diagnostic, Topic};
 use crate::expand::Vars;
 use crate::k8s::{Field, Kinds};
-use crate::notice::Topic;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -20,13 +20,15 @@ pub struct Config {
     pub allowed: Vec<Topic>,
     /// Files and folders to leave out of the input.
     pub exclude: Vec<Pattern>,
+    /// Workloads to leave out of the whole run.
+    pub skip: Vec<WorkloadPattern>,
     pub vars: Vars,
 }
 
 impl Config {
     /// Adds a config that applies after this one.
     pub fn extend(&mut self, later: Self) {
-        let Self { kinds, rules, on_conflict, namespace, strict, allowed, exclude, vars } = later;
+        let Self { kinds, rules, on_conflict, namespace, strict, allowed, exclude, skip, vars } = later;
         self.kinds.custom.extend(kinds.custom);
         self.rules.extend(rules);
         self.on_conflict = on_conflict.or(self.on_conflict);
@@ -34,6 +36,7 @@ impl Config {
         self.strict |= strict;
         self.allowed.extend(allowed);
         self.exclude.extend(exclude);
+        self.skip.extend(skip);
         self.vars.extend(vars);
     }
 
@@ -41,8 +44,8 @@ impl Config {
     pub fn check_vars(&self) -> Result<(), Diagnostic> {
         for (rule, assignment) in self.rules.iter().flat_map(|rule| rule.assignments.iter().map(move |one| (rule, one)))
         {
-            let option = || rule.origin.option(if assignment.field == Field::Labels { "label" } else { "annotate" });
-            assignment.check_vars(&self.vars).map_err(|cause| rule.origin.problem(format!("{}: {cause}", option())))?;
+            let option = || rule.source.option(if assignment.field == Field::Labels { "label" } else { "annotate" });
+            assignment.check_vars(&self.vars).map_err(|cause| rule.source.problem(format!("{}: {cause}", option())))?;
         }
         Ok(())
     }
@@ -57,13 +60,7 @@ impl Config {
         self.namespace_of(stated).unwrap_or("default")
     }
 
-    /// Drops the messages that are allowed. In strict mode, the warnings that remain are an error.
-    pub fn judge(&self, mut messages: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
-        messages.retain(|message| message.0.topic.is_none_or(|topic| !self.allowed.contains(&topic)));
-        if self.strict && !messages.iter().all(Diagnostic::is_note) {
-            messages.retain(|message| !message.is_note());
-            return Err(Error(messages));
-        }
-        Ok(messages)
+    pub fn collector(&self) -> Collector {
+        Collector::new(self.strict, &self.allowed)
     }
 }

@@ -6,7 +6,7 @@ use minijinja::Template;
 use minijinja::machinery::{self, Instruction};
 
 use super::engine::ENGINE;
-use crate::suggest;
+use crate::diagnostic::suggest;
 
 pub type Vars = BTreeMap<String, String>;
 

@@ -1,8 +1,13 @@
 //! A change to one key. Every kind of output is a view of a list of these.
 
+use std::fmt;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use crate::yaml::{Edit, Edits, Node, ScalarType, Step, Value};
+use serde::Serialize;
+
+use super::field::Field;
+use crate::yaml::{Edit, Edits, Mark, Node, ScalarType, Step, Value};
 
 /// The value of a key.
 #[derive(Clone)]
@@ -66,6 +71,43 @@ pub enum Cause {
     Record,
 }
 
+/// Who asked for a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin<'d> {
+    Marker(&'static str),
+    /// By its key in a config, such as `copyLabels`.
+    Flag(&'static str),
+    /// Of a config.
+    Line(&'d str, usize),
+    /// The webhook keeps what a running object would refuse to change.
+    Webhook,
+}
+
+impl fmt::Display for Origin<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Marker(key) => out.write_str(key),
+            Self::Flag(key) => write!(out, "--{}", flag_name(key)),
+            Self::Line(file, line) => write!(out, "{file}:{line}"),
+            Self::Webhook => out.write_str("the webhook"),
+        }
+    }
+}
+
+/// `copy-labels` for `copyLabels`.
+pub fn flag_name(key: &str) -> String {
+    key.chars()
+        .flat_map(|c| c.is_ascii_uppercase().then_some('-').into_iter().chain([c.to_ascii_lowercase()]))
+        .collect()
+}
+
+/// What a checksum covers, and what its pod names but the input lacks. Each is sorted, as `ConfigMap/settings`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Covered {
+    pub covers: Vec<String>,
+    pub absent: Vec<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Added,
@@ -89,6 +131,7 @@ pub struct Place<'d> {
     pub path: Vec<Step<'d>>,
     /// The path as messages and reports give it.
     pub name: String,
+    pub field: Field,
     /// How many maps at the end of `path` are left empty by the changes, and so are removed.
     pub emptied: usize,
 }
@@ -100,6 +143,11 @@ pub struct Change<'d> {
     /// `None` removes the key.
     pub new: Option<Content<'d>>,
     pub cause: Cause,
+    pub by: Origin<'d>,
+    /// Only a checksum has it.
+    pub covered: Option<Arc<Covered>>,
+    /// Where the old value is, or else the map that gets the key.
+    pub mark: Mark,
 }
 
 impl Change<'_> {

@@ -1,34 +1,40 @@
-//! One map of annotations or labels, with the changes that transforms have asked for so far.
+//! One map of annotations or labels, with the changes that the steps have asked for so far.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::change::{Cause, Content};
+use super::change::{Cause, Content, Covered, Origin};
 use super::field::Field;
 use super::site::Site;
 use crate::yaml::{Mark, Node, Problem, ScalarType};
 
 /// The last word on one key.
+#[derive(Clone)]
 pub struct Request<'d> {
     /// `None` removes the key.
     pub value: Option<Content<'d>>,
     pub cause: Cause,
+    pub by: Origin<'d>,
+    pub covered: Option<Arc<Covered>>,
     /// The user stated this value, or one that it replaced.
     was_stated: bool,
 }
 
+#[derive(Clone)]
 pub struct Draft<'d> {
     pub field: Field,
     pub mark: Mark,
     written: IndexMap<&'d str, Node<'d>>,
     requests: BTreeMap<String, Request<'d>>,
-    /// Written keys that transforms do not see.
+    /// Written keys that the steps do not see.
     hidden: BTreeSet<&'d str>,
     /// Keys that must not be carried over from an earlier release.
     not_carried: BTreeSet<String>,
     /// Keys that a copy could not overwrite, each with the error that is due unless a later rule states it.
-    pub conflicts: Vec<(String, Problem)>,
+    /// `None` after the first round, which has judged them.
+    pub conflicts: Option<Vec<(String, Problem)>>,
 }
 
 impl<'d> Draft<'d> {
@@ -52,7 +58,7 @@ impl<'d> Draft<'d> {
             requests: BTreeMap::new(),
             hidden: BTreeSet::new(),
             not_carried: BTreeSet::new(),
-            conflicts: Vec::new(),
+            conflicts: Some(Vec::new()),
         })
     }
 
@@ -66,9 +72,9 @@ impl<'d> Draft<'d> {
         self.requests.get(key).map_or_else(is_written, |request| request.value.is_some())
     }
 
-    /// Like `has`, except that `null` is no value.
+    /// Like `will_hold`, except that `null` is no value.
     pub fn has_value(&self, key: &str) -> bool {
-        self.has(key) && (self.requests.contains_key(key) || !self.written[key].is_null())
+        self.will_hold(key) && (self.requests.contains_key(key) || !self.written[key].is_null())
     }
 
     /// The value that `key` holds now, and the cause of a copy of it.
@@ -96,7 +102,7 @@ impl<'d> Draft<'d> {
         }
     }
 
-    /// The keys of the input, then those that transforms have named.
+    /// The keys of the input, then those that the steps have named.
     pub fn all_keys(&self) -> impl Iterator<Item = &str> {
         let added = self.requests.keys().map(String::as_str).filter(|key| !self.written.contains_key(key));
         self.written.keys().copied().chain(added)
@@ -108,13 +114,34 @@ impl<'d> Draft<'d> {
     }
 
     /// Sets `key`, or removes it if `value` is `None`.
-    pub fn put(&mut self, key: &str, value: Option<Content<'d>>, cause: Cause) {
+    pub fn put(&mut self, key: &str, value: Option<Content<'d>>, cause: Cause, by: Origin<'d>) {
         let was_stated = cause == Cause::Stated || self.is_stated(key);
-        self.requests.insert(key.to_owned(), Request { value, cause, was_stated });
+        self.requests.insert(key.to_owned(), Request { value, cause, by, covered: None, was_stated });
     }
 
-    pub fn put_text(&mut self, key: &str, text: Option<&str>, cause: Cause) {
-        self.put(key, text.map(|text| Content::Text(text.to_owned())), cause);
+    pub fn put_text(&mut self, key: &str, text: Option<&str>, cause: Cause, by: Origin<'d>) {
+        self.put(key, text.map(|text| Content::Text(text.to_owned())), cause, by);
+    }
+
+    /// Says what the checksum that was just put at `key` covers.
+    pub fn explain(&mut self, key: &str, covered: Option<Arc<Covered>>) {
+        self.requests.get_mut(key).into_iter().for_each(|request| request.covered = covered.clone());
+    }
+
+    pub fn request(&self, key: &str) -> Option<&Request<'d>> {
+        self.requests.get(key)
+    }
+
+    /// Whether `other`, a later state of the same map, has the same values.
+    pub fn equals(&self, other: &Self) -> bool {
+        let is_same = |key| self.will_hold(key) == other.will_hold(key) && self.text(key) == other.text(key);
+        self.requested_keys().chain(other.requested_keys()).all(is_same)
+    }
+
+    /// Makes the values so far count as a second run would see them: as values that nobody has stated yet.
+    pub fn settle(&mut self) {
+        self.requests.values_mut().for_each(|request| request.was_stated = false);
+        self.conflicts = None;
     }
 
     pub fn requested_keys(&self) -> impl Iterator<Item = &str> {
@@ -139,7 +166,7 @@ impl<'d> Draft<'d> {
         self.requests.get(key).is_some_and(|request| request.was_stated)
     }
 
-    /// Hides written keys from transforms. They stay unless one sets or removes them.
+    /// Hides written keys from the steps. They stay unless one sets or removes them.
     pub fn hide(&mut self, is_hidden: impl Fn(&str) -> bool) {
         self.hidden.extend(self.written.keys().copied().filter(|key| is_hidden(key)));
     }
@@ -153,7 +180,7 @@ impl<'d> Draft<'d> {
         self.not_carried.insert(key.to_owned());
     }
 
-    /// Whether neither the input nor any transform has had a say on `key`.
+    /// Whether neither the input nor any step has had a say on `key`.
     pub fn accepts_carried(&self, key: &str) -> bool {
         !(self.written.contains_key(key) || self.requests.contains_key(key) || self.not_carried.contains(key))
     }

@@ -5,7 +5,7 @@ use super::keys;
 use super::reference::Reference;
 use super::resource::Resource;
 use super::template::Template;
-use crate::notice::{Notice, Topic};
+use crate::diagnostic::{Notice, Topic};
 use crate::yaml::{Node, Problem};
 
 /// What Knative calls a sole container that has no name.

@@ -14,22 +14,19 @@ mod selector;
 mod site;
 mod stores;
 mod template;
-mod update;
+pub mod update;
 pub mod validation;
 mod workload;
 
-pub use change::{Action, Cause, Change, Content, Facts, to_edits};
-pub use draft::Draft;
+pub use change::{Action, Cause, Change, Content, Covered, Facts, Origin, flag_name, to_edits};
+pub use draft::{Draft, Request};
 pub use field::Field;
 pub use images::{Container, Images, Role};
 pub use kinds::{CustomKind, Kinds};
 pub use reference::Reference;
-pub use resource::{Found, KUSTOMIZE_GROUP, Resource, ResourceId, controller_of, find_resources, group_of};
+pub use resource::{Found, KUSTOMIZE_GROUP, Resource, controller_of, find_resources, group_of};
 pub use selector::Selector;
-#[cfg(feature = "webhook")]
-pub use site::containers;
-pub use site::{Site, check_path};
+pub use site::{Site, check_path, containers};
 pub use stores::{Store, Use, Uses, uses_of};
 pub use template::Template;
-pub use update::{Effect, Recreation, replicas_reached};
 pub use workload::Workload;

@@ -10,11 +10,14 @@ use super::resource::Resource;
 use super::selector::Selector;
 use super::site::Site;
 use super::validation;
-use crate::notice::{Notice, Topic};
+use crate::diagnostic::{Notice, Topic};
 use crate::yaml::{Problem, Step};
 
+#[derive(Clone)]
 pub struct Template<'d> {
     pub site: Site<'d>,
+    /// The rule at work applies to it. Only a condition makes a rule pass over some pods of a workload.
+    pub is_chosen: bool,
     pub annotations: Draft<'d>,
     pub labels: Draft<'d>,
 }
@@ -25,6 +28,7 @@ impl<'d> Template<'d> {
             annotations: Draft::open(&site, Field::Annotations)?,
             labels: Draft::open(&site, Field::Labels)?,
             site,
+            is_chosen: true,
         })
     }
 
@@ -120,6 +124,7 @@ impl<'d> Template<'d> {
             let place = Rc::new(Place {
                 path: [&self.site.path[..], &[Step::Key(map)]].concat(),
                 name: [&self.site.identity, ".", map].concat(),
+                field: draft.field,
                 emptied: usize::from(draft.result().next().is_none()) + emptied_holders,
             });
             changes.extend(differences.map(|(key, old, request)| Change {
@@ -128,6 +133,9 @@ impl<'d> Template<'d> {
                 old,
                 new: request.value.clone(),
                 cause: request.cause,
+                by: request.by,
+                covered: request.covered.clone(),
+                mark: old.map_or(draft.mark, |old| old.mark()),
             }));
         }
     }

@@ -7,9 +7,10 @@ use super::kinds::Kinds;
 use super::resource::Resource;
 use super::site::Site;
 use super::template::Template;
-use crate::notice::Notice;
+use crate::diagnostic::Notice;
 use crate::yaml::Problem;
 
+#[derive(Clone)]
 pub struct Workload<'d> {
     pub resource: Resource<'d>,
     /// The resource's own metadata.
@@ -51,6 +52,11 @@ impl<'d> Workload<'d> {
         if self.is_bare_pod { slice::from_mut(&mut self.own) } else { &mut self.templates }
     }
 
+    /// The pods that the rule at work applies to.
+    pub fn chosen_pods_mut(&mut self) -> impl Iterator<Item = &mut Template<'d>> {
+        self.pods_mut().iter_mut().filter(|pod| pod.is_chosen)
+    }
+
     pub fn own_and_first_template(&mut self) -> Option<(&Template<'d>, &mut Template<'d>)> {
         Some((&self.own, self.templates.first_mut()?))
     }
@@ -64,7 +70,7 @@ impl<'d> Workload<'d> {
         std::iter::once(&mut self.own).chain(&mut self.templates)
     }
 
-    /// Checks what the transforms asked for as the API server would, and lists what differs from the input.
+    /// Checks what the steps asked for as the API server would, and lists what differs from the input.
     pub fn changes(&self, notices: &mut Vec<Notice>) -> Result<Vec<Change<'d>>, Problem> {
         self.everywhere().try_for_each(|template| template.check(&self.resource))?;
         let mut changes = Vec::new();

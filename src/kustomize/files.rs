@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::diagnostic::Source;
 use crate::k8s::{self, Found};
-use crate::source::Source;
 use crate::yaml::{self, Mark};
 
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -17,19 +17,19 @@ pub fn is_kustomization(path: &Path) -> bool {
 
 /// The inputs by their real paths, since a kustomization may reach one through a link.
 pub struct Files<'r> {
-    pub sources: &'r [Source],
-    by_path: HashMap<PathBuf, usize>,
+    pub sources: &'r [&'r Source],
+    by_path: HashMap<&'r Path, usize>,
 }
 
 impl<'r> Files<'r> {
-    pub fn new(sources: &'r [Source]) -> Self {
-        let real = |(input, source): (usize, &Source)| Some((source.path.as_ref()?.canonicalize().ok()?, input));
+    pub fn new(sources: &'r [&'r Source]) -> Self {
+        let real = |(input, source): (usize, &&'r Source)| Some((source.real_path.as_deref()?, input));
         Self { sources, by_path: sources.iter().enumerate().filter_map(real).collect() }
     }
 
     /// The index of the input that `path` names within `folder`.
     pub fn find(&self, folder: &Path, path: &str) -> Option<usize> {
-        self.by_path.get(&real_path(folder, path)?).copied()
+        self.by_path.get(&*real_path(folder, path)?).copied()
     }
 }
 

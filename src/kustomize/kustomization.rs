@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::files::{self, Fields, Files, is_kustomization};
 use super::reading::Reader;
 use super::step::Step;
+use crate::diagnostic::Source;
 use crate::k8s::{KUSTOMIZE_GROUP, group_of};
 use crate::release::{Destination, Release};
-use crate::source::Source;
 
 pub struct Kustomization {
     pub is_component: bool,
@@ -37,8 +37,8 @@ fn read(source: &Source) -> Option<(PathBuf, Value)> {
 
 impl Kustomizations {
     /// There are none unless a walk found them, and each file stays where it lies.
-    pub fn of(release: &Release<'_>) -> Self {
-        let sources = if release.destination == Destination::Files { release.sources } else { &[] };
+    pub fn of(release: &Release<'_>, _real_path: &dyn Fn(&std::path::Path) -> Option<PathBuf>) -> Self {
+        let sources = if release.destination == Destination::Files { &release.sources[..release.targets] } else { &[] };
         let found: Vec<_> = sources.iter().enumerate().filter_map(|(input, file)| Some((input, read(file)?))).collect();
         let mut all = Self::default();
         if found.is_empty() {

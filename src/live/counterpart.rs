@@ -6,9 +6,9 @@ use std::fmt;
 
 use super::declared::Declared;
 use super::record::Record;
-use crate::fault::Fault;
-use crate::k8s::{Effect, Field, Kinds, Resource, Template, Workload, keys};
-use crate::source::Source;
+use crate::diagnostic::{Fault, Source};
+use crate::k8s::update::Effect;
+use crate::k8s::{Field, Kinds, Resource, Template, Workload, keys};
 use crate::yaml::Problem;
 
 pub struct Counterpart<'r> {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::counterpart::Key;
 use super::running::Running;
-use crate::fault::Fault;
-use crate::k8s::{self, Effect, Field, Kinds, Recreation, Workload};
-use crate::notice::{Notice, Topic};
+use crate::diagnostic::{Fault, Notice, Topic};
+use crate::k8s::update::{self, Effect, Recreation};
+use crate::k8s::{self, Field, Kinds, Workload};
 use crate::yaml::Problem;
 
 pub struct Forecast {
@@ -92,7 +92,7 @@ impl Forecaster<'_> {
             notices.extend(doubt(&live.keys_in_doubt(workload)?));
         }
         let keys = if effect == Effect::Held { held } else { keys };
-        Ok(Forecast { effect, replicas: k8s::replicas_reached(resource.node, running), keys })
+        Ok(Forecast { effect, replicas: update::replicas_reached(resource.node, running), keys })
     }
 
     fn refusal(&self, workload: &Workload<'_>, keys: &BTreeSet<Key>, has_other_images: bool) -> Option<Notice> {

@@ -7,6 +7,7 @@ mod managed_fields;
 mod record;
 mod running;
 
+pub use crate::k8s::update::Effect;
 pub use counterpart::{Counterpart, Key};
 pub use forecast::{Forecast, Forecaster, Refusals};
 pub use record::Record;

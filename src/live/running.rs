@@ -2,11 +2,9 @@
 
 use super::counterpart::Counterpart;
 use crate::config::Config;
-use crate::diagnostic::Diagnostic;
-use crate::fault::Fault;
+use crate::diagnostic::{Diagnostic, Fault, Source};
 use crate::k8s::Resource;
 use crate::release::{Emptiness, Entry, Index, Release};
-use crate::source::Source;
 use crate::yaml::{Node, Problem};
 
 pub struct Running<'r> {

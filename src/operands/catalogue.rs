@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::diagnostic::Diagnostic;
 use crate::k8s::{Field, Resource};
 use crate::release::Located;
-use crate::transform::fold;
+use crate::stamp::fold;
 use crate::yaml::Problem;
 
 pub const EXAMPLES: &str = "alm-examples";

@@ -5,14 +5,10 @@ use serde_json::{Value as Json, json};
 
 use super::catalogue::{Catalogue, EXAMPLES};
 use super::merge::merge;
-use crate::diagnostic::Diagnostic;
-use crate::fault::Fault;
+use crate::diagnostic::{Diagnostic, Fault, Notice, Source, Topic, suggest};
 use crate::k8s::{Field, Resource, group_of, validation};
-use crate::notice::{Notice, Topic};
 use crate::release::{Emptiness, Release};
-use crate::source::Source;
-use crate::suggest;
-use crate::transform::{fold, text_of};
+use crate::stamp::{fold, text_of};
 use crate::yaml::{self, Mark, Node, Problem};
 
 /// Each suggestion looks at every kind.

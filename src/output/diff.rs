@@ -6,10 +6,8 @@ use anstyle::{AnsiColor, Style};
 use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::stream;
-use crate::diagnostic::{Diagnostic, one_line};
-use crate::notice::Topic;
+use crate::diagnostic::{Diagnostic, Source, Topic, one_line};
 use crate::run::Run;
-use crate::source::Source;
 use crate::yaml::{Encoding, Problem};
 
 const CONTEXT: usize = 3;

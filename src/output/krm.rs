@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use crate::config::Config;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::k8s::Resource;
 use crate::release::{Entry, Release};
 use crate::run::Run;
@@ -37,18 +37,19 @@ impl<'r> ResourceList<'r> {
     pub fn function_config(&self) -> Result<Config, Diagnostic> {
         let Some(node) = self.root.find(&["functionConfig"]) else { return Ok(Config::default()) };
         let extent = node.mark().offset()..node.end_mark().offset();
-        Config::from_function_config(node).map_err(|problem| self.entry.source.diagnose_with_line(problem, extent))
+        Config::from_function_config(node, self.entry.source)
+            .map_err(|problem| self.entry.source.diagnose_with_line(problem, extent))
     }
 
     /// Makes `edits` to the list, with the run's new resources among the `items` and its messages among the `results`.
-    pub fn respond<'d>(&'d self, mut edits: Edits<'d>, run: &mut Run) -> Result<(), Diagnostic> {
+    pub fn respond<'d>(&'d self, mut edits: Edits<'d>, run: &mut Run) -> Result<(), Error> {
         for created in &run.created {
             edits.at(&[Step::Key("items")]).append(created.body.clone().into());
         }
         run.created_are_placed = true;
         let earlier = self.root.find_items(&["results"]);
         let mut reported: HashSet<_> = earlier.filter_map(|result| result.to_json().ok()).collect();
-        for result in run.messages.iter().map(result).filter(|result| reported.insert(result.clone())) {
+        for result in run.messages.judge()?.iter().map(result).filter(|result| reported.insert(result.clone())) {
             edits.at(&[Step::Key("results")]).append(result.into());
         }
         if !edits.is_empty() {

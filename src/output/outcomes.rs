@@ -1,54 +1,75 @@
-//! One line for each outcome, for `-v` and `--check`.
+//! What became of each workload, for `-v` and `--check`.
 
 use indexmap::IndexMap;
 
-use crate::diagnostic::one_line;
-use crate::k8s::Cause;
-use crate::run::{Outcome, Run, Skip};
-use crate::source::Source;
+use crate::diagnostic::{Source, one_line};
+use crate::k8s::{Cause, Covered};
+use crate::run::{KeyChange, Outcome, Run, Skip};
 
+/// `-v` shortens a longer value.
+const MOST_CHARACTERS: usize = 64;
+
+/// For `-v`: a line for each workload, and under it one for each key.
 pub fn of_workloads(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
     let passed =
-        run.bystanders.iter().map(|(input, why)| format!("{}: passed by: {}", sources[*input].name, why.reason()));
-    passed.chain(lines(run, sources, |outcome| outcome.skip != Some(Skip::NotAWorkload), origin))
+        run.bystanders.iter().map(|(input, why)| format!("{}: skipped: {}", sources[*input].name, why.reason()));
+    let workloads =
+        run.outcomes.iter().filter(|outcome| outcome.skip != Some(Skip::NotAWorkload)).flat_map(|outcome| {
+            let verdict = match outcome.skip {
+                Some(skip) => format!("skipped: {}", skip.reason()),
+                None => if outcome.changes.is_empty() { "unchanged" } else { "changed" }.to_owned(),
+            };
+            let keys = outcome.changes.iter().map(explain).chain(skipped_keys(outcome)).map(|line| format!("  {line}"));
+            std::iter::once(headed(outcome, sources, &verdict)).chain(keys)
+        });
+    passed.chain(workloads).chain(created(run, sources)).map(|line| one_line(&line).into_owned())
 }
 
+/// For `--check`: a line for each resource that changes, and for each requirement that fails.
 pub fn of_changes(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
-    lines(run, sources, |outcome| !outcome.changes.is_empty(), |_| "")
+    let changed = run.outcomes.iter().filter(|outcome| !outcome.changes.is_empty());
+    let failures = run.failures.iter().map(|failure| failure.diagnostic.to_string());
+    let lines = changed.map(|outcome| headed(outcome, sources, &summarise(outcome))).chain(created(run, sources));
+    lines.chain(failures).map(|line| one_line(&line).into_owned())
 }
 
-/// Where a key comes from, if no flag or marker names it.
-fn origin(cause: Cause) -> &'static str {
-    if cause == Cause::Live { " from the running object" } else { "" }
+fn headed(outcome: &Outcome, sources: &[Source], text: &str) -> String {
+    let source = &sources[outcome.input];
+    format!("{}:{}: {}: {text}", source.name, source.line(outcome.offset), outcome.id)
 }
 
-fn lines(
-    run: &Run,
-    sources: &[Source],
-    is_listed: fn(&Outcome) -> bool,
-    origin: fn(Cause) -> &'static str,
-) -> impl Iterator<Item = String> {
-    let outcomes = run.outcomes.iter().filter(move |outcome| is_listed(outcome)).map(move |outcome| {
-        let source = &sources[outcome.input];
-        format!("{}:{}: {}: {}", source.name, source.line(outcome.offset), outcome.id, describe(outcome, origin))
-    });
-    let created = run.created.iter().map(|created| format!("{}: {}: created", sources[created.input].name, created.id));
-    outcomes.chain(created).map(|line| one_line(&line).into_owned())
+fn created(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
+    run.created.iter().map(|created| format!("{}: {}: created", sources[created.input].name, created.id))
 }
 
-fn describe(outcome: &Outcome, origin: fn(Cause) -> &'static str) -> String {
-    if let Some(skip) = outcome.skip {
-        return format!("skipped: {}", skip.reason());
-    }
+fn skipped_keys(outcome: &Outcome) -> impl Iterator<Item = String> {
+    outcome.skipped_keys.iter().map(|skipped| format!("skipped {}: {}", skipped.key, skipped.reason))
+}
+
+fn summarise(outcome: &Outcome) -> String {
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
     for change in &outcome.changes {
-        groups.entry((change.action.verb(), &change.map, origin(change.cause))).or_default().push(change.key.as_str());
+        groups.entry((change.action.verb(), &change.map)).or_default().push(change.key.as_str());
     }
-    let mut parts: Vec<_> = groups
-        .iter()
-        .map(|((verb, map, origin), keys)| format!("{verb} {} in {map}{origin}", keys.join(", ")))
-        .collect();
-    parts.extend(parts.is_empty().then(|| "unchanged".to_owned()));
-    parts.extend(outcome.skipped_keys.iter().map(|skipped| format!("skipped {}: {}", skipped.key, skipped.reason)));
-    parts.join("; ")
+    let parts = groups.iter().map(|((verb, map), keys)| format!("{verb} {} in {map}", keys.join(", ")));
+    parts.chain(skipped_keys(outcome)).collect::<Vec<_>>().join("; ")
+}
+
+fn shortened(value: &str) -> String {
+    match value.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{:?}...", &value[..end]),
+        None => format!("{value:?}"),
+    }
+}
+
+/// One change, with its values and its origin.
+pub fn explain(KeyChange { action, cause, map, key, old, value, by, covered, .. }: &KeyChange) -> String {
+    let values: Vec<_> = [old, value].into_iter().flatten().map(|text| shortened(text)).collect();
+    let source = if *cause == Cause::Live { ", from the running object" } else { "" };
+    let mut line = format!("{} {key} in {map}: {} (by {by}{source}", action.verb(), values.join(" -> "));
+    for Covered { covers, absent } in covered.iter() {
+        let lists = [("covers", covers), ("absent:", absent)].into_iter().filter(|(_, names)| !names.is_empty());
+        lists.for_each(|(heading, names)| line += &format!("; {heading} {}", names.join(", ")));
+    }
+    line + ")"
 }

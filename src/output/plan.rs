@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::table;
-use crate::diagnostic::one_line;
-use crate::k8s::Effect;
+use crate::diagnostic::{Source, one_line};
+use crate::k8s::update::Effect;
 use crate::live::{Forecast, Key};
 use crate::run::Run;
-use crate::source::Source;
 
 pub fn of_run(run: &Run, sources: &[Source]) -> String {
     let workloads: Vec<_> =

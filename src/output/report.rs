@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use crate::diagnostic::{Details, Diagnostic};
-use crate::k8s::{Action, Effect, ResourceId};
+use crate::diagnostic::{Details, Diagnostic, ResourceId, Source};
+use crate::k8s::Action;
+use crate::live::Effect;
 use crate::run::{KeyChange, Outcome, Run, Skip};
-use crate::source::Source;
-use crate::transform::SkippedKey;
+use crate::stamp::{SkippedKey, Unreached};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -15,6 +15,7 @@ struct Report<'a> {
     warnings: Vec<&'a Details>,
     notes: Vec<&'a Details>,
     errors: Vec<&'a Details>,
+    unreached: &'a [Unreached],
 }
 
 #[derive(Default, Serialize)]
@@ -67,7 +68,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-pub fn of_run(run: &Run, sources: &[Source]) -> String {
+pub fn of_run(run: &Run, messages: &[Diagnostic], sources: &[Source]) -> String {
     let existing = run.outcomes.iter().map(|outcome| Entry::new(outcome, &sources[outcome.input]));
     let created = run.created.iter().map(|created| Entry {
         input: &sources[created.input].name,
@@ -75,11 +76,13 @@ pub fn of_run(run: &Run, sources: &[Source]) -> String {
         ..Entry::default()
     });
     let messages =
-        |notes| run.messages.iter().filter(|message| message.is_note() == notes).map(|message| &*message.0).collect();
+        |notes| messages.iter().filter(|message| message.is_note() == notes).map(|message| &*message.0).collect();
     Report {
         resources: existing.chain(created).collect(),
         warnings: messages(false),
         notes: messages(true),
+        errors: run.failures.iter().map(|failure| &*failure.diagnostic.0).collect(),
+        unreached: &run.unreached,
         ..Report::new()
     }
     .to_text()
@@ -91,7 +94,14 @@ pub fn of_failure(errors: &[Diagnostic]) -> String {
 
 impl Report<'_> {
     fn new() -> Self {
-        Self { version: 1, resources: Vec::new(), warnings: Vec::new(), notes: Vec::new(), errors: Vec::new() }
+        Self {
+            version: 1,
+            resources: Vec::new(),
+            warnings: Vec::new(),
+            notes: Vec::new(),
+            errors: Vec::new(),
+            unreached: &[],
+        }
     }
 
     fn to_text(&self) -> String {

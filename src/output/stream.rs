@@ -4,11 +4,10 @@ use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Source};
 use crate::k8s::{self, Found};
 use crate::run::Run;
-use crate::source::Source;
-use crate::transform::Created;
+use crate::stamp::Created;
 use crate::yaml::{self, Chunk, Edit, Edits, Node, Problem, Splice, Step, Value};
 
 fn documents_to_append(run: &Run, belongs: impl Fn(&Created) -> bool) -> Vec<Value<'static>> {

@@ -3,10 +3,9 @@
 use indexmap::IndexMap;
 
 use super::documents::{Bystander, Entry, Release};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Topic};
 use crate::k8s::{KUSTOMIZE_GROUP, group_of};
-use crate::notice::Topic;
-use crate::parallel;
+use crate::release::parallel;
 use crate::yaml::{Node, Problem};
 
 impl Bystander {
@@ -56,7 +55,7 @@ impl Release<'_> {
         if !self.sources.iter().any(|source| source.is_found) {
             return;
         }
-        let inputs: Vec<_> = self.sources.iter().enumerate().collect();
+        let inputs: Vec<_> = self.sources[..self.targets].iter().enumerate().collect();
         self.bystanders = parallel::map(&inputs, self.size(), |&(input, source)| {
             let entries = self.entries_of(input);
             if !source.is_found {

@@ -4,15 +4,16 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::diagnostic::{Diagnostic, Error};
-use crate::k8s::{self, Found, Kinds, Resource, ResourceId};
-use crate::notice::Notice;
-use crate::parallel;
-use crate::source::Source;
+use crate::diagnostic::{Diagnostic, Error, Notice, ResourceId, Source};
+use crate::k8s::{self, Found, Kinds, Resource};
+use crate::release::parallel;
 use crate::yaml::{self, Chunk, Document, Mark, Outline, Problem};
 
 pub struct Release<'r> {
-    pub sources: &'r [Source],
+    /// The targets, which may be edited, and then the context, which is only read.
+    pub sources: Vec<&'r Source>,
+    /// How many targets there are.
+    pub targets: usize,
     pub destination: Destination,
     entries: Vec<Entry<'r>>,
     /// For each input. It is empty if no walk found any.
@@ -116,16 +117,17 @@ impl<'r> Entry<'r> {
 
 impl<'r> Release<'r> {
     pub fn new(sources: &'r [Source]) -> Self {
-        let entries = sources.iter().enumerate().flat_map(|(input, source)| {
+        Self::within(sources, &[], Destination::Stream)
+    }
+
+    pub fn within(targets: &'r [Source], context: &'r [Source], destination: Destination) -> Self {
+        let entries = targets.iter().enumerate().flat_map(|(input, source)| {
             let entry =
                 move |chunk| Entry { input, source, chunk, plain_type: OnceLock::new(), parsed: OnceLock::new() };
             yaml::split(&source.bytes).map(entry)
         });
-        Self { sources, destination: Destination::Stream, entries: entries.collect(), bystanders: Vec::new() }
-    }
-
-    pub fn bound_for(self, destination: Destination) -> Self {
-        Self { destination, ..self }
+        let (sources, entries) = (targets.iter().chain(context).collect(), entries.collect());
+        Self { sources, targets: targets.len(), destination, entries, bystanders: Vec::new() }
     }
 
     /// The inputs that a walk found and that are no manifests.
@@ -160,7 +162,7 @@ impl<'r> Release<'r> {
 
     /// In bytes.
     pub fn size(&self) -> usize {
-        self.sources.iter().map(|source| source.bytes.len()).sum()
+        self.sources[..self.targets].iter().map(|source| source.bytes.len()).sum()
     }
 
     /// The resources whose group and kind are `wanted`, in order, for each document that may hold one.

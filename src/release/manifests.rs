@@ -15,7 +15,7 @@ impl Release<'_> {
     /// Fails if what one argument brought has content but no resource: it is not manifests at all.
     pub fn require_manifests(&self, emptiness: Emptiness) -> Result<(), Diagnostic> {
         let mut rest = self.entries();
-        for sources in self.sources.chunk_by(|a, b| a.argument == b.argument) {
+        for sources in self.sources[..self.targets].chunk_by(|a, b| a.argument == b.argument) {
             let entries;
             (entries, rest) = rest.split_at(rest.partition_point(|entry| entry.source.argument == sources[0].argument));
             if !holds_resource(entries.iter().filter(|entry| self.is_manifest(entry)))?

@@ -4,6 +4,7 @@ mod bystanders;
 mod documents;
 mod index;
 mod manifests;
+pub mod parallel;
 mod secrets;
 
 pub use documents::{Address, Bystander, Destination, Entry, Located, Release};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::documents::Entry;
-use crate::excerpt::may_be_secret;
+use crate::diagnostic::excerpt::may_be_secret;
 use crate::k8s::{self, Found};
 use crate::yaml::{Document, Problem};
 

@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use super::result::{KeyChange, Outcome, Run, Skip};
+use super::result::{Failure, KeyChange, Outcome, Run, Skip};
 use super::stamper::{Stamped, Stamper};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Collector, Diagnostic, Error, Topic};
 use crate::k8s::{self, Found, Resource};
 use crate::live::Forecast;
-use crate::notice::Topic;
-use crate::parallel;
-use crate::release::{Emptiness, Entry, Release, secret_ranges};
-use crate::transform;
+use crate::release::{Emptiness, Entry, Release, parallel, secret_ranges};
+use crate::stamp::Unmet;
 use crate::yaml::{Document, Edits, Problem, Splice};
 
 /// Which resources the caller wants an outcome for. It never changes what a run decides.
@@ -28,6 +26,7 @@ struct OfResource<'d> {
     edits: Edits<'d>,
     outcome: Option<Box<Outcome>>,
     messages: Vec<Diagnostic>,
+    failures: Vec<Failure>,
 }
 
 /// What came of one document.
@@ -37,6 +36,7 @@ struct Processed {
     secrets: Vec<Range<usize>>,
     outcomes: Vec<Outcome>,
     messages: Vec<Diagnostic>,
+    failures: Vec<Failure>,
     has_stray: bool,
 }
 
@@ -47,7 +47,7 @@ pub fn run<'a, 'r>(
     release: &'r Release<'r>,
     interest: Interest,
     left_open: Option<(&Entry<'_>, &'a Document<'a>)>,
-    messages: Vec<Diagnostic>,
+    messages: Collector,
 ) -> Result<(Run, Edits<'a>), Error> {
     let processor = Processor { stamper, interest };
     let is_left_open = |entry: &Entry<'_>| left_open.is_some_and(|(open, _)| std::ptr::addr_eq(open, entry));
@@ -58,7 +58,7 @@ pub fn run<'a, 'r>(
     });
     let (first, open_edits) = left_open.map(|(entry, document)| processor.stamp(entry, document)).transpose()?.unzip();
 
-    let inputs = release.sources.iter();
+    let inputs = release.sources[..release.targets].iter();
     let (splices, secrets) = inputs.map(|_| (Vec::new(), Vec::new())).unzip();
     let (mut run, mut has_stray) = (Run { splices, secrets, messages, ..Run::default() }, false);
     let others = others.into_iter().flatten().map(|(input, result)| (input, *result));
@@ -68,7 +68,8 @@ pub fn run<'a, 'r>(
         run.splices[input].extend(processed.splices);
         run.secrets[input].extend(processed.secrets);
         run.outcomes.extend(processed.outcomes);
-        run.messages.extend(processed.messages);
+        run.messages.add(processed.messages);
+        run.failures.extend(processed.failures);
         has_stray |= processed.has_stray;
     }
     if !faults.is_empty() {
@@ -78,13 +79,12 @@ pub fn run<'a, 'r>(
         release.require_manifests(Emptiness::Allowed)?;
     }
     let findings = stamper.finish()?;
-    run.messages.extend(findings.messages);
+    run.messages.add(findings.messages);
     if stamper.found_no_workload() && release.sources.iter().any(|source| source.is_found) {
-        run.messages.push(no_workload_note(release));
+        run.messages.add([no_workload_note(release)]);
     }
     run.bystanders = release.bystanders().collect();
-    run.messages = stamper.config.judge(run.messages)?;
-    run.created = findings.created;
+    (run.created, run.unreached) = (findings.created, findings.unreached);
     Ok((run, open_edits.unwrap_or_default()))
 }
 
@@ -109,9 +109,7 @@ impl<'a> Processor<'a, '_> {
     fn visit(&self, entry: &Entry<'_>) -> Option<Result<Processed, Diagnostic>> {
         let (stamper, plain_type) = (self.stamper, entry.plain_type());
         let keep = || plain_type.is_none_or(|(group, kind)| stamper.looks_up(group, kind));
-        let is_inert = |(group, kind): &(&str, &str)| {
-            !stamper.must_read(group, kind) && !transform::may_hold_marker(entry.bytes())
-        };
+        let is_inert = |(group, kind): &(&str, &str)| !stamper.must_read(group, kind, entry.bytes());
         let Some((group, kind)) = plain_type.filter(is_inert) else {
             return Some(entry.with_document(keep(), |parsed| {
                 self.edit(entry, parsed.map_err(|problem| entry.syntax_error(problem, &stamper.config.kinds))?)
@@ -165,7 +163,8 @@ impl<'a> Processor<'a, '_> {
         let mut edits = Edits::default();
         let results = parallel::map(&resources, entry.bytes().len(), |resource| self.stamp_resource(entry, resource));
         for (resource, result) in resources.iter().zip(results) {
-            let OfResource { edits: own_edits, outcome, messages } = result?;
+            let OfResource { edits: own_edits, outcome, messages, failures } = result?;
+            processed.failures.extend(failures);
             if !own_edits.is_empty() {
                 *edits.at(&resource.path) = own_edits;
             }
@@ -193,8 +192,13 @@ impl<'a> Processor<'a, '_> {
             entry.source.locate(notice).about(resource.id())
         });
         let (messages, edits) = (messages.collect(), k8s::to_edits(&stamped.changes));
+        let failure = |Unmet { field, problem }| Failure {
+            field,
+            diagnostic: entry.source.diagnose(problem).about(resource.id()),
+        };
+        let failures = stamped.unmet.drain(..).map(failure).collect();
         let outcome = (self.interest > Interest::Nothing).then(|| self.outcome(entry, resource, stamped).into());
-        Ok(OfResource { edits, outcome, messages })
+        Ok(OfResource { edits, outcome, messages, failures })
     }
 
     /// Only a workload's own text is shown. Its neighbours in a List may be Secrets.

@@ -1,10 +1,14 @@
-//! One run: applies the transforms to each resource of a release, and gathers the changes.
+//! One run: applies the steps to each resource of a release, and gathers the changes.
 
 mod documents;
+mod job;
 mod result;
 mod selector;
 mod stamper;
+mod steps;
 
-pub use documents::{Interest, run};
+pub use documents::Interest;
+pub use job::Job;
 pub use result::{KeyChange, Outcome, Run, Skip};
+#[cfg(feature = "webhook")]
 pub use stamper::Stamper;

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::diagnostic::Diagnostic;
-use crate::k8s::{Action, Cause, Change, ResourceId};
+use crate::diagnostic::{Collector, Diagnostic, ResourceId};
+use crate::k8s::{Action, Cause, Change, Covered, Field};
 use crate::live::Forecast;
 use crate::release::Bystander;
-use crate::transform::{Created, SkippedKey};
+use crate::stamp::{Created, SkippedKey, Unreached};
 use crate::yaml::Splice;
 
 #[derive(Default)]
@@ -24,7 +24,16 @@ pub struct Run {
     /// The inputs that are no manifests.
     pub bystanders: Vec<(usize, Bystander)>,
     /// Warnings and notes.
-    pub messages: Vec<Diagnostic>,
+    pub messages: Collector,
+    /// The requirements that fail. Unless the job lists them, they are an error.
+    pub failures: Vec<Failure>,
+    pub unreached: Vec<Unreached>,
+}
+
+/// A requirement that a workload fails.
+pub struct Failure {
+    pub field: Field,
+    pub diagnostic: Diagnostic,
 }
 
 /// What became of one resource.
@@ -50,11 +59,32 @@ pub struct KeyChange {
     /// The map's path within the resource.
     pub map: String,
     pub key: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// The marker, the flag, or the config's file and line.
+    pub by: String,
+    #[serde(flatten)]
+    pub covered: Option<Covered>,
+    /// Where its input has the old value, or else the map that gets the key.
+    #[serde(skip)]
+    pub offset: usize,
 }
 
 impl From<Change<'_>> for KeyChange {
     fn from(change: Change<'_>) -> Self {
-        Self { action: change.action(), cause: change.cause, map: change.place.name.clone(), key: change.key }
+        Self {
+            action: change.action(),
+            cause: change.cause,
+            map: change.place.name.clone(),
+            old: change.old.and_then(|old| old.text()).map(str::to_owned),
+            value: change.new.as_ref().and_then(|new| new.text()).map(str::to_owned),
+            by: change.by.to_string(),
+            covered: change.covered.as_deref().cloned(),
+            offset: change.mark.offset(),
+            key: change.key,
+        }
     }
 }
 
@@ -63,6 +93,7 @@ impl From<Change<'_>> for KeyChange {
 pub enum Skip {
     NotAWorkload,
     Marked,
+    Named,
     NotSelected,
     NoTemplate,
     Encrypted,
@@ -73,6 +104,7 @@ impl Skip {
         match self {
             Self::NotAWorkload => "its kind is not a known workload",
             Self::Marked => "podstamp/skip is true",
+            Self::Named => "--skip or a config's `skip` names it",
             Self::NotSelected => "it has no marker, and no flag or rule selects it",
             Self::NoTemplate => "it has no pod template",
             Self::Encrypted => "it is encrypted by SOPS",

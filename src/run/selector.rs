@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::config::{Config, Rule};
-use crate::k8s::Resource;
-use crate::notice::{Notice, Topic};
-use crate::transform::{self, Reach};
+use crate::config::{self, Config, Reach, Rule, RuleSource, WorkloadPattern};
+use crate::diagnostic::{Fault, Notice, Topic};
+use crate::k8s::{Cause, Field, Origin, Resource};
+use crate::stamp::Subject;
+use crate::yaml::Problem;
 
 /// A rule, and the index of one of its `only` patterns if it has any.
 type Candidate = (usize, Option<usize>);
@@ -36,6 +37,8 @@ pub struct RuleSelector<'r> {
     /// Whether any rule changes the workloads that it selects.
     pub any_acts: bool,
     has_seen_workload: AtomicBool,
+    /// For each `skip` pattern.
+    has_skipped: Vec<AtomicBool>,
 }
 
 /// Loading first keeps threads from fighting over a flag that is long set.
@@ -66,10 +69,7 @@ impl<'r> RuleSelector<'r> {
                 list.push((index, None));
             }
             states.push(RuleState {
-                reach: transform::needs(rule)
-                    .map(|needs| needs.reach)
-                    .filter(|&reach| reach != Reach::AllWorkloads)
-                    .max(),
+                reach: config::needs(rule).map(|(.., reach)| reach).filter(|&reach| reach != Reach::AllWorkloads).max(),
                 has_selected: false.into(),
                 has_matched: selection.only.iter().map(|_| false.into()).collect(),
             });
@@ -80,34 +80,108 @@ impl<'r> RuleSelector<'r> {
             any_acts: states.iter().any(|state| state.reach.is_some()),
             states,
             has_seen_workload: false.into(),
+            has_skipped: config.skip.iter().map(|_| false.into()).collect(),
         }
     }
 
-    /// The rules that select `resource`, in order, with their indexes.
-    pub fn select(&self, resource: &Resource<'_>) -> Vec<(usize, &'r Rule)> {
+    /// Whether `skip` leaves out `resource`, which goes by any of `names`.
+    pub fn skips(&self, resource: &Resource<'_>, names: &[&str]) -> bool {
+        let namespace = self.config.namespace_or_default(resource.namespace);
+        let patterns = self.config.skip.iter().zip(&self.has_skipped);
+        patterns.filter(|(pattern, _)| pattern.matches(resource, names, namespace)).map(|(_, flag)| raise(flag)).count()
+            > 0
+    }
+
+    /// The rules that select `resource` as it is written, if their conditions hold.
+    pub fn rules_for(&self, resource: &Resource<'_>) -> Vec<(usize, &'r Rule)> {
+        self.matching(resource, &[resource.name().unwrap_or_default()], &|key| resource.label(key))
+    }
+
+    /// Gives `subject` the rules that select it, with the labels that it has by now.
+    /// `pods_that_meet` says for each pod, and at least once, whether the condition of a rule holds.
+    pub fn select<'d>(
+        &'d self,
+        subject: &mut Subject<'d>,
+        pods_that_meet: impl Fn(&'d Rule, &mut Subject<'d>) -> Result<Vec<bool>, Fault>,
+    ) -> Result<(), Fault> {
+        let (resource, labels) = (&subject.workload.resource, &subject.workload.own.labels);
+        let names = [resource.name().unwrap_or_default()];
+        subject.is_skipped = self.skips(resource, &names);
+        if subject.is_skipped || !self.config.kinds.is_workload(resource.group(), resource.kind) {
+            return Ok(());
+        }
+        subject.rules = self.matching(resource, &names, &|key| labels.text(key));
+        let conditional: Vec<_> =
+            subject.rules.iter().copied().filter(|(_, rule)| rule.selection.when.is_some()).collect();
+        for (index, rule) in conditional {
+            let verdicts = pods_that_meet(rule, subject)?;
+            if verdicts.contains(&true) {
+                raise(&self.states[index].has_selected);
+                subject.passed_over.extend((0..verdicts.len()).filter(|&pod| !verdicts[pod]).map(|pod| (index, pod)));
+            } else {
+                subject.rules.retain(|(selected, _)| *selected != index);
+            }
+        }
+        Ok(())
+    }
+
+    /// In order, with their indexes.
+    fn matching<'l>(
+        &self,
+        resource: &Resource<'_>,
+        names: &[&str],
+        label: &dyn Fn(&str) -> Option<&'l str>,
+    ) -> Vec<(usize, &'r Rule)> {
         raise(&self.has_seen_workload);
         let Candidates { by_name, by_namespace, by_label, others } = &self.candidates;
         let namespace = self.config.namespace_or_default(resource.namespace);
-        let named = [by_name.get(resource.name().unwrap_or_default()), by_namespace.get(namespace), Some(others)];
-        let labelled = by_label.iter().map(|(key, by_value)| by_value.get(resource.label(key)?));
+        let named = names.iter().map(|name| by_name.get(name)).chain([by_namespace.get(namespace), Some(others)]);
+        let labelled = by_label.iter().map(|(key, by_value)| by_value.get(label(key)?));
+        let matches = |pattern: &WorkloadPattern| pattern.matches(resource, names, namespace);
 
         let mut selected = Vec::new();
-        for &(index, pattern) in named.into_iter().chain(labelled).flatten().flatten() {
+        for &(index, pattern) in named.chain(labelled).flatten().flatten() {
             let (rule, state) = (&self.config.rules[index], &self.states[index]);
+            let selection = &rule.selection;
             if let Some(pattern) = pattern {
-                if !rule.selection.only[pattern].matches(resource, namespace) {
+                if !matches(&selection.only[pattern]) {
                     continue;
                 }
                 raise(&state.has_matched[pattern]);
             }
-            if !rule.selection.rejects(resource, namespace) {
-                raise(&state.has_selected);
+            if !selection.except.iter().any(matches) && selection.selector.iter().all(|one| one.matches(label)) {
+                if selection.when.is_none() {
+                    raise(&state.has_selected);
+                }
                 selected.push((index, rule));
             }
         }
         selected.sort_by_key(|(index, _)| *index);
         selected.dedup_by_key(|(index, _)| *index);
         selected
+    }
+
+    /// `--except` limits only the flags, which surprises those who meant to leave the workload alone.
+    pub fn note_if_excepted(&self, Subject { workload, notices, .. }: &mut Subject<'_>) {
+        let Some(flags) = self.config.rules.last().filter(|rule| rule.source == RuleSource::Flags) else { return };
+        let (resource, mut patterns) = (&workload.resource, flags.selection.except.iter());
+        let namespace = self.config.namespace_or_default(resource.namespace);
+        let Some(pattern) =
+            patterns.find(|one| one.matches(resource, &[resource.name().unwrap_or_default()], namespace))
+        else {
+            return;
+        };
+        let drafts = workload.everywhere().flat_map(|template| Field::BOTH.map(|field| template.draft(field)));
+        let changer = drafts.flat_map(|draft| draft.differences()).map(|(.., request)| request).find(|request| {
+            matches!(request.by, Origin::Marker(_) | Origin::Line(..))
+                && !matches!(request.cause, Cause::Live | Cause::Record)
+        });
+        notices.extend(changer.map(|request| {
+            let problem =
+                Problem::new(format!("--except {} limits only the flags, and {} changes it", pattern.text, request.by));
+            Topic::NotSkipped
+                .note(problem.help(format!("to leave it out of the whole run, use --skip {}", pattern.text)))
+        }));
     }
 
     pub fn has_seen_workload(&self) -> bool {
@@ -122,11 +196,19 @@ impl<'r> RuleSelector<'r> {
     /// The warnings that are due once the whole input has been seen.
     pub fn complaints(&self) -> Vec<Notice> {
         let mut notices = Vec::new();
+        let names_a_kind =
+            |pattern: &WorkloadPattern| self.config.kinds.all().any(|(group, kind)| pattern.matches_kind(group, kind));
+        for (pattern, has_skipped) in self.config.skip.iter().zip(&self.has_skipped) {
+            if !has_skipped.load(Ordering::Relaxed) && !names_a_kind(pattern) {
+                let message = format!("skip {} names no kind of workload; write KIND or KIND/NAME", pattern.text);
+                notices.push(Topic::UnknownKind.warning(Problem::new(message)));
+            }
+        }
         for (rule, state) in
             self.config.rules.iter().zip(&self.states).filter(|(rule, _)| !rule.selection.is_everything())
         {
-            let mut warn = |topic: Topic, message| notices.push(topic.warning(rule.origin.problem(message)));
-            let option = |key| rule.origin.option(key);
+            let mut warn = |topic: Topic, message| notices.push(topic.warning(rule.source.problem(message)));
+            let option = |key| rule.source.option(key);
             if state.has_selected.load(Ordering::Relaxed) {
                 let patterns = rule.selection.only.iter().zip(&state.has_matched);
                 for (pattern, _) in patterns.filter(|(_, has_matched)| !has_matched.load(Ordering::Relaxed)) {
@@ -137,7 +219,7 @@ impl<'r> RuleSelector<'r> {
             }
             // An exception need not match in one input, but it must be able to match in some input.
             for pattern in &rule.selection.except {
-                if !self.config.kinds.all().any(|(group, kind)| pattern.matches_kind(group, kind)) {
+                if !names_a_kind(pattern) {
                     let (option, text) = (option("except"), &pattern.text);
                     warn(
                         Topic::UnknownKind,

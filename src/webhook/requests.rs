@@ -8,8 +8,8 @@ use tokio::sync::Semaphore;
 
 use super::limits::MAX_API_CALLERS;
 use crate::diagnostic::Diagnostic;
-use crate::k8s::{Field, Resource, Site, Template, controller_of, group_of};
-use crate::transform::keptn::{self, App};
+use crate::k8s::{Field, Origin, Resource, Site, Template, controller_of, group_of};
+use crate::stamp::keptn::{self, App};
 use crate::yaml::{self, Node, Problem};
 
 const ENABLING_KEY: &str = "keptn.sh/lifecycle-toolkit";
@@ -55,7 +55,12 @@ fn open<'d>(document: &'d yaml::Document<'_>) -> Result<Template<'d>, Problem> {
 fn app_of(pod: &Metadata, owner: Option<&Metadata>) -> Result<Option<App>> {
     let find = || {
         let (pod, owner) = (pod.parse()?, owner.map(Metadata::parse).transpose()?);
-        keptn::app_of(&mut open(&pod)?, owner.as_ref().map(open).transpose()?.as_ref(), &mut Vec::new())
+        keptn::app_of(
+            &mut open(&pod)?,
+            owner.as_ref().map(open).transpose()?.as_ref(),
+            Origin::Webhook,
+            &mut Vec::new(),
+        )
     };
     find().map_err(|problem| anyhow!(Diagnostic::from(problem).summary()))
 }

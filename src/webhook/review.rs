@@ -12,7 +12,7 @@ use crate::live::Running;
 use crate::output::json_patch;
 use crate::release::Release;
 use crate::run::Stamper;
-use crate::transform::{Context, NoFiles};
+use crate::stamp::{Context, NoFiles};
 use crate::yaml::{self, Dialect, Node};
 
 const API_VERSION: &str = "admission.k8s.io/v1";
@@ -82,13 +82,15 @@ impl Review {
     fn stamp(&mut self, resource: &Resource<'_>, old: Option<Resource<'_>>, config: &Config) {
         let running = old.map(|old| Running::before_update(config, old));
         let attempt = || -> Result<_, Error> {
-            let (release, kustomizations, messages) = (&Release::new(&[]), &Kustomizations::default(), &mut Vec::new());
-            let (running, files) = (running.as_ref(), &mut NoFiles);
-            let context = Context { config, release, kustomizations, previous: None, running, files, messages };
-            let stamper = Stamper::start(context, None)?;
+            let (release, kustomizations, running) = (&Release::new(&[]), &Kustomizations::default(), running.as_ref());
+            let context = Context { config, release, kustomizations, previous: None, running, is_plan: false };
+            let mut collector = config.collector();
+            let stamper = Stamper::start(context, None, &mut NoFiles, &mut collector)?;
             let stamped = stamper.stamp(resource, 0).map_err(|fault| fault.into_diagnostic(Diagnostic::from))?;
-            let messages = config
-                .judge(stamped.notices.into_iter().map(Diagnostic::from).filter(|one| !one.is_note()).collect())?;
+            collector.add(stamped.notices);
+            let mut messages: Vec<_> = collector.judge()?.iter().filter(|one| !one.is_note()).cloned().collect();
+            // A resource is always admitted, so a requirement can only warn.
+            messages.extend(stamped.unmet.into_iter().map(|unmet| Diagnostic::from(unmet.problem)));
             let patch = json_patch::operations(resource.node, &k8s::to_edits(&stamped.changes));
             Ok((patch.map_err(Diagnostic::from)?, messages))
         };

@@ -10,9 +10,8 @@ use super::certificate::Certificate;
 use super::requests::Requester;
 use super::routes::Routes;
 use super::server::{self, Log};
-use crate::config::Config;
+use crate::config::{self, Config, Input};
 use crate::diagnostic::Diagnostic;
-use crate::transform::{self, Input};
 
 pub struct Options {
     pub listen: SocketAddr,
@@ -41,13 +40,13 @@ pub fn serve(options: Options, log: Log) -> Result<()> {
 fn check(config: &Config) -> Result<(), Diagnostic> {
     config.check_vars()?;
     for rule in &config.rules {
-        if let Some(needs) = transform::needs(rule).find(|needs| needs.input > Input::Resource) {
-            let message = format!("{} needs a whole stream, and a webhook sees one resource at a time", needs.option);
-            return Err(rule.origin.problem(message).help("apply it with the filter").into());
+        if let Some((key, ..)) = config::needs(rule).find(|(_, input, _)| *input > Input::Resource) {
+            let message = format!("{key} needs a whole stream, and a webhook sees one resource at a time");
+            return Err(rule.source.problem(message).help("apply it with the filter").into());
         }
         if rule.keptn && !rule.selection.is_everything() {
             let message = "in a webhook, namespaces choose keptn, not rules".to_owned();
-            return Err(rule.origin.problem(message).help("use --keptn").into());
+            return Err(rule.source.problem(message).help("use --keptn").into());
         }
     }
     Ok(())

@@ -6,7 +6,7 @@
 use super::allowance::{Allowance, Excess};
 use crate::config::{Config, split_patterns};
 use crate::k8s::{Draft, Field, Resource, Site, containers, keys, validation};
-use crate::transform::MAX_PATTERNS;
+use crate::stamp::markers::MAX_PATTERNS;
 use crate::yaml::{Node, ScalarType};
 
 /// An entry in the index of a map's keys.

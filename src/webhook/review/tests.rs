@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::*;
-use crate::source::Source;
+use crate::diagnostic::Source;
 
 const POD_ANNOTATIONS: &str = "/spec/template/metadata/annotations";
 

@@ -123,6 +123,13 @@ impl<'d> Node<'d> {
         entries
     }
 
+    /// Like `entries`, with no index: a key that is written twice comes twice.
+    pub fn written_pairs(self) -> Vec<(&'d str, Self)> {
+        let mut pairs = Vec::new();
+        self.each_entry(&mut |key, value| pairs.push((key.key_text(), value)));
+        pairs
+    }
+
     /// Where `key` is written, or else the map.
     pub fn key_mark(self, key: &str) -> Mark {
         let written = self.resolved().pairs().filter(|(name, _)| name.key_text() == key);

@@ -1,0 +1,37 @@
+//! `KEY[=GLOB]`: a key that a rule's pods must have.
+
+use glob::Pattern;
+
+use super::patterns::glob;
+use crate::k8s::{Field, validation};
+
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    pub field: Field,
+    pub key: String,
+    pub value: Option<Pattern>,
+}
+
+impl Requirement {
+    pub fn parse(field: Field, text: &str) -> Result<Self, String> {
+        let (key, value) = text.split_once('=').map_or((text, None), |(key, value)| (key, Some(value)));
+        validation::check_key(field, key)?;
+        if value == Some("") {
+            return Err(format!("nothing follows the `=`, and an empty value does not count; write just {key}"));
+        }
+        Ok(Self { field, key: key.to_owned(), value: value.map(glob).transpose()? })
+    }
+
+    /// What is wrong with a pod that has `value` for the key.
+    pub fn complaint(&self, value: Option<&str>) -> Option<String> {
+        let (noun, key) = (self.field.singular(), &self.key);
+        match (value, &self.value) {
+            (None, _) => Some(format!("the pods lack the required {noun} {key}")),
+            (Some(""), _) => Some(format!("the required pod {noun} {key} is empty")),
+            (Some(value), Some(wanted)) if !wanted.matches(value) => {
+                Some(format!("the pod {noun} {key} is {value:?}, and must match {:?}", wanted.as_str()))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! What stops the work on one resource.
+
+use super::message::Diagnostic;
+use crate::yaml::Problem;
+
+/// A fault in the resource at hand, or one that it ran into elsewhere.
+pub enum Fault {
+    Here(Problem),
+    Elsewhere(Diagnostic),
+}
+
+impl Fault {
+    /// `locate` places a problem in the resource at hand.
+    pub fn into_diagnostic(self, locate: impl FnOnce(Problem) -> Diagnostic) -> Diagnostic {
+        match self {
+            Self::Here(problem) => locate(problem),
+            Self::Elsewhere(diagnostic) => diagnostic,
+        }
+    }
+}
+
+impl From<Problem> for Fault {
+    fn from(problem: Problem) -> Self {
+        Self::Here(problem)
+    }
+}
+
+impl From<&Diagnostic> for Fault {
+    fn from(diagnostic: &Diagnostic) -> Self {
+        Self::Elsewhere(diagnostic.clone())
+    }
+}

@@ -1,0 +1,142 @@
+//! What happens to one workload, in order.
+
+use super::selector::RuleSelector;
+use crate::check::selectors::Selectors;
+use crate::check::{pod_keys, requirements, unreached};
+use crate::diagnostic::{Collector, Diagnostic, Fault};
+use crate::guard::overlays::Overlays;
+use crate::guard::{charts, hold};
+use crate::k8s::Workload;
+use crate::stamp::assign::Assigner;
+use crate::stamp::checksum::Checksums;
+use crate::stamp::copy::Copier;
+use crate::stamp::keptn::Keptn;
+use crate::stamp::values::Values;
+use crate::stamp::{Context, Files, Findings, Subject, image_tags, preserve};
+use crate::yaml::Problem;
+
+/// Rules that change what selects them get this many rounds to come to rest.
+const MOST_ROUNDS: usize = 8;
+
+/// The steps that keep state for a run. Workloads pass through in parallel.
+pub struct Steps<'r> {
+    context: Context<'r>,
+    pub selector: RuleSelector<'r>,
+    assigner: Assigner<'r>,
+    copier: Copier<'r>,
+    values: Values,
+    checksums: Checksums<'r>,
+    keptn: Keptn<'r>,
+    overlays: Overlays<'r>,
+    selectors: Selectors<'r>,
+}
+
+impl<'r> Steps<'r> {
+    pub fn start(context: Context<'r>, files: &mut dyn Files, messages: &mut Collector) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            context,
+            selector: RuleSelector::new(context.config),
+            assigner: Assigner::new(context)?,
+            copier: Copier::new(context.config),
+            values: Values::read(context, files, messages)?,
+            checksums: Checksums::new(context),
+            keptn: Keptn::new(context),
+            overlays: Overlays::new(context),
+            selectors: Selectors::new(context),
+        })
+    }
+
+    pub fn run<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
+        // Stamp.
+        preserve::hide_carried(subject)?;
+        self.stamp_until_at_rest(subject)?;
+
+        // Guard.
+        self.overlays.guard(subject)?;
+        charts::guard(self.context, subject);
+        if !subject.is_left_alone() {
+            preserve::carry_over_and_record(self.context, subject)?;
+            hold::hold(self.context, subject)?;
+        }
+
+        // Check.
+        self.selectors.check(subject)?;
+        pod_keys::check(self.context, subject)?;
+        self.selector.note_if_excepted(subject);
+        requirements::check(subject);
+        Ok(())
+    }
+
+    fn stamp<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
+        self.selector.select(subject, |rule, subject| self.assigner.pods_that_meet(rule, subject))?;
+        if subject.is_left_alone() {
+            return Ok(());
+        }
+        // The workload's own metadata comes first, since markers and copies read it.
+        subject.for_each_rule(|subject, _, rule| self.assigner.on_workload(subject, rule))?;
+        subject.read_new_markers()?;
+        if subject.is_left_alone() {
+            return Ok(());
+        }
+
+        self.copier.by_markers(subject)?;
+        image_tags::by_marker(subject)?;
+        subject.for_each_rule(|subject, index, rule| {
+            self.copier.by_rule(subject, index, rule)?;
+            image_tags::by_rule(subject, rule)?;
+            self.values.by_rule(subject, index, rule);
+            self.assigner.on_pods(subject, rule)
+        })?;
+        self.copier.refuse_conflicts(subject)?;
+
+        // These derive from the combined result.
+        self.checksums.stamp(subject)?;
+        self.keptn.stamp(subject)
+    }
+
+    /// Stamps the result again until nothing changes, so that a second run will change nothing either.
+    fn stamp_until_at_rest<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
+        self.stamp(subject)?;
+        if !may_read_its_own_result(subject) {
+            return Ok(());
+        }
+        for _ in 1..MOST_ROUNDS {
+            let mut next = subject.for_next_round();
+            self.stamp(&mut next)?;
+            if !subject.take_round(next) {
+                return Ok(());
+            }
+        }
+        let message = "the rules keep changing the labels or markers by which they select it";
+        Err(Problem::new(message).help("do not let two rules undo each other with `target: workload`").into())
+    }
+
+    /// Whether a step may look for resources of this type later on, so that their trees are worth keeping.
+    pub fn looks_up(&self, group: &str, kind: &str) -> bool {
+        Checksums::looks_up(group, kind)
+            || Keptn::looks_up(group, kind)
+            || Selectors::looks_up(group, kind)
+            || !self.context.kustomizations.is_empty()
+    }
+
+    /// What only the whole run shows.
+    pub fn finish(&self) -> Result<Findings, Diagnostic> {
+        let mut findings = Findings::default();
+        findings.messages.extend(self.selector.complaints().into_iter().map(Diagnostic::from));
+        self.copier.finish(&mut findings);
+        self.checksums.finish(&mut findings);
+        self.keptn.finish(&mut findings)?;
+        if self.selector.any_acts {
+            unreached::report(self.context, &mut findings);
+        }
+        Ok(findings)
+    }
+}
+
+/// Selections, markers and copies read the workload's own metadata. Moves and Keptn also depend on what the pods hold.
+fn may_read_its_own_result(subject: &Subject<'_>) -> bool {
+    let Workload { own, .. } = &subject.workload;
+    [&own.annotations, &own.labels].iter().any(|draft| draft.differences().next().is_some())
+        || subject.markers.moves_anything()
+        || subject.rules.iter().any(|(_, rule)| rule.keptn || !rule.moves.is_empty())
+}

@@ -1,0 +1,22 @@
+//! The steps that ask for keys on a workload. They read meaning and name keys, and never see bytes.
+
+pub mod assign;
+pub mod checksum;
+mod components;
+mod computed;
+mod context;
+pub mod copy;
+pub mod image_tags;
+pub mod keptn;
+mod key_search;
+pub mod markers;
+pub mod preserve;
+mod subject;
+mod unreached;
+pub mod values;
+
+pub use components::fold;
+pub use context::{Context, Created, Files, Findings, NoFiles};
+pub use markers::{Markers, text_of};
+pub use subject::{SkippedKey, Subject, Unmet};
+pub use unreached::{Unreached, UnreachedSort};
