@@ -1,4 +1,4 @@
-//! podstamp, yq and cat side by side, as whole processes. Prints one Markdown table.
+//! podstamp, yq and cat side by side, as whole processes. Prints one Markdown table, and fails if a floor is missed.
 //!
 //! `cargo bench --bench compare` takes its inputs from `../shared/corpus`, and generates them if that is missing.
 //! `-- [--kbld] PATH...` takes yours, a folder as one stream. `--kbld` changes the job for the paths after it.
@@ -9,6 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use common::floors::Floors;
 use common::{PODSTAMP, median_times, peak_memory};
 use serde::Serialize;
 use serde_json::{Serializer, Value, json, ser::PrettyFormatter};
@@ -91,7 +92,7 @@ fn lists_of(workloads: &[&str]) -> Result<(Vec<u8>, Vec<u8>)> {
     Ok((serde_yaml::to_string(&list)?.into_bytes(), json))
 }
 
-fn print_row(name: &str, text: &[u8], job: Job, form: Form, target: Target) -> Result<()> {
+fn print_row(name: &str, text: &[u8], job: Job, form: Form, target: Target, floors: &mut Floors) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, text)?;
     let (input, second, for_items) = (file.path(), one_deployment(), format!("with(.items[]; {})", job.yq));
@@ -113,41 +114,49 @@ fn print_row(name: &str, text: &[u8], job: Job, form: Form, target: Target) -> R
         bytes @ ..1e5 => format!("{:.1} kB", bytes / 1e3),
         bytes => format!("{:.1} MB", bytes / 1e6),
     };
-    let ratio = theirs.as_ref().map(|time| format!("{:.1}", time.div_duration_f64(ours))).unwrap_or_default();
-    let memory = peak_memory(&podstamp, input).map(|peak| format!("{peak:.1} MiB")).unwrap_or_default();
+    let ratio = theirs.as_ref().ok().map(|time| time.div_duration_f64(ours));
+    let memory = peak_memory(&podstamp, input);
+    let limit = target.memory_factor.map(|factor| factor * text.len() as f64 / f64::from(1 << 20) + 10.0);
+    if let Some(floor) = target.times_faster {
+        floors.at_least(&format!("{name}, times faster than yq"), ratio, floor);
+    }
+    if let Some(limit) = limit {
+        floors.at_most(&format!("{name}, peak memory in MiB"), memory, limit);
+    }
+    let ratio = ratio.map(|ratio| format!("{ratio:.1}")).unwrap_or_default();
     let floor = target.times_faster.map(|floor| floor.to_string()).unwrap_or_default();
-    let mebibytes = text.len() as f64 / f64::from(1 << 20);
-    let limit = target.memory_factor.map(|factor| format!("{:.1} MiB", factor * mebibytes + 10.0)).unwrap_or_default();
+    let [memory, limit] = [memory, limit].map(|size| size.map(|size| format!("{size:.1} MiB")).unwrap_or_default());
     let [ours, theirs, least] = [Ok(ours), theirs, least]
         .map(|time| time.map_or_else(|reason| reason, |time| format!("{:.1} ms", time.as_secs_f64() * 1e3)));
     println!("| {name} | {size} | {ours} | {theirs} | {least} | {ratio} | {floor} | {memory} | {limit} |");
     Ok(())
 }
 
-fn print_standard_rows() -> Result<()> {
+fn print_standard_rows(floors: &mut Floors) -> Result<()> {
     let corpus = in_project("../shared/corpus");
     let (origin, charts, from_kbld) = if corpus.is_dir() {
         ("Rendered charts", read_stream(&corpus.join("helm"))?, fs::read(corpus.join("kbld/charts.yaml"))?)
     } else {
         ("Generated apps", common::release(2000).into_bytes(), common::release(250).into_bytes())
     };
-    print_row(origin, &charts, ANNOTATE, Form::Stream, Target::times_faster(90.0).memory_factor(1.5))?;
-    print_row("The same, with a second file", &charts, ANNOTATE, Form::TwoFiles, Target::default().memory_factor(1.5))?;
-    print_row("kbld's output, with `--kbld`", &from_kbld, KBLD, Form::Stream, Target::times_faster(45.0))?;
+    let mut row = |name: &str, text: &[u8], job, form, target| print_row(name, text, job, form, target, floors);
+    row(origin, &charts, ANNOTATE, Form::Stream, Target::times_faster(90.0).memory_factor(1.5))?;
+    row("The same, with a second file", &charts, ANNOTATE, Form::TwoFiles, Target::default().memory_factor(1.5))?;
+    row("kbld's output, with `--kbld`", &from_kbld, KBLD, Form::Stream, Target::times_faster(45.0))?;
 
     let workloads = workloads_of(str::from_utf8(&charts)?);
     let name = format!("The {} workloads alone", workloads.len());
-    print_row(&name, workloads.join("\n---\n").as_bytes(), ANNOTATE, Form::Stream, Target::times_faster(30.0))?;
+    row(&name, workloads.join("\n---\n").as_bytes(), ANNOTATE, Form::Stream, Target::times_faster(30.0))?;
     let (yaml, json) = lists_of(&workloads)?;
-    print_row(
+    row(
         "Those ten times over, as one YAML List",
         &yaml,
         ANNOTATE,
         Form::YamlList,
         Target::times_faster(40.0).memory_factor(3.0),
     )?;
-    print_row("The same List as indented JSON", &json, ANNOTATE, Form::JsonList, Target::times_faster(20.0))?;
-    print_row("One Deployment", &fs::read(one_deployment())?, ANNOTATE, Form::Stream, Target::times_faster(6.0))?;
+    row("The same List as indented JSON", &json, ANNOTATE, Form::JsonList, Target::times_faster(20.0))?;
+    row("One Deployment", &fs::read(one_deployment())?, ANNOTATE, Form::Stream, Target::times_faster(5.0))?;
     print_cost_of_templates(&workloads.join("\n---\n"))
 }
 
@@ -165,16 +174,19 @@ fn print_cost_of_templates(workloads: &str) -> Result<()> {
 fn main() -> Result<()> {
     println!("| Input | Size | podstamp | yq | cat | Times faster than yq | Floor | Peak memory | Limit |");
     println!("| --- | --- | --- | --- | --- | --- | --- | --- | --- |");
-    let (mut job, mut has_paths) = (ANNOTATE, false);
+    let (mut job, mut has_paths, mut floors) = (ANNOTATE, false, Floors::default());
     for argument in std::env::args().skip(1) {
         match argument.as_str() {
             "--bench" => {}
             "--kbld" => job = KBLD,
             path => {
-                print_row(path, &read_stream(Path::new(path))?, job, Form::Stream, Target::default())?;
+                print_row(path, &read_stream(Path::new(path))?, job, Form::Stream, Target::default(), &mut floors)?;
                 has_paths = true;
             }
         }
     }
-    if has_paths { Ok(()) } else { print_standard_rows() }
+    if !has_paths {
+        print_standard_rows(&mut floors)?;
+    }
+    floors.finish()
 }

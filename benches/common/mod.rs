@@ -3,6 +3,8 @@
 // Each benchmark uses a different part.
 #![allow(dead_code)]
 
+pub mod floors;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
