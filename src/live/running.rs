@@ -23,9 +23,13 @@ fn group_of<'d>(resource: &Resource<'d>) -> &'d str {
     }
 }
 
+fn is_kept(config: &Config, group: &str, kind: &str) -> bool {
+    (group, kind) == ("", "Namespace") || config.kinds.is_workload(group, kind)
+}
+
 /// Objects that run together would be lost, and their workloads taken for new.
 fn require_one_object(entry: &Entry<'_>, config: &Config) -> Result<(), Diagnostic> {
-    let matters = entry.plain_type().is_none_or(|(group, kind)| config.kinds.is_workload(group, kind));
+    let matters = entry.plain_type().is_none_or(|(group, kind)| is_kept(config, group, kind));
     let Some(Ok(document)) = matters.then(|| entry.document()) else { return Ok(()) };
     let repeated = document.root().and_then(Node::repeated_key).filter(|(key, _)| *key == "apiVersion");
     let Some(mark) = repeated.map(|(_, mark)| mark).or(document.ignored_text()) else { return Ok(()) };
@@ -38,12 +42,11 @@ impl<'r> Running<'r> {
     pub fn in_releases(config: &'r Config, releases: &[&'r Release<'r>]) -> Result<Self, Diagnostic> {
         let mut running = Self { config, objects: Index::default(), is_being_updated: false };
         let is_status = |group: &str, kind: &str| (group, kind) == ("", "Status");
+        let is_wanted = |group: &str, kind: &str| is_status(group, kind) || is_kept(config, group, kind);
         for release in releases {
             release.require_manifests(Emptiness::Allowed)?;
             release.entries().iter().try_for_each(|entry| require_one_object(entry, config))?;
-            for found in
-                release.resources(|group, kind| is_status(group, kind) || config.kinds.is_workload(group, kind))?
-            {
+            for found in release.resources(is_wanted)? {
                 let node = found.resource.node;
                 if is_status(found.resource.group(), found.resource.kind) {
                     let said = node.find_text(&["message"]).or(node.find_text(&["reason"])).unwrap_or("no reason");
@@ -70,6 +73,12 @@ impl<'r> Running<'r> {
             let namespace = self.config.namespace_of(resource.namespace);
             self.objects.insert((group_of(&resource), resource.kind, name), namespace, (resource, source));
         }
+    }
+
+    /// The Namespace of that name.
+    pub fn namespace(&self, name: &str) -> Option<Node<'r>> {
+        let (resource, _) = self.objects.named("", "Namespace", name)?.values().flatten().next_back()?;
+        Some(resource.node)
     }
 
     pub fn counterpart(&self, resource: &Resource<'_>) -> Result<Option<Counterpart<'r>>, Fault> {
