@@ -14,11 +14,15 @@ pub struct Forecast {
     pub replicas: Option<u64>,
     /// The keys that cause the effect.
     pub keys: BTreeSet<Key>,
+    /// The first few other fields that cause it.
+    pub fields: Vec<String>,
+    /// The deploy tool that was assumed, if the running object tells it.
+    pub tool: Option<&'static str>,
 }
 
 impl Forecast {
     pub fn no_effect() -> Self {
-        Self { effect: Effect::None, replicas: None, keys: BTreeSet::new() }
+        Self { effect: Effect::None, replicas: None, keys: BTreeSet::new(), fields: Vec::new(), tool: None }
     }
 }
 
@@ -92,7 +96,12 @@ impl Forecaster<'_> {
             notices.extend(doubt(&live.keys_in_doubt(workload)?));
         }
         let keys = if effect == Effect::Held { held } else { keys };
-        Ok(Forecast { effect, replicas: update::replicas_reached(resource.node, running), keys })
+        Ok(Forecast {
+            effect,
+            replicas: update::replicas_reached(resource.node, running),
+            keys,
+            ..Forecast::no_effect()
+        })
     }
 
     fn refusal(&self, workload: &Workload<'_>, keys: &BTreeSet<Key>, has_other_images: bool) -> Option<Notice> {
