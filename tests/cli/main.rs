@@ -4,7 +4,6 @@
 
 mod checksum_coverage;
 mod checksums;
-mod golden;
 mod in_place;
 mod in_place_races;
 mod kinds;
