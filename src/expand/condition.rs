@@ -1,29 +1,45 @@
 //! `--when`: an expression that limits a rule to the pods for which it holds.
 
-use super::expression::{Expression, Failure};
+use std::sync::Arc;
+
+use super::expression::Expression;
+use super::program::{Failure, Form, Program, blame};
 use super::references::Uses;
 use super::scope::Scope;
+use crate::k8s::Facts;
 
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub source: String,
-    test: Expression,
+    program: Arc<Program>,
 }
 
 impl Condition {
     pub fn compile(text: &str) -> Result<Self, String> {
-        Ok(Self { source: text.to_owned(), test: Expression::compile(&format!("{{% if {text} %}}1{{% endif %}}"))? })
+        let program = Program::compile(text, Form::Condition).map_err(|cause| match text.trim() {
+            "" => "the condition is empty".to_owned(),
+            _ if Expression::is_template(text) => {
+                blame(text, &format!("{cause}; write a condition without `{{{{ }}}}`"))
+            }
+            _ => blame(text, &cause),
+        });
+        Ok(Self { source: text.to_owned(), program: program?.into() })
     }
 
     pub fn uses(&self) -> Uses {
-        self.test.uses()
+        self.program.references.uses
+    }
+
+    /// What its verdict rests on.
+    pub fn facts(&self) -> Facts {
+        self.uses().facts()
     }
 
     pub fn holds(&self, scope: &Scope) -> Result<bool, String> {
-        match self.test.render(scope) {
-            Ok(text) => Ok(!text.is_empty()),
+        match self.program.run(scope) {
+            Ok((_, value)) => Ok(value.is_some_and(|value| value.is_true())),
             Err(Failure::MissingFact(_)) => Ok(false),
-            Err(Failure::Fault(cause)) => Err(cause),
+            Err(Failure::Fault(cause)) => Err(blame(&self.source, &cause)),
         }
     }
 }

@@ -1,12 +1,16 @@
-//! `--expand`: keys and values as MiniJinja templates over the facts of a workload.
+//! `--expand` and `--when`: MiniJinja templates and expressions over the facts of a workload.
 
 mod condition;
-mod engine;
+mod cost;
 mod expression;
+mod missing;
+mod operation;
+mod program;
 mod references;
 mod scope;
 
 pub use condition::Condition;
-pub use expression::{Expression, Failure};
-pub use references::{Uses, Vars};
-pub use scope::Scope;
+pub use expression::Expression;
+pub use program::Failure;
+pub use references::{Name, Uses};
+pub use scope::{Scope, Vars};

@@ -1,41 +1,76 @@
 //! What a template refers to, read from its compiled form so that mistakes show before any input is read.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use minijinja::Template;
-use minijinja::machinery::{self, Instruction};
+use minijinja::machinery::{Instruction, Instructions};
 
-use super::engine::ENGINE;
+use super::operation::LIBRARY;
 use crate::diagnostic::suggest;
+use crate::k8s::Facts;
 
-pub type Vars = BTreeMap<String, String>;
-
-const NAMES: [&str; 8] = ["name", "namespace", "kind", "labels", "annotations", "container", "containers", "vars"];
+/// A name for the number 1, which is no constant to the compiler.
+pub const ONE: &str = "__one";
 pub const CONTAINER_FIELDS: [&str; 6] = ["name", "image", "repository", "tag", "digest", "commit"];
 
-/// The facts that one or more templates read.
+/// The names that templates and conditions see.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Name {
+    Workload,
+    Namespace,
+    Kind,
+    Labels,
+    Annotations,
+    Container,
+    Containers,
+    Vars,
+}
+
+pub const NAMES: [(&str, Name); 8] = [
+    ("name", Name::Workload),
+    ("namespace", Name::Namespace),
+    ("kind", Name::Kind),
+    ("labels", Name::Labels),
+    ("annotations", Name::Annotations),
+    ("container", Name::Container),
+    ("containers", Name::Containers),
+    ("vars", Name::Vars),
+];
+
+impl Name {
+    pub fn spelled(text: &str) -> Option<Self> {
+        NAMES.iter().find(|(spelling, _)| *spelling == text).map(|(_, name)| *name)
+    }
+}
+
+/// What one or more templates read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Uses {
-    pub name: bool,
-    pub namespace: bool,
-    pub labels: bool,
-    pub annotations: bool,
-    pub container: bool,
-    pub containers: bool,
+    /// A bit for each `Name`.
+    names: u16,
     /// More of a container than its name.
     pub images: bool,
 }
 
 impl Uses {
+    pub fn has(self, name: Name) -> bool {
+        self.names & 1 << name as u16 != 0
+    }
+
     pub fn or(self, other: Self) -> Self {
-        Self {
-            name: self.name | other.name,
-            namespace: self.namespace | other.namespace,
-            labels: self.labels | other.labels,
-            annotations: self.annotations | other.annotations,
-            container: self.container | other.container,
-            containers: self.containers | other.containers,
-            images: self.images | other.images,
+        Self { names: self.names | other.names, images: self.images | other.images }
+    }
+
+    pub fn without(self, name: Name) -> Self {
+        Self { names: self.names & !(1 << name as u16), ..self }
+    }
+
+    pub fn facts(self) -> Facts {
+        Facts {
+            images: self.images || self.has(Name::Container),
+            config: false,
+            name: self.has(Name::Workload),
+            namespace: self.has(Name::Namespace),
+            metadata: self.has(Name::Labels) || self.has(Name::Annotations),
         }
     }
 }
@@ -43,8 +78,19 @@ impl Uses {
 #[derive(Clone, Debug, Default)]
 pub struct References {
     pub uses: Uses,
-    /// The entries of `vars` that it names.
-    pub vars: Vec<String>,
+    /// The entries of `vars` that it names, and that plainly have no default.
+    pub required_vars: Vec<String>,
+}
+
+/// The instructions after `index`, up to where another branch joins them, as in `(a if b else c).key`.
+fn straight_after<'a, 'i, 's>(all: &'a [&'i Instruction<'s>], index: usize) -> &'a [&'i Instruction<'s>] {
+    let joins = all[..index].iter().filter_map(|instruction| match instruction {
+        Instruction::Jump(to) | Instruction::JumpIfFalseOrPop(to) | Instruction::JumpIfTrueOrPop(to) => {
+            Some(*to as usize)
+        }
+        _ => None,
+    });
+    &all[index + 1..joins.filter(|&to| to > index).min().unwrap_or(all.len())]
 }
 
 /// The constant keys that `rest` starts by looking up, as in `.a['b']`.
@@ -62,61 +108,72 @@ fn keys<'i>(mut rest: &[&'i Instruction<'_>]) -> Vec<&'i str> {
 
 /// `what` is `filter` or `test`.
 fn check_exists(what: &str, name: &str) -> Result<(), String> {
-    match ENGINE.empty_state().perform_test(what, &[name.into()]) {
+    match LIBRARY.empty_state().perform_test(what, &[name.into()]) {
         Ok(true) => Ok(()),
         _ => Err(format!("there is no {what} named {name}")),
     }
 }
 
+/// Whether the value that is looked up at `index` may reach a `default` or a test before it is printed.
+fn may_have_default(compiled: &Instructions<'_>, index: u32) -> bool {
+    let start = |index| compiled.get_span(index).map(|span| span.start_offset);
+    let rest = (index..).map_while(|at| Some((at, compiled.get(at)?)));
+    rest.take_while(|(_, instruction)| !matches!(instruction, Instruction::Emit | Instruction::EmitRaw(_))).any(
+        |(at, instruction)| {
+            match instruction {
+                // A filter that is written before the value has it as an argument.
+                Instruction::ApplyFilter("default" | "d" | "select" | "reject" | "map", ..)
+                | Instruction::PerformTest(..) => start(at).is_none() || start(at) > start(index),
+                Instruction::StoreLocal(_) => true,
+                _ => false,
+            }
+        },
+    )
+}
+
 impl References {
     /// MiniJinja's own `undeclared_variables` overlooks what is sliced, as in `container.commit[:7]`.
-    pub fn of(template: &Template<'_, '_>) -> Result<Self, String> {
-        let compiled = &machinery::get_compiled_template(template).instructions;
+    pub fn of(compiled: &Instructions<'_>) -> Result<Self, String> {
         let instructions: Vec<_> = (0..).map_while(|index| compiled.get(index)).collect();
-        let mut locals: HashSet<_> = ENGINE.globals().map(|(name, _)| name).collect();
-        let mut references = Self::default();
+        let (mut locals, mut defaulted, mut references) = (HashSet::from([ONE]), Vec::new(), Self::default());
         for (index, instruction) in instructions.iter().enumerate() {
             match instruction {
                 Instruction::StoreLocal(name) => drop(locals.insert(name)),
                 Instruction::PushLoop(_) => drop(locals.insert("loop")),
-                Instruction::Lookup(name) if NAMES.contains(name) || !locals.contains(name) => {
-                    references.add(name, &keys(&instructions[index + 1..]))?
-                }
-                Instruction::CallFunction(name, _) if !locals.contains(name) => {
-                    return Err(format!("there is no function named {name}"));
-                }
+                Instruction::Lookup(text) => match (Name::spelled(text), keys(straight_after(&instructions, index))) {
+                    (Some(Name::Vars), keys) if may_have_default(compiled, index as u32) => {
+                        defaulted.extend(keys.first().copied())
+                    }
+                    (Some(name), keys) => references.add(name, &keys)?,
+                    (None, _) if locals.contains(text) => {}
+                    (None, _) => {
+                        let help = suggest::did_you_mean_or_list(text, NAMES.map(|(spelling, _)| spelling));
+                        return Err(format!("there is nothing named {text}; {help}"));
+                    }
+                },
                 Instruction::ApplyFilter(name, ..) => check_exists("filter", name)?,
                 Instruction::PerformTest(name, ..) => check_exists("test", name)?,
                 _ => {}
             }
         }
+        references.required_vars.retain(|name| !defaulted.contains(&name.as_str()));
         Ok(references)
     }
 
-    fn add(&mut self, name: &str, keys: &[&str]) -> Result<(), String> {
-        let uses = &mut self.uses;
+    fn add(&mut self, name: Name, keys: &[&str]) -> Result<(), String> {
+        self.uses.names |= 1 << name as u16;
         match name {
-            "name" => uses.name = true,
-            "namespace" => uses.namespace = true,
-            "labels" => uses.labels = true,
-            "annotations" => uses.annotations = true,
-            "container" => uses.container = true,
-            "containers" => uses.containers = true,
-            "vars" => self.vars.extend(keys.first().map(|&key| key.to_owned())),
-            "kind" => {}
-            _ => return Err(format!("there is nothing named {name}; {}", suggest::did_you_mean_or_list(name, NAMES))),
-        }
-        let field = match name {
-            "container" => keys.first(),
-            "containers" => keys.get(1),
-            _ => return Ok(()),
-        };
-        uses.images |= name == "containers" || field != Some(&"name");
-        match field.filter(|field| !CONTAINER_FIELDS.contains(field)) {
-            Some(field) => {
-                Err(format!("a container has no {field}; {}", suggest::did_you_mean_or_list(field, CONTAINER_FIELDS)))
+            Name::Vars => self.required_vars.extend(keys.first().map(|&key| key.to_owned())),
+            Name::Container | Name::Containers => {
+                let field = keys.get(usize::from(name == Name::Containers));
+                self.uses.images |= name == Name::Containers || field != Some(&"name");
+                if let Some(field) = field.filter(|field| !CONTAINER_FIELDS.contains(field)) {
+                    let help = suggest::did_you_mean_or_list(field, CONTAINER_FIELDS);
+                    return Err(format!("a container has no {field}; {help}"));
+                }
             }
-            None => Ok(()),
+            _ => {}
         }
+        Ok(())
     }
 }

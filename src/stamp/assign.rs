@@ -8,7 +8,7 @@ use super::markers;
 use super::subject::{SkippedKey, Subject};
 use crate::config::{Assignment, Config, KeyPattern, Operation, Rule, Target};
 use crate::diagnostic::{Diagnostic, Fault, Notice};
-use crate::expand::{Scope, Uses};
+use crate::expand::{Name, Scope, Uses};
 use crate::k8s::{Cause, Draft, Facts, Field, Images, Origin, Site, Template, keys};
 use crate::yaml::Problem;
 
@@ -97,8 +97,9 @@ impl<'r> Assigner<'r> {
     /// One for each pod, and at least one.
     fn views<'d>(&self, subject: &mut Subject<'d>, uses: Uses) -> Result<Vec<PodView<'d>>, Problem> {
         let workload = &subject.workload;
-        let scope = self.scope.with_workload(workload, self.config.namespace_of(workload.resource.namespace), uses);
-        if !(uses.container || uses.containers) || workload.pods().is_empty() {
+        let scope =
+            self.scope.clone().with_workload(workload, self.config.namespace_of(workload.resource.namespace), uses);
+        if !(uses.has(Name::Container) || uses.has(Name::Containers)) || workload.pods().is_empty() {
             return Ok((0..workload.pods().len().max(1)).map(|_| PodView::without_containers(&scope)).collect());
         }
         let images = Images::of(&workload.resource)?;

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Notice, Topic};
-use crate::expand::{Expression, Failure, Scope, Uses};
+use crate::expand::{Expression, Failure, Name, Scope, Uses};
 use crate::k8s::{Container, Draft, Facts, Images, Role, Template, validation};
 use crate::yaml::Problem;
 
@@ -16,15 +16,15 @@ pub struct PodView<'d> {
 
 impl<'d> PodView<'d> {
     pub fn without_containers(scope: &Scope) -> Self {
-        Self { scope: scope.with_containers(&[]).with_container(None), containers: Vec::new() }
+        Self { scope: scope.clone().with_containers(&[]), containers: Vec::new() }
     }
 
     /// `main` is the name that the pod gives its default container.
     pub fn new(scope: &Scope, images: &Images, pod: &Template<'d>, main: Option<&str>, uses: Uses) -> Self {
         let containers = images.containers(pod).unwrap_or_default();
         let named = containers.iter().find(|container| main.is_some() && container.name == main);
-        let scope = scope.with_container(named.or(containers.iter().find(|one| one.role == Role::Regular)));
-        Self { scope: if uses.containers { scope.with_containers(&containers) } else { scope }, containers }
+        let scope = scope.clone().with_container(named.or(containers.iter().find(|one| one.role == Role::Regular)));
+        Self { scope: if uses.has(Name::Containers) { scope.with_containers(&containers) } else { scope }, containers }
     }
 
     /// Why a tag is missing, or was a choice.
@@ -34,22 +34,17 @@ impl<'d> PodView<'d> {
 
     /// One for each time that `key` is written.
     fn scopes(&self, key: &Expression) -> Vec<Scope> {
-        let running = self.containers.iter().filter(|container| key.uses().container && container.role != Role::Init);
-        let scopes: Vec<_> = running.map(|container| self.scope.with_container(Some(container))).collect();
+        let running =
+            self.containers.iter().filter(|container| key.uses().has(Name::Container) && container.role != Role::Init);
+        let scopes: Vec<_> = running.map(|container| self.scope.clone().with_container(Some(container))).collect();
         if scopes.is_empty() { vec![self.scope.clone()] } else { scopes }
     }
 }
 
 /// What an assignment's result depends on.
 pub fn facts_of(key: &Expression, uses: Uses) -> Facts {
-    Facts {
-        // A key that is named after its container stays true whatever the image.
-        images: uses.images || uses.container && !key.uses().container,
-        config: false,
-        name: uses.name,
-        namespace: uses.namespace,
-        metadata: uses.labels || uses.annotations,
-    }
+    // A key that is named after its container stays true whatever the image.
+    if key.uses().has(Name::Container) { uses.without(Name::Container) } else { uses }.facts()
 }
 
 pub struct Computation<'a, 'd> {
@@ -115,7 +110,7 @@ impl Computation<'_, '_> {
             Err(Failure::MissingFact(fact)) => {
                 let help = match &*fact {
                     "namespace" => "give one with --namespace, or add `| default('...')`",
-                    _ => "put `| default('...')` directly after it, or leave the workload out with --except",
+                    _ => "add `| default('...')` after it, or leave the workload out with --except",
                 };
                 self.warn(key, &format!("{fact} is not known here"), help);
                 Ok(None)

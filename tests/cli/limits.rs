@@ -68,6 +68,40 @@ fn annotation_size() {
     with_bytes((256 << 10) + 1).fails_with("limit of 256 KiB");
 }
 
+/// Without the limits, each of these takes gigabytes or minutes.
+#[test]
+fn template_size() {
+    let doubled =
+        |step: &str, end: &str| format!("{{% set a = [1] %}}{}{end}", format!("{{% set a = {step} %}}").repeat(60));
+    let plain = [
+        "{{ (['x' * 100000] * 10000) | tojson }}",
+        "{{ [[1]] | tojson(indent=2000000000) }}",
+        "{{ [[[1] * 1000] * 1000] * 1000 == [[[1] * 1000] * 1000] * 1000 }}",
+        "{{ ([1] * 100000000) ~ '' }}",
+        "{{ name | indent(2000000000) }}",
+        "{{ ('%(a)s' * 50000) | format(a=range(9000)) }}",
+        "{{ ('x' * 200000) | replace('x', 'y' * 200000) }}",
+        "{{ ('x' * 250000) | trim('y' * 250000 ~ 'x') }}",
+        "{{ ('x' * 40000) | unique(attribute='x' * 400000) | length }}",
+        "{{ range(5000) | sort(attribute='a,' * 100000) | length }}",
+        "{{ range(3000) | map('string') | map('batch', 30000, 1) | length }}",
+        "{{ range(9000) | map(attribute='x', default='y' * 400000) | join }}",
+    ];
+    let built = [
+        doubled("[a, a]", "{{ a == a[::-1] }}"),
+        doubled("[a, a]", "{{ {a: 1, a[::-1]: 2} | length }}"),
+        doubled("a + a", "{{ 2 in a }}"),
+        doubled("a | zip(a)", "{{ a | string }}"),
+        format!("{{{{ 1{} }}}}", "+1".repeat(50_000)),
+    ];
+    let folder = Folder::with(&[("pod.yaml", POD)]);
+    for template in plain.map(str::to_owned).into_iter().chain(built) {
+        folder.write("template", template);
+        let command = r#"ulimit -v 1000000; podstamp --expand --annotate "a=$(cat template)" pod.yaml"#;
+        folder.sh(command).fails_with("exceeds the limit of");
+    }
+}
+
 #[test]
 fn output_and_messages_do_not_depend_on_threads() {
     let input: String =
