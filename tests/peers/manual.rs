@@ -2,7 +2,7 @@
 
 use crate::cluster::Cluster;
 use crate::examples;
-use crate::support::manual::follow;
+use crate::support::manual::{follow, pages};
 use crate::support::program::in_project;
 
 /// The one code block of the integrations page that holds `text`, for a test that looks closer at what it does.
@@ -18,7 +18,7 @@ pub fn recipe(text: &str) -> String {
 #[ignore = "needs every peer"]
 fn each_page_does_what_it_shows() {
     let mut runs = 0;
-    for path in glob::glob(&in_project("docs/*.md").to_string_lossy()).unwrap().map(Result::unwrap) {
+    for path in pages() {
         let (page, folder) = (path.to_string_lossy(), examples());
         folder.copy_in(&in_project("docs"), "docs");
         let text = std::fs::read_to_string(&path).unwrap();

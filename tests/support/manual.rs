@@ -2,13 +2,14 @@
 //!
 //! | Block | What is done with it |
 //! | --- | --- |
-//! | `console` | Each `$` command runs, and must print the lines below it |
+//! | `console` | Each `$` command runs, and must print the lines below it. See `status_shown` for its status |
 //! | `sh` | It runs, and must succeed |
 //! | `sh ci` | Each line must stand in `.ci/run`, which runs it |
 //! | `yaml file=NAME` | It is saved as that file |
 //! | `sh untested` | Its section must say so |
 
 use std::fs;
+use std::path::PathBuf;
 
 use super::program::{Finished, Folder, in_project};
 
@@ -34,15 +35,33 @@ pub fn follow(page: &str, folder: &Folder, sh: impl Fn(&str) -> Finished) -> usi
 }
 
 fn converse(page: &str, transcript: &str, sh: impl Fn(&str) -> Finished) {
-    for exchange in format!("\n{transcript}").split("\n$ ").skip(1) {
+    let transcript = format!("\n{transcript}");
+    let mut exchanges = transcript.split("\n$ ").skip(1).peekable();
+    while let Some(exchange) = exchanges.next() {
         let lines: Vec<_> = exchange.lines().collect();
         let length = lines.iter().take_while(|line| line.ends_with(['\\', '|']) || line.ends_with("&&")).count() + 1;
         let (command, expected) = (lines[..length].join("\n"), lines[length..].join("\n"));
-        let printed = sh(&format!("exec 2>&1\n{command}")).text();
+        let stated = exchanges.next_if(|next| next.starts_with("echo $?\n")).and_then(|next| next.lines().nth(1));
+        let status = stated.map_or_else(|| status_shown(&command, &expected), |status| status.parse().unwrap());
+        let finished = sh(&format!("exec 2>&1\n{command}"));
+        let printed = finished.text();
         // Editors strip the blanks at the end of a line, such as a diff's empty context.
         let printed = printed.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
         assert!(printed == expected, "{page}: `{command}` printed\n{printed}\nand not\n{expected}");
+        assert_eq!(finished.code, Some(status), "{page}: the status of `{command}`; state it with `$ echo $?`");
     }
+}
+
+/// The status that a reader takes from the output, unless `$ echo $?` follows and states it.
+fn status_shown(command: &str, output: &str) -> i32 {
+    let is_listed = |line: &str| !line.starts_with("podstamp: ") && !line.starts_with("  ");
+    let lists_changes = command.split_whitespace().any(|word| word == "--check") && output.lines().any(is_listed);
+    if output.contains("podstamp: error: ") { 2 } else { lists_changes.into() }
+}
+
+/// Every page under `docs/`, at any depth.
+pub fn pages() -> Vec<PathBuf> {
+    glob::glob(&in_project("docs/**/*.md").to_string_lossy()).unwrap().map(Result::unwrap).collect()
 }
 
 fn assert_in_ci(commands: &str) {
