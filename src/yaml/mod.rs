@@ -32,3 +32,4 @@ pub use read::split::{Chunk, split};
 pub use scalar::{ScalarType, decode_base64};
 pub use stream::{appendix, join};
 pub use tree::node::Node;
+pub use tree::shared::SharedNode;

@@ -28,7 +28,7 @@ pub fn matching_general_tree<'t>(chunk: Chunk<'t>, fast: &Tree<'t>) -> Tree<'t> 
     let general =
         general::read(chunk).unwrap_or_else(|problem| panic!("only one reader finds {problem:?} in {shown:?}"));
 
-    let [ours, theirs] = [fast, &general].map(|Tree { text, slots }| {
+    let [ours, theirs] = [fast, &general].map(|Tree { text, slots, .. }| {
         let flags = [slots.has_aliases, slots.has_anchors, slots.has_merge_keys];
         (slots.all().len(), flags, slots.ignored_from, &text.readable, &text.unmasked, &text.separators, &text.range)
     });

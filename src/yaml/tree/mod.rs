@@ -2,5 +2,6 @@
 
 pub mod meaning;
 pub mod node;
+pub mod shared;
 pub mod slots;
 pub mod text;

@@ -1,6 +1,7 @@
 //! A node as it is written, for the layer's own use. `meaning.rs` has what other layers see.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use super::slots::{Layout, NodeId, Scalar, Shape, Slot, Slots, Style};
 use super::text::Text;
@@ -8,6 +9,8 @@ use super::text::Text;
 pub struct Tree<'t> {
     pub text: Text<'t>,
     pub slots: Slots,
+    /// A copy that owns its text, once a node has been shared.
+    pub shared: OnceLock<Arc<Tree<'static>>>,
 }
 
 #[derive(Clone, Copy)]

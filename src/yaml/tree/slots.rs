@@ -68,6 +68,7 @@ pub enum Spelling {
 }
 
 /// The value of a scalar that is not simply its span, less any quotes.
+#[derive(Clone)]
 struct Decoded {
     /// In `Slots::values`. The value starts where the one before it ends.
     end: usize,
@@ -75,7 +76,7 @@ struct Decoded {
     indent: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Slots {
     all: Vec<Slot>,
     decoded: Vec<Decoded>,

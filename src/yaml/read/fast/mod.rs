@@ -29,5 +29,5 @@ pub fn read(chunk: Chunk<'_>) -> Option<Tree<'_>> {
     reader.document()?;
     let slots = reader.slots;
     let text = Text { readable, unmasked: None, separators: Vec::new(), range: chunk.range(), dialect: chunk.dialect };
-    Some(Tree { text, slots })
+    Some(Tree { text, slots, shared: Default::default() })
 }

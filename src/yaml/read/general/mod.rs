@@ -30,7 +30,7 @@ pub fn read(chunk: Chunk<'_>) -> Result<Tree<'_>, Problem> {
         parse_without(&text, extra_returns)
     };
     match slots {
-        Ok(slots) => Ok(Tree { text, slots }),
+        Ok(slots) => Ok(Tree { text, slots, shared: Default::default() }),
         Err(problem) => Err(Problem { mark: Some(text.mark(problem.mark.map_or(0, Mark::offset))), ..problem }),
     }
 }
