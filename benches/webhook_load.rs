@@ -1,5 +1,5 @@
 //! 10,000 reviews of a marked Deployment, 32 at a time, over TLS on loopback. Then heavy loads, with the peak
-//! of memory and the waits of other clients. Any failure stops it.
+//! of memory and the waits of other clients. A failure or a missed bound makes it exit non-zero.
 //!
 //! `cargo bench --features webhook --bench webhook_load`. It needs openssl, and Linux to tell the peak.
 
@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use common::floors::Floors;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Bytes;
 use hyper::client::conn::http1::{self, SendRequest};
@@ -103,5 +104,7 @@ async fn ordinary_load() -> Result<()> {
 
 fn main() -> Result<()> {
     ordinary_load()?;
-    heavy_loads::run()
+    let mut floors = Floors::default();
+    heavy_loads::run(&mut floors)?;
+    floors.finish()
 }

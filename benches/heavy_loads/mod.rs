@@ -12,9 +12,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use tokio_rustls::rustls::{ClientConfig, ClientConnection, StreamOwned};
 
+use crate::common::floors::Floors;
 use crate::support::program::Folder;
 
-const MAX_PEAK_MIB: u64 = 192;
+const MAX_PEAK_MIB: f64 = 192.0;
 /// If the clients all started at once, their own threads would keep the probe from the processor.
 const ARRIVAL_TIME: Duration = Duration::from_secs(2);
 
@@ -25,6 +26,8 @@ struct Clients<'a> {
     body: &'a str,
     /// How long each waits before it sends its last byte.
     pause: Duration,
+    /// It is within the caps. If it were admitted unchanged, its peak would prove nothing.
+    is_stamped: bool,
 }
 
 struct Server {
@@ -66,7 +69,7 @@ fn outcome(reply: Result<String>) -> &'static str {
     }
 }
 
-fn measure(name: &str, load: &[Clients<'_>]) -> Result<()> {
+fn measure(floors: &mut Floors, name: &str, load: &[Clients<'_>]) -> Result<()> {
     let folder = Folder::with(&[]);
     let (webhook, tls) = crate::start(&folder)?;
     let (server, ordinary) = (&Server { address: webhook.address.parse()?, tls }, reviews::padded(50_000));
@@ -92,31 +95,46 @@ fn measure(name: &str, load: &[Clients<'_>]) -> Result<()> {
     })?;
     let (peak, health, review) = (webhook.daemon.peak_memory(), health.as_millis(), review.as_millis());
     println!("{name:<34} {peak:>4} MiB {health:>5} ms {review:>5} ms  {outcomes:?}");
-    ensure!(peak < MAX_PEAK_MIB, "the peak exceeds {MAX_PEAK_MIB} MiB");
+    floors.at_most(&format!("the peak in MiB for {name}"), peak as f64, MAX_PEAK_MIB);
+    if load.iter().all(|clients| clients.is_stamped) {
+        floors.at_least(
+            &format!("the patches for {name}"),
+            outcomes.get("patched").map(|&count| f64::from(count)),
+            1.0,
+        );
+    }
     Ok(())
 }
 
-pub fn run() -> Result<()> {
+pub fn run(floors: &mut Floors) -> Result<()> {
     let (too_many, slow_to_match) = (reviews::patterns(14_000, 1, 14_000), reviews::patterns(256, 100, 60));
-    let (large, dense, fanned) = (reviews::padded(8_000_000), reviews::dense(1_200_000), reviews::fanned(100, 250));
+    let (large, dense, fanned) = (reviews::padded(8_000_000), reviews::dense(490_000), reviews::fanned(100, 97));
+    let (too_dense, at_every_cap) = (reviews::dense(3_900_000), reviews::at_every_cap());
+    let (large_record, small_record) = (reviews::with_record(7_000_000), reviews::with_record(50_000));
     // Hundreds of 8 MB bodies would exhaust the socket memory of the clients' own machine.
     let (medium, barely_large) = (reviews::padded(200_000), reviews::padded(270_000));
-    let prompt = |count, body| Clients { count, body, pause: Duration::ZERO };
-    let slow = |count, body| Clients { count, body, pause: Duration::from_secs(3) };
+    let prompt = |count, body| Clients { count, body, pause: Duration::ZERO, is_stamped: true };
+    let slow = |count, body| Clients { pause: Duration::from_secs(3), ..prompt(count, body) };
+    let over_a_cap = |count, body| Clients { is_stamped: false, ..prompt(count, body) };
 
     println!("\n{:<34} {:>8} {:>8} {:>8}  (the longest waits)", "load", "peak", "/healthz", "review");
-    measure("2 markers of 14,000 patterns", &[prompt(2, &too_many)])?;
-    measure("8 markers that are slow to match", &[prompt(8, &slow_to_match)])?;
-    measure("48 slow bodies of 8 MB", &[slow(48, &large)])?;
-    measure("48 bodies of 1,200,000 values", &[prompt(48, &dense)])?;
-    measure("48 of 100 keys for 250 templates", &[prompt(48, &fanned)])?;
+    measure(floors, "2 markers of 14,000 patterns", &[over_a_cap(2, &too_many)])?;
+    measure(floors, "8 markers that are slow to match", &[prompt(8, &slow_to_match)])?;
+    measure(floors, "48 slow bodies of 8 MB", &[slow(48, &large)])?;
+    measure(floors, "48 bodies of 490,000 values", &[prompt(48, &dense)])?;
+    measure(floors, "48 bodies of 3,900,000 values", &[over_a_cap(48, &too_dense)])?;
+    measure(floors, "48 of 100 keys for 97 templates", &[prompt(48, &fanned)])?;
+    measure(floors, "8 that are near every cap", &[prompt(8, &at_every_cap)])?;
+    measure(floors, "a 7 MB record, and 8 of 50 kB", &[prompt(1, &large_record), prompt(8, &small_record)])?;
     // More would leave the probes no connection.
     let all = [
-        prompt(8, &dense),
-        prompt(8, &fanned),
+        prompt(4, &at_every_cap),
+        prompt(4, &dense),
+        prompt(4, &fanned),
+        prompt(4, &large_record),
         prompt(4, &slow_to_match),
         slow(900, &barely_large),
         prompt(48, &medium),
     ];
-    measure("all kinds, on 968 connections", &all)
+    measure(floors, "all kinds, on 968 connections", &all)
 }

@@ -26,7 +26,7 @@ pub use kinds::{CustomKind, Kinds};
 pub use reference::Reference;
 pub use resource::{Found, KUSTOMIZE_GROUP, Resource, controller_of, find_resources, group_of};
 pub use selector::Selector;
-pub use site::{Site, check_path, containers};
+pub use site::{Site, check_path, containers, nodes_at};
 pub use stores::{Store, Use, Uses, uses_of};
 pub use template::Template;
 pub use workload::Workload;

@@ -23,12 +23,26 @@ pub struct Site<'d> {
     annotation_map: Option<&'d str>,
     /// How many steps at the end of `path` may be created.
     creatable: usize,
+    config: Option<&'static ConfigPaths>,
 }
+
+/// Where a kind with no pod spec names ConfigMaps and Secrets. These paths start at a site's holder, and each `^`
+/// in front goes up one level.
+pub struct ConfigPaths {
+    /// To maps that are shaped like a pod spec or a container.
+    pub holders: &'static [&'static str],
+    /// To plain names.
+    pub config_maps: &'static [&'static str],
+    pub secrets: &'static [&'static str],
+}
+
+/// Takes each site that is found. An error ends the walk.
+pub type Visit<'v, 'd> = &'v mut dyn FnMut(Site<'d>) -> Result<(), Problem>;
 
 /// Checks a path from a config file.
 pub fn check_path(path: &str) -> Result<(), String> {
     let is_step = |step: &str| {
-        let key = step.strip_suffix("[]").or(step.strip_suffix('?')).unwrap_or(step);
+        let key = step.strip_suffix('?').unwrap_or(step.trim_end_matches("[]"));
         step == "*" || !key.is_empty() && !key.contains(['[', ']', '*', '?', ' ', '/'])
     };
     if !path.split('.').all(is_step) {
@@ -46,6 +60,15 @@ pub fn containers(pod_spec: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     pod_spec.find_items(&["initContainers"]).chain(pod_spec.find_items(&["containers"]))
 }
 
+/// The nodes that `path` leads to from `start`. What has another shape is passed over.
+pub fn nodes_at<'d>(start: Node<'d>, path: &str) -> Vec<Node<'d>> {
+    path.split_terminator('.').fold(vec![start], |nodes, step| match step.strip_suffix("[]") {
+        Some(key) => nodes.iter().flat_map(|node| node.find_items(&[key])).collect(),
+        None if step == "*" => nodes.iter().flat_map(|node| node.entries().into_values()).collect(),
+        None => nodes.iter().filter_map(|node| node.find(&[step])).collect(),
+    })
+}
+
 fn is_template(node: Node<'_>) -> bool {
     node.find(&["spec", "containers"]).is_some_and(Node::is_list)
 }
@@ -55,114 +78,122 @@ impl<'d> Site<'d> {
         // Room for the usual path spares growing it step by step.
         let (path, identity, mut trail) = (Vec::with_capacity(4), String::with_capacity(24), Vec::with_capacity(4));
         trail.push(resource);
-        Self { path, identity, trail, annotation_map: None, creatable: 0 }
+        Self { path, identity, trail, annotation_map: None, creatable: 0, config: None }
     }
 
     /// The resource's own metadata.
     pub fn own(resource: Node<'d>) -> Result<Self, Problem> {
-        let site = Self::root(resource).child("metadata", resource.get("metadata"));
+        let mut site = Self::root(resource);
+        site.enter(Step::Key("metadata"), resource.get("metadata"));
         site.check_is_map().map(|()| site)
+    }
+
+    /// The sites that `walk` visits.
+    pub fn collect(walk: impl FnOnce(Visit<'_, 'd>) -> Result<(), Problem>) -> Result<Vec<Self>, Problem> {
+        let mut found = Vec::new();
+        walk(&mut |site| {
+            found.push(site);
+            Ok(())
+        })?;
+        Ok(found)
     }
 
     /// The sites that `paths` lead to. Absent components and templates have none.
     pub fn along(resource: Node<'d>, paths: &[&'d str]) -> Result<Vec<Self>, Problem> {
-        let mut found: Vec<Self> = Vec::new();
+        Self::collect(|visit| Self::each_along(resource, paths, visit))
+    }
+
+    pub fn each_along(resource: Node<'d>, paths: &[&'d str], visit: Visit<'_, 'd>) -> Result<(), Problem> {
         for path in paths {
             let mut steps: Vec<_> = path.split('.').collect();
             let annotation_map = steps.pop_if(|last| ANNOTATION_MAPS.contains(last));
-            let mut sites = vec![Self { annotation_map, ..Self::root(resource) }];
-            for (index, step) in steps.iter().enumerate() {
-                let mut next = Vec::new();
-                for site in sites {
-                    site.descend(step, index + 1 == steps.len(), &mut next)?;
+            Self { annotation_map, ..Self::root(resource) }.descend(&steps, &mut |site| {
+                if let Some(template) = site.holder().filter(|&holder| is_template(holder)) {
+                    return Err(Problem::at(template.mark(), format!("the path {path} ends at a pod template"))
+                        .help("end it at the template's `.metadata`"));
                 }
-                sites = next;
-            }
-            if let Some(template) = sites.iter().filter_map(Self::holder).find(|&holder| is_template(holder)) {
-                return Err(Problem::at(template.mark(), format!("the path {path} ends at a pod template"))
-                    .help("end it at the template's `.metadata`"));
-            }
-            found.append(&mut sites);
-        }
-        found.iter().try_for_each(Self::check_is_map)?;
-        Ok(found)
-    }
-
-    /// The metadata of every map below `resource` that holds `spec.containers`.
-    pub fn search(resource: Node<'d>) -> Result<Vec<Self>, Problem> {
-        let mut found = Vec::new();
-        for (key, value) in resource.entries().into_iter().filter(|(key, _)| !matches!(*key, "metadata" | "status")) {
-            Self::root(resource).child(key, Some(value)).search_below(&mut found);
-        }
-        found.iter().try_for_each(Self::check_is_map)?;
-        Ok(found)
-    }
-
-    fn search_below(self, found: &mut Vec<Self>) {
-        let Some(node) = self.holder() else { return };
-        if is_template(node) {
-            return found.push(Self { creatable: 1, ..self.child("metadata", node.get("metadata")) });
-        }
-        let may_hold_templates = |node: &Node<'_>| node.is_map() || node.is_list();
-        for (key, value) in node.entries().into_iter().filter(|(_, value)| may_hold_templates(value)) {
-            self.clone().child(key, Some(value)).search_below(found);
-        }
-        for (index, item) in node.items().enumerate().filter(|(_, item)| may_hold_templates(item)) {
-            self.item(index, item).search_below(found);
-        }
-    }
-
-    fn descend(self, step: &'d str, is_last: bool, found: &mut Vec<Self>) -> Result<(), Problem> {
-        self.check_is_map()?;
-        let holder = self.holder();
-        let value_of = |key| holder.and_then(|node| node.find(&[key]));
-        if step == "*" {
-            let entries =
-                holder.map(Node::entries).unwrap_or_default().into_iter().filter(|(_, value)| !value.is_null());
-            found.extend(entries.map(|(key, value)| self.clone().child(key, Some(value))));
-        } else if let Some(key) = step.strip_suffix("[]") {
-            let Some(list) = value_of(key) else { return Ok(()) };
-            let site = self.child(key, Some(list));
-            if !list.is_list() {
-                return Err(list.mistyped(&site.identity, "a list"));
-            }
-            found.extend(
-                list.items()
-                    .enumerate()
-                    .filter(|(_, item)| !item.is_null())
-                    .map(|(index, item)| site.item(index, item)),
-            );
-        } else {
-            let key = step.strip_suffix('?').unwrap_or(step);
-            let value = value_of(key);
-            let may_create = key != step || is_last && HOLDERS.contains(&key);
-            if value.is_some() || may_create {
-                let creatable = if may_create { self.creatable + 1 } else { 0 };
-                found.push(Self { creatable, ..self.child(key, value) });
-            }
+                visit(site)
+            })?;
         }
         Ok(())
     }
 
-    fn child(mut self, key: &'d str, node: Option<Node<'d>>) -> Self {
-        let leads = key == "metadata" && !self.path.is_empty();
-        self.identity.extend([if self.path.is_empty() { "" } else { "." }, key]);
-        self.path.push(if leads { Step::LeadingKey(key) } else { Step::Key(key) });
-        self.trail.extend(node.filter(|node| !node.is_null()));
-        self.creatable = 0;
-        self
+    /// Visits the metadata of every map below `resource` that holds `spec.containers`.
+    pub fn search(resource: Node<'d>, visit: Visit<'_, 'd>) -> Result<(), Problem> {
+        Self::root(resource).search_below(visit)
     }
 
-    fn item(&self, index: usize, item: Node<'d>) -> Self {
-        let mut site = self.clone();
+    fn search_below(&mut self, visit: Visit<'_, 'd>) -> Result<(), Problem> {
+        let (node, is_root) = (self.nearest(), self.path.is_empty());
+        if is_template(node) && !is_root {
+            return self.descend(&["metadata"], visit);
+        }
+        let entries = node.entries().into_iter().filter(|(key, _)| !(is_root && matches!(*key, "metadata" | "status")));
+        let items = node.items().enumerate().map(|(index, item)| (Step::Index(index), item));
+        let children = entries.map(|(key, value)| (Step::Key(key), value)).chain(items);
+        children
+            .filter(|(_, child)| child.is_map() || child.is_list())
+            .try_for_each(|(step, child)| self.within(step, Some(child), |site| site.search_below(visit)))
+    }
+
+    fn descend(&mut self, steps: &[&'d str], visit: Visit<'_, 'd>) -> Result<(), Problem> {
+        self.check_is_map()?;
+        let Some((&step, rest)) = steps.split_first() else { return visit(self.clone()) };
+        if step == "*" {
+            let entries = self.holder().map(Node::entries).unwrap_or_default().into_iter();
+            return entries.filter(|(_, value)| !value.is_null()).try_for_each(|(key, value)| {
+                self.within(Step::Key(key), Some(value), |site| site.descend(rest, visit))
+            });
+        }
+        let key = step.strip_suffix('?').unwrap_or(step.trim_end_matches("[]"));
+        let value = self.holder().and_then(|node| node.find(&[key]));
+        let may_create = step.ends_with('?') || rest.is_empty() && HOLDERS.contains(&step);
+        if value.is_none() && !may_create {
+            return Ok(());
+        }
+        let creatable = if may_create { self.creatable + 1 } else { 0 };
+        self.within(Step::Key(key), value, |site| {
+            site.creatable = creatable;
+            site.descend_lists(step[key.len()..].len() / "[]".len(), rest, visit)
+        })
+    }
+
+    /// Goes on from each item of `levels` nested lists.
+    fn descend_lists(&mut self, levels: usize, rest: &[&'d str], visit: Visit<'_, 'd>) -> Result<(), Problem> {
+        let (Some(levels), list) = (levels.checked_sub(1), self.nearest()) else { return self.descend(rest, visit) };
+        if !list.is_list() {
+            return Err(list.mistyped(&self.identity, "a list"));
+        }
+        list.items().enumerate().filter(|(_, item)| !item.is_null()).try_for_each(|(index, item)| {
+            self.within(Step::Index(index), Some(item), |site| site.descend_lists(levels, rest, visit))
+        })
+    }
+
+    /// Runs `then` one step further down. A walk moves one site, so that a deep path is not copied at each level.
+    fn within<T>(&mut self, step: Step<'d>, node: Option<Node<'d>>, then: impl FnOnce(&mut Self) -> T) -> T {
+        let (identity, trail, creatable) = (self.identity.len(), self.trail.len(), self.creatable);
+        self.enter(step, node);
+        let result = then(self);
+        self.path.pop();
+        self.identity.truncate(identity);
+        self.trail.truncate(trail);
+        self.creatable = creatable;
+        result
+    }
+
+    fn enter(&mut self, step: Step<'d>, node: Option<Node<'d>>) {
+        let is_top = self.path.is_empty();
         // Ray names its worker groups with `groupName`.
-        site.identity += &match item.find_text(&["name"]).or_else(|| item.find_text(&["groupName"])) {
-            Some(name) => format!("[name={name}]"),
-            None => format!("[{index}]"),
-        };
-        site.path.push(Step::Index(index));
-        site.trail.push(item);
-        site
+        let name = || node.and_then(|item| item.find_text(&["name"]).or_else(|| item.find_text(&["groupName"])));
+        match step {
+            Step::Key(key) | Step::LeadingKey(key) => self.identity.extend([if is_top { "" } else { "." }, key]),
+            Step::Index(index) => {
+                self.identity += &name().map_or(format!("[{index}]"), |name| format!("[name={name}]"))
+            }
+        }
+        self.path.push(if step == Step::Key("metadata") && !is_top { Step::LeadingKey("metadata") } else { step });
+        self.trail.extend(node.filter(|node| !node.is_null()));
+        self.creatable = 0;
     }
 
     fn check_is_map(&self) -> Result<(), Problem> {
@@ -215,6 +246,31 @@ impl<'d> Site<'d> {
     /// The pod spec beside the metadata. Operators that build their own pods have none.
     pub fn pod_spec(&self) -> Option<Node<'d>> {
         self.ancestor(1).filter(|_| self.is_template_metadata())?.find(&["spec"])
+    }
+
+    pub(super) fn with_config(self, config: Option<&'static ConfigPaths>) -> Self {
+        Self { config, ..self }
+    }
+
+    /// The pod spec, and the maps in which the kind has a pod spec's or a container's fields.
+    pub fn config_holders(&self) -> Vec<Node<'d>> {
+        self.pod_spec().into_iter().chain(self.config_nodes(|config| config.holders)).collect()
+    }
+
+    /// The ConfigMaps that the kind lists by name alone.
+    pub fn config_map_names(&self) -> impl Iterator<Item = &'d str> {
+        self.config_nodes(|config| config.config_maps).filter_map(|name| name.find_text(&[]))
+    }
+
+    pub fn secret_names(&self) -> impl Iterator<Item = &'d str> {
+        self.config_nodes(|config| config.secrets).filter_map(|name| name.find_text(&[]))
+    }
+
+    fn config_nodes(&self, paths: fn(&ConfigPaths) -> &'static [&'static str]) -> impl Iterator<Item = Node<'d>> {
+        self.config.map(paths).unwrap_or_default().iter().flat_map(|path| {
+            let steps = path.trim_start_matches('^');
+            self.ancestor(path.len() - steps.len()).map(|start| nodes_at(start, steps)).unwrap_or_default()
+        })
     }
 
     /// The name and the image of each container.

@@ -4,16 +4,13 @@ use std::io;
 use std::sync::Arc;
 
 use super::budget::{Budget, Buffer};
-use super::cost::{self, Allowance};
+use super::caps::Excess;
 use super::envelope;
 use super::lane::Lane;
-use super::limits::{COSTLY_BYTES, COSTLY_STEPS, MEDIUM_BYTES, QUICK_BYTES, QUICK_STEPS, QUICK_THREADS};
+use super::limits::{COSTLY, MEDIUM_BYTES, QUICK, QUICK_THREADS};
 use super::refusal::Refusal;
-use super::review::Review;
+use super::review::{Review, Undecided};
 use crate::config::Config;
-
-const QUICK: Allowance = Allowance { bytes: QUICK_BYTES as u64, steps: QUICK_STEPS };
-const COSTLY: Allowance = Allowance { bytes: COSTLY_BYTES as u64, steps: COSTLY_STEPS };
 
 pub struct Answer {
     pub outcome: &'static str,
@@ -46,23 +43,27 @@ struct Decider {
 impl Decider {
     fn decide_if_quick(&self, body: Buffer) -> Result<Attempt, Refusal> {
         envelope::uid(body.as_ref())?;
-        match cost::check(body.as_ref(), &self.config, QUICK) {
-            Ok(()) => self.decide(body).map(Attempt::Decided),
-            Err(_) => Ok(Attempt::NotQuick(body)),
+        match Review::decide(body.as_ref(), &self.config, self.watches_pods, QUICK) {
+            Ok(review) => self.answer(review, body).map(Attempt::Decided),
+            Err(Undecided::NotAReview(cause)) => Err(Refusal::NotAReview(cause)),
+            Err(Undecided::Over(_)) => Ok(Attempt::NotQuick(body)),
         }
     }
 
     fn decide_or_warn(&self, body: Buffer) -> Result<Decision, Refusal> {
         let uid = envelope::uid(body.as_ref())?;
-        let Err(excess) = cost::check(body.as_ref(), &self.config, COSTLY) else { return self.decide(body) };
+        let cause = match Review::decide(body.as_ref(), &self.config, self.watches_pods, COSTLY) {
+            Ok(review) => return self.answer(review, body),
+            Err(Undecided::NotAReview(cause)) => return Err(Refusal::NotAReview(cause)),
+            Err(Undecided::Over(Excess(cause))) => cause,
+        };
         let uid = uid.ok_or_else(|| Refusal::NotAReview("its request has no uid".to_owned()))?;
-        let answer = Answer::new(&Review::undecided(uid, excess), body, &self.budget)?;
+        let answer = Answer::new(&Review::undecided(uid, cause), body, &self.budget)?;
         Ok(Decision::Ready(Answer { outcome: "costly", ..answer }))
     }
 
     /// The patch is written here too, since that is long work and takes several times the patch's size.
-    fn decide(&self, body: Buffer) -> Result<Decision, Refusal> {
-        let review = Review::decide(body.as_ref(), &self.config, self.watches_pods).map_err(Refusal::NotAReview)?;
+    fn answer(&self, review: Review, body: Buffer) -> Result<Decision, Refusal> {
         Ok(match review.new_pod {
             Some(_) => Decision::AfterRequest(Box::new(review)),
             None => Decision::Ready(Answer::new(&review, body, &self.budget)?),

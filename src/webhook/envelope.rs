@@ -15,7 +15,7 @@ struct Request {
     uid: Option<String>,
 }
 
-/// Fails on YAML too. The parser would read its aliases, which the estimate of a review's cost does not cover.
+/// Fails on YAML too. The parser would read its aliases, which the caps do not count.
 pub fn uid(body: &[u8]) -> Result<Option<String>, Refusal> {
     let envelope: Envelope = serde_json::from_slice(body).map_err(|error| {
         // serde's own words would quote a string of any length.

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use super::caps::Caps;
+
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
@@ -22,12 +24,12 @@ pub const MEDIUM_POOL_BYTES: usize = 8 * MIB;
 pub const LARGE_POOL_BYTES: usize = 16 * MIB;
 
 pub const QUICK_THREADS: usize = 2;
-/// What one review may take on a quick thread.
-pub const QUICK_BYTES: usize = 4 * MIB;
-pub const QUICK_STEPS: u64 = 1 << 20;
-/// What one review may take on the one thread for costly reviews.
-pub const COSTLY_BYTES: usize = 48 * MIB;
-pub const COSTLY_STEPS: u64 = 1 << 30;
+/// What one review may have on a quick thread, and the memory that this takes.
+pub const QUICK: Caps = Caps { values: 30_000, keys: 1_000, text: 128 << 10, matching: 1 << 20 };
+const QUICK_BYTES: usize = 4 * MIB;
+/// The same for the one thread for costly reviews.
+pub const COSTLY: Caps = Caps { values: 500_000, keys: 10_000, text: 2 << 20, matching: 1 << 30 };
+const COSTLY_BYTES: usize = 48 * MIB;
 
 /// The API server's are 36 bytes long.
 pub const MAX_UID_BYTES: usize = KIB;

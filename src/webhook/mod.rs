@@ -2,8 +2,8 @@
 
 mod body;
 mod budget;
+mod caps;
 mod certificate;
-mod cost;
 mod deciders;
 mod envelope;
 mod lane;

@@ -3,6 +3,7 @@
 use base64::Engine;
 use serde_json::{Value as Json, json};
 
+use super::caps::{Caps, Excess};
 use super::requests::{NewPod, Owner};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Error, one_line};
@@ -28,16 +29,28 @@ pub struct Review {
     pub new_pod: Option<NewPod>,
 }
 
+#[derive(Debug)]
+pub enum Undecided {
+    NotAReview(String),
+    Over(Excess),
+}
+
+impl From<&str> for Undecided {
+    fn from(cause: &str) -> Self {
+        Self::NotAReview(cause.to_owned())
+    }
+}
+
 impl Review {
-    /// Fails, with the cause, only if `body` is not a review.
-    pub fn decide(body: &[u8], config: &Config, watches_pods: bool) -> Result<Self, String> {
+    pub fn decide(body: &[u8], config: &Config, watches_pods: bool, caps: Caps) -> Result<Self, Undecided> {
+        let caps = caps.after_parsing(body).map_err(Undecided::Over)?;
         let [chunk] = yaml::split(body).take(2).collect::<Vec<_>>()[..] else {
             return Err("the body is not one JSON object".into());
         };
         if chunk.dialect != Dialect::Json {
             return Err("the body is not JSON".into());
         }
-        let document = chunk.parse().map_err(|problem| problem.message)?;
+        let document = chunk.parse().map_err(|problem| Undecided::NotAReview(problem.message))?;
         let is_review = |root: &Node<'_>| {
             root.find_text(&["apiVersion"]) == Some(API_VERSION) && root.find_text(&["kind"]) == Some(KIND)
         };
@@ -68,6 +81,9 @@ impl Review {
                     .find(&["oldObject"])
                     .filter(|_| !is_new)
                     .and_then(|old| Resource::new(old, Vec::new(), None));
+                for object in old.iter().chain([&resource]) {
+                    caps.check_object(object, config).map_err(Undecided::Over)?;
+                }
                 review.stamp(&resource, old.map(|old| Resource { namespace: resource.namespace, ..old }), config)
             }
         }
@@ -75,7 +91,7 @@ impl Review {
     }
 
     /// The answer to a review that is not decided.
-    pub fn undecided(uid: String, cause: impl std::fmt::Display) -> Self {
+    pub fn undecided(uid: String, cause: &str) -> Self {
         Self { uid, warnings: vec![format!("podstamp: left unchanged: {cause}")], ..Self::default() }
     }
 

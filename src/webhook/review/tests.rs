@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::*;
 use crate::diagnostic::Source;
+use crate::webhook::limits::QUICK;
 
 const POD_ANNOTATIONS: &str = "/spec/template/metadata/annotations";
 
@@ -15,12 +16,16 @@ fn workload(api_version: &str, kind: &str, annotations: Json) -> Json {
 
 /// With `old`, it is an update.
 fn decide(config: &str, object: &Json, old: Option<&Json>) -> Review {
+    attempt(config, object, old).unwrap()
+}
+
+fn attempt(config: &str, object: &Json, old: Option<&Json>) -> Result<Review, Undecided> {
     let text = format!("{{apiVersion: podstamp/v1, kind: Config, {config}}}").into_bytes();
     let config = Config::from_source(&Source::new("config", text.into()).unwrap(), Path::new("")).unwrap();
     let operation = if old.is_some() { "UPDATE" } else { "CREATE" };
     let request = json!({"uid": "1", "operation": operation, "namespace": "shop", "object": object, "oldObject": old});
     let body = json!({"apiVersion": API_VERSION, "kind": KIND, "request": request}).to_string();
-    Review::decide(body.as_bytes(), &config, false).unwrap()
+    Review::decide(body.as_bytes(), &config, false, QUICK)
 }
 
 const TEAM: &str = "rules: [{annotate: {team: core}}]";
@@ -31,9 +36,8 @@ fn sets_team(value: &str) -> Vec<Json> {
 
 #[test]
 fn a_workload_that_takes_updates_is_patched_on_create_and_update() {
-    for (api_version, kind) in [("apps/v1", "Deployment"), ("batch.volcano.sh/v1alpha1", "Job")] {
-        let mut object = workload(api_version, kind, json!({"team": "mine"}));
-        object["spec"]["tasks"] = json!([{"template": {}}]);
+    for (api_version, kind) in [("apps/v1", "Deployment"), ("apps.kruise.io/v1alpha1", "BroadcastJob")] {
+        let object = workload(api_version, kind, json!({"team": "mine"}));
         for old in [None, Some(&object)] {
             assert_eq!(decide(TEAM, &object, old).outcome(), "patched", "{kind}");
         }
@@ -89,4 +93,61 @@ fn what_is_owned_or_faulty_is_admitted_as_it_is() {
     object["metadata"]["ownerReferences"] =
         json!([{"apiVersion": "apps/v1", "kind": "Deployment", "name": "web", "controller": true}]);
     assert_eq!(decide(TEAM, &object, None).outcome(), "unchanged");
+}
+
+#[test]
+fn a_default_gives_way_to_a_key_that_was_carried_over_by_hand() {
+    let mut object = workload("apps/v1", "Deployment", json!({"team": "by-hand"}));
+    object["metadata"]["annotations"] = json!({"podstamp/declared": r#"{"keys":{},"version":1}"#});
+    for old in [None, Some(&object)] {
+        assert_eq!(decide("rules: [{ifAbsent: true, annotate: {team: core}}]", &object, old).outcome(), "unchanged");
+        assert_eq!(decide(TEAM, &object, old).patch, sets_team("core"));
+    }
+}
+
+/// Whether the cap that `object` exceeds, if any, has `word` in its message.
+fn exceeds(object: &Json, word: &str) -> Option<bool> {
+    attempt("rules: []", object, None)
+        .err()
+        .map(|why| matches!(why, Undecided::Over(Excess(cap)) if cap.contains(word)))
+}
+
+fn copying(kind: &str, patterns: &str, keys: usize, value: &str, spec: Json) -> Json {
+    let keys = (0..keys).map(|number| (format!("example.com/key-{number}"), value));
+    let annotations: Json = keys.chain([("podstamp/copy".to_owned(), patterns)]).collect();
+    json!({"apiVersion": "ray.io/v1", "kind": kind, "metadata": {"annotations": annotations}, "spec": spec})
+}
+
+#[test]
+fn values_are_capped_and_text_of_the_same_size_is_not() {
+    let of = |spec| exceeds(&copying("Other", "*", 0, "", spec), "values");
+    let specs = [json!("0,".repeat(40_000)), json!(vec![0; 40_000]), json!("\u{7f}".repeat(40_000))];
+    assert_eq!(specs.map(of), [None, Some(true), Some(true)]);
+}
+
+#[test]
+fn keys_and_their_text_count_for_each_template_of_a_known_or_a_searched_kind() {
+    for kind in ["RayCluster", "Other"] {
+        let of = |keys, value: &str, templates, word| {
+            let groups = vec![json!({"template": {"spec": {"containers": []}}}); templates];
+            exceeds(&copying(kind, "*", keys, value, json!({"workerGroupSpecs": groups})), word)
+        };
+        assert_eq!([of(50, "", 1, ""), of(1, "", 50, ""), of(50, "", 50, "more keys")], [None, None, Some(true)]);
+        let long = &"v".repeat(20_000);
+        assert_eq!([of(1, long, 1, ""), of(1, long, 10, "more text")], [None, Some(true)]);
+    }
+}
+
+#[test]
+fn each_pattern_counts_against_each_key() {
+    let of = |patterns, keys| exceeds(&copying("Other", &"*.io/x, ".repeat(patterns), keys, "", json!({})), "match");
+    assert_eq!([of(256, 1), of(1, 256), of(256, 256)], [None, None, Some(true)]);
+}
+
+#[test]
+fn the_record_of_a_deploy_tool_is_never_parsed() {
+    let mut old = workload("batch/v1", "Job", json!({"team": "earlier"}));
+    old["metadata"]["annotations"] = json!({k8s::keys::LAST_APPLIED: "[".repeat(1 << 20)});
+    let review = decide(TEAM, &workload("batch/v1", "Job", json!({"a": "b"})), Some(&old));
+    assert_eq!((review.patch, review.warnings), (sets_team("earlier"), vec![]));
 }

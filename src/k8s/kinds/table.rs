@@ -1,0 +1,162 @@
+//! The built-in kinds. `site` explains the paths.
+
+use super::row::{Row, row};
+use crate::k8s::site::ConfigPaths;
+use crate::k8s::update::Update::*;
+
+const fn holders(holders: &'static [&'static str]) -> ConfigPaths {
+    ConfigPaths { holders, config_maps: &[], secrets: &[] }
+}
+
+const TEMPLATE: &[&str] = &["spec.template.metadata"];
+const ELASTIC: &[&str] = &["spec.podTemplate?.metadata"];
+const POD_METADATA: &[&str] = &["spec.podMetadata"];
+
+const ARGO_CONFIG: &ConfigPaths = &holders(&[
+    "^",
+    "^templates[]",
+    "^templates[].container",
+    "^templates[].script",
+    "^templates[].containerSet",
+    "^templates[].sidecars[]",
+]);
+const SPARK_CONFIG: &ConfigPaths = &ConfigPaths {
+    holders: &["", "^", "sidecars[]"],
+    config_maps: &["configMaps[].name", "^sparkConfigMap", "^hadoopConfigMap"],
+    secrets: &["secrets[].name", "envSecretKeyRefs.*.name"],
+};
+const PROMETHEUS_CONFIG: &ConfigPaths =
+    &ConfigPaths { holders: &["^"], config_maps: &["^configMaps[]"], secrets: &["^secrets[]"] };
+const VICTORIA_CONFIG: &ConfigPaths = &ConfigPaths {
+    holders: &["^"],
+    config_maps: &[
+        "^configMaps[]",
+        "^extraEnvs[].valueFrom.configMapKeyRef.name",
+        "^extraEnvsFrom[].configMapRef.name",
+    ],
+    secrets: &["^secrets[]", "^extraEnvs[].valueFrom.secretKeyRef.name", "^extraEnvsFrom[].secretRef.name"],
+};
+/// The pod has the volumes, and the containers are its siblings.
+const STRIMZI_CONFIG: &ConfigPaths = &holders(&["^^*"]);
+
+#[rustfmt::skip]
+pub const TABLE: &[Row] = &[
+    row(&[""], &["Pod"], InPlace, &["metadata"]),
+    row(&[""], &["PodTemplate"], Deferred, &["template.metadata"]),
+    row(&[""], &["ReplicationController"], Deferred, TEMPLATE),
+    row(&["apps", "extensions"], &["Deployment", "StatefulSet", "DaemonSet"], RollsUnlessPaused, TEMPLATE),
+    row(&["apps", "extensions"], &["ReplicaSet"], Deferred, TEMPLATE),
+    row(&["batch"], &["Job"], RefusedOnceStarted, TEMPLATE),
+    row(&["batch"], &["CronJob"], Deferred, &["spec.jobTemplate.spec.template.metadata"]),
+    row(&["argoproj.io"], &["Rollout"], Operator, TEMPLATE),
+    row(&["argoproj.io"], &["Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate"], Operator, POD_METADATA)
+        .config(ARGO_CONFIG),
+    row(&["argoproj.io"], &["CronWorkflow"], Operator, &["spec.workflowSpec.podMetadata"])
+        .config(ARGO_CONFIG),
+    row(&["serving.knative.dev"], &["Service", "Configuration"], RefusedIfNamed, TEMPLATE),
+    row(&["apps.openshift.io", ""], &["DeploymentConfig"], Operator, TEMPLATE),
+    row(&["apps.kruise.io"], &["CloneSet", "StatefulSet", "DaemonSet", "BroadcastJob"], Operator, TEMPLATE),
+    row(&["apps.kruise.io"], &["AdvancedCronJob"], Refused, &[
+        "spec.template.jobTemplate.spec.template.metadata",
+        "spec.template.broadcastJobTemplate.spec.template.metadata",
+    ]),
+    row(&["keda.sh"], &["ScaledJob"], Operator, &["spec.jobTargetRef.template.metadata"]),
+    row(&["jobset.x-k8s.io"], &["JobSet"], RefusedUnlessSuspended, &["spec.replicatedJobs[].template.spec.template.metadata"]),
+    row(&["leaderworkerset.x-k8s.io"], &["LeaderWorkerSet"], Operator, &[
+        "spec.leaderWorkerTemplate.workerTemplate.metadata",
+        "spec.leaderWorkerTemplate.leaderTemplate.metadata",
+    ]),
+    row(&["kubeflow.org"], &["PyTorchJob"], Operator, &["spec.pytorchReplicaSpecs.*.template.metadata"]),
+    row(&["kubeflow.org"], &["TFJob"], Operator, &["spec.tfReplicaSpecs.*.template.metadata"]),
+    row(&["kubeflow.org"], &["MPIJob"], Operator, &["spec.mpiReplicaSpecs.*.template.metadata"]),
+    row(&["ray.io"], &["RayCluster"], Operator, &[
+        "spec.headGroupSpec.template.metadata",
+        "spec.workerGroupSpecs[].template.metadata",
+    ]),
+    row(&["ray.io"], &["RayJob"], Operator, &[
+        "spec.rayClusterSpec.headGroupSpec.template.metadata",
+        "spec.rayClusterSpec.workerGroupSpecs[].template.metadata",
+        "spec.submitterPodTemplate.metadata",
+    ]),
+    row(&["ray.io"], &["RayService"], Operator, &[
+        "spec.rayClusterConfig.headGroupSpec.template.metadata",
+        "spec.rayClusterConfig.workerGroupSpecs[].template.metadata",
+    ]),
+    row(&["ray.io"], &["RayCronJob"], Operator, &[
+        "spec.jobTemplate.rayClusterSpec.headGroupSpec.template.metadata",
+        "spec.jobTemplate.rayClusterSpec.workerGroupSpecs[].template.metadata",
+        "spec.jobTemplate.submitterPodTemplate.metadata",
+    ]),
+    row(&["sparkoperator.k8s.io"], &["SparkApplication"], Operator, &["spec.driver", "spec.executor"])
+        .config(SPARK_CONFIG),
+    row(&["sparkoperator.k8s.io"], &["ScheduledSparkApplication"], Operator, &["spec.template.driver", "spec.template.executor"])
+        .config(SPARK_CONFIG),
+    row(&["flink.apache.org"], &["FlinkDeployment"], Operator, &[
+        "spec.podTemplate?.metadata",
+        "spec.jobManager.podTemplate.metadata",
+        "spec.taskManager.podTemplate.metadata",
+    ]),
+    row(&["batch.volcano.sh"], &["Job"], Refused, &["spec.tasks[].template.metadata"]),
+    row(&["batch.volcano.sh"], &["CronJob"], Operator, &["spec.jobTemplate.spec.tasks[].template.metadata"]),
+    row(&["monitoring.coreos.com"], &["Prometheus", "PrometheusAgent", "Alertmanager", "ThanosRuler"], Operator, POD_METADATA)
+        .config(PROMETHEUS_CONFIG),
+    row(&["kafka.strimzi.io"], &["Kafka"], Operator, &[
+        "spec.kafka.template?.pod?.metadata",
+        "spec.entityOperator.template?.pod?.metadata",
+        "spec.cruiseControl.template?.pod?.metadata",
+        "spec.kafkaExporter.template?.pod?.metadata",
+        "spec.zookeeper.template?.pod?.metadata",
+        "spec.jmxTrans.template?.pod?.metadata",
+    ]).config(STRIMZI_CONFIG),
+    // A pool's `pod` replaces the Kafka's whole, with its affinity and tolerations, so it is never created.
+    row(&["kafka.strimzi.io"], &["KafkaNodePool"], Operator, &["spec.template.pod.metadata"])
+        .config(STRIMZI_CONFIG),
+    row(&["kafka.strimzi.io"], &["KafkaConnect", "KafkaMirrorMaker2", "KafkaBridge"], Operator, &[
+        "spec.template?.pod?.metadata",
+    ]).config(STRIMZI_CONFIG),
+    row(&["elasticsearch.k8s.elastic.co"], &["Elasticsearch"], Operator, &["spec.nodeSets[].podTemplate?.metadata"]),
+    row(&["kibana.k8s.elastic.co"], &["Kibana"], Operator, ELASTIC),
+    row(&["postgresql.cnpg.io"], &["Cluster"], Operator, &["spec.inheritedMetadata"]),
+    row(&["postgresql.cnpg.io"], &["Pooler"], Operator, TEMPLATE),
+    row(&["agones.dev"], &["GameServer"], Operator, TEMPLATE),
+    row(&["agones.dev"], &["Fleet"], Operator, &["spec.template.spec.template.metadata"]),
+    row(&["agones.dev"], &["GameServerSet"], Refused, &["spec.template.spec.template.metadata"]),
+    row(&["kubevirt.io"], &["VirtualMachine"], Operator, TEMPLATE),
+    row(&["opentelemetry.io"], &["OpenTelemetryCollector"], Operator, &["spec.podAnnotations"])
+        .config(&ConfigPaths { holders: &["", "additionalContainers[]"], config_maps: &["configmaps[].name"], secrets: &[] }),
+    row(&["operator.victoriametrics.com"], &["VMAgent", "VMAlert", "VMAlertmanager", "VMSingle", "VMAuth", "VLSingle"], Operator, POD_METADATA)
+        .config(VICTORIA_CONFIG),
+    row(&["operator.victoriametrics.com"], &["VMCluster"], Operator, &[
+        "spec.vminsert.podMetadata",
+        "spec.vmselect.podMetadata",
+        "spec.vmstorage.podMetadata",
+    ]).config(VICTORIA_CONFIG),
+    row(&["apm.k8s.elastic.co"], &["ApmServer"], Operator, ELASTIC),
+    row(&["logstash.k8s.elastic.co"], &["Logstash"], Operator, ELASTIC),
+    row(&["enterprisesearch.k8s.elastic.co"], &["EnterpriseSearch"], Operator, ELASTIC),
+    row(&["beat.k8s.elastic.co"], &["Beat"], Operator, &[
+        "spec.daemonSet.podTemplate?.metadata",
+        "spec.deployment.podTemplate?.metadata",
+    ]),
+    row(&["agent.k8s.elastic.co"], &["Agent"], Operator, &[
+        "spec.daemonSet.podTemplate?.metadata",
+        "spec.deployment.podTemplate?.metadata",
+        "spec.statefulSet.podTemplate?.metadata",
+    ]),
+    row(&["serving.kserve.io"], &["InferenceService"], Operator, &["spec.predictor", "spec.transformer", "spec.explainer"])
+        .config(&holders(&["", "model"])),
+    row(&["kubeflow.org"], &["XGBoostJob"], Operator, &["spec.xgbReplicaSpecs.*.template.metadata"]),
+    row(&["kubeflow.org"], &["PaddleJob"], Operator, &["spec.paddleReplicaSpecs.*.template.metadata"]),
+    row(&["kubeflow.org"], &["JAXJob"], Operator, &["spec.jaxReplicaSpecs.*.template.metadata"]),
+    row(&["apps.kruise.io"], &["UnitedDeployment"], Operator, &[
+        "spec.template.statefulSetTemplate.spec.template.metadata",
+        "spec.template.advancedStatefulSetTemplate.spec.template.metadata",
+        "spec.template.cloneSetTemplate.spec.template.metadata",
+        "spec.template.deploymentTemplate.spec.template.metadata",
+    ]),
+    row(&["argoproj.io"], &["Experiment"], Operator, &["spec.templates[].template.metadata"]),
+    row(&["actions.github.com"], &["AutoscalingRunnerSet"], Operator, &[
+        "spec.template.metadata",
+        "spec.listenerTemplate.metadata",
+    ]),
+];
