@@ -1,92 +1,136 @@
-//! Warns when a changed pod label takes the pods out of a Service, a PodDisruptionBudget or a NetworkPolicy.
+//! Tells when a changed pod label takes the pods out of a selector, or puts them into one.
 
-use std::collections::HashMap;
-use std::sync::OnceLock;
+mod watchers;
 
+use std::collections::HashSet;
+use std::sync::{Mutex, OnceLock};
+
+use memchr::memmem::Finder;
+
+use self::watchers::Watchers;
 use crate::config::Config;
-use crate::diagnostic::{Fault, Topic};
-use crate::k8s::{Resource, Selector};
-use crate::release::Release;
+use crate::diagnostic::{Fault, Notice, Topic, listed};
+use crate::k8s::{Cause, Draft, Field, Selector, nodes_at};
+use crate::release::{Entry, Release};
 use crate::stamp::{Context, Subject};
-use crate::yaml::{Node, Problem};
+use crate::yaml::{self, Node, Problem};
 
-/// The selectors that rely on a label, by namespace and key, each with the name of its resource.
-type Watchers<'r> = HashMap<(&'r str, String), Vec<(String, Selector)>>;
+/// Each key costs a search of the watchers' text. For more keys than this, parsing them is cheaper.
+const MOST_SEARCHES: usize = 16;
+
+/// The rules in a pod spec that may count on selecting the pod's own kind.
+const OWN_RULES: [(&str, &str); 5] = [
+    ("topology spread constraint", "topologySpreadConstraints[]"),
+    ("pod affinity", "affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[]"),
+    ("pod affinity", "affinity.podAffinity.preferredDuringSchedulingIgnoredDuringExecution[].podAffinityTerm"),
+    ("pod anti-affinity", "affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution[]"),
+    ("pod anti-affinity", "affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[].podAffinityTerm"),
+];
 
 pub struct Selectors<'r> {
     config: &'r Config,
     release: &'r Release<'r>,
-    /// A Service only tests for equality, so a new label never needs these to be read.
-    services: OnceLock<Watchers<'r>>,
-    policies: OnceLock<Watchers<'r>>,
-}
-
-fn is_service(group: &str, kind: &str) -> bool {
-    (group, kind) == ("", "Service")
-}
-
-fn is_policy(group: &str, kind: &str) -> bool {
-    matches!((group, kind), ("policy", "PodDisruptionBudget") | ("networking.k8s.io" | "extensions", "NetworkPolicy"))
-}
-
-/// The selectors by which `resource` picks pods of its own namespace.
-fn selectors<'d>(resource: &Resource<'d>) -> impl Iterator<Item = Node<'d>> + use<'d> {
-    let spec = resource.node.find(&["spec"]);
-    let peers = move |rules, peers| {
-        spec.into_iter().flat_map(move |spec| spec.find_items(&[rules])).flat_map(move |rule| rule.find_items(&[peers]))
-    };
-    let local =
-        peers("ingress", "from").chain(peers("egress", "to")).filter(|peer| peer.get("namespaceSelector").is_none());
-    spec.into_iter().chain(local).filter_map(|holder| holder.find(&["selector"]).or(holder.find(&["podSelector"])))
+    /// Most labels are in no selector, and then the watchers stay unparsed.
+    unmentioned_keys: Mutex<HashSet<String>>,
+    watchers: OnceLock<Watchers<'r>>,
 }
 
 impl<'r> Selectors<'r> {
     pub fn new(Context { config, release, .. }: Context<'r>) -> Self {
-        Self { config, release, services: OnceLock::new(), policies: OnceLock::new() }
-    }
-
-    fn index(&self, wanted: fn(&str, &str) -> bool) -> Watchers<'r> {
-        let mut watchers = Watchers::new();
-        for found in self.release.readable_resources(wanted) {
-            let namespace = self.config.namespace_or_default(found.resource.namespace);
-            let name = format!("{} {}", found.resource.kind, found.resource.name().unwrap_or_default());
-            for selector in selectors(&found.resource).map(Selector::from_node) {
-                for key in selector.keys() {
-                    watchers.entry((namespace, key.to_owned())).or_default().push((name.clone(), selector.clone()));
-                }
-            }
-        }
-        watchers
+        Self { config, release, unmentioned_keys: Mutex::default(), watchers: OnceLock::new() }
     }
 
     pub fn looks_up(group: &str, kind: &str) -> bool {
-        is_service(group, kind) || is_policy(group, kind)
+        watchers::is_watcher(group, kind)
     }
 
     pub fn check(&self, Subject { workload, notices, .. }: &mut Subject<'_>) -> Result<(), Fault> {
         let namespace = self.config.namespace_or_default(workload.resource.namespace);
-        for labels in workload.pods().iter().map(|pod| &pod.labels) {
-            for (key, old, request) in labels.differences() {
-                let services = old.map(|_| self.services.get_or_init(|| self.index(is_service)));
-                let indexes = services.into_iter().chain([self.policies.get_or_init(|| self.index(is_policy))]);
-                let watchers = indexes.filter_map(|index: &Watchers<'_>| index.get(&(namespace, key.to_owned())));
-                for (name, selector) in watchers.flatten() {
-                    let did_select = selector.matches(|key| labels.written().get(key)?.text());
-                    if did_select && selector.failing_keys(|key| labels.text(key)).any(|failing| failing == key) {
-                        let verb = match (old, &request.value) {
-                            (None, _) => "adding",
-                            (_, None) => "removing",
-                            _ => "changing",
-                        };
-                        let message = format!("{verb} the pod label {key} stops {name} from selecting the pods");
-                        let problem = Problem::at(labels.mark_of(key), message);
-                        notices.push(
-                            Topic::Deselected.warning(problem.help("change its selector too, or leave the label")),
-                        );
-                    }
+        for pod in workload.pods().iter().filter(|pod| pod.site.key(Field::Labels).is_some()) {
+            let labels = &pod.labels;
+            if labels.differences().next().is_none() {
+                continue;
+            }
+            if labels.differences().any(|(key, ..)| self.may_be_watched(key)) {
+                let watchers = self.watchers.get_or_init(|| Watchers::of(self.config, self.release));
+                for watcher in watchers.near(namespace, labels) {
+                    let names = || listed(&watcher.names);
+                    notices.extend(deselection(labels, &watcher.selector, names));
+                    notices.extend(selection(labels, &watcher.selector, names).filter(|_| !watcher.only_observes));
                 }
+            }
+            for (name, selector) in pod.site.pod_spec().into_iter().flat_map(|spec| own_rules(spec, namespace)) {
+                notices.extend(deselection(labels, &selector, || format!("its own {name}")));
             }
         }
         Ok(())
     }
+
+    fn may_be_watched(&self, key: &str) -> bool {
+        let (None, Ok(mut unmentioned)) = (self.watchers.get(), self.unmentioned_keys.lock()) else { return true };
+        if unmentioned.contains(key) {
+            return false;
+        }
+        // The search takes only a word of lower-case letters and dashes.
+        let name = key.rsplit('/').next().unwrap_or_default();
+        let word = name.split(|c: char| !c.is_ascii_lowercase() && c != '-').max_by_key(|word| word.len());
+        let words = [Finder::new(word.unwrap_or_default())];
+        let mentions = |text| yaml::may_spell(text, &words);
+        let may_watch = |entry: &&Entry<'_>| entry.plain_type().is_none_or(|(group, kind)| Self::looks_up(group, kind));
+        unmentioned.len() >= MOST_SEARCHES
+            || self.release.entries().iter().filter(may_watch).map(Entry::bytes).any(mentions)
+            || !unmentioned.insert(key.to_owned())
+    }
+}
+
+fn own_rules<'d>(spec: Node<'d>, namespace: &str) -> impl Iterator<Item = (&'static str, Selector)> {
+    let looks_here = move |term: &Node<'_>| {
+        let named: Vec<_> = term.find_items(&["namespaces"]).filter_map(Node::text).collect();
+        match term.find(&["namespaceSelector"]) {
+            Some(selector) => selector.entries().is_empty() || named.contains(&namespace),
+            None => named.is_empty() || named.contains(&namespace),
+        }
+    };
+    OWN_RULES.into_iter().flat_map(move |(name, path)| {
+        let selectors =
+            nodes_at(spec, path).into_iter().filter(looks_here).filter_map(|term| term.find(&["labelSelector"]));
+        selectors.map(move |selector| (name, Selector::from_node(selector)))
+    })
+}
+
+fn old_value<'d>(labels: &Draft<'d>, key: &str) -> Option<&'d str> {
+    labels.written().get(key)?.text()
+}
+
+fn change_of(labels: &Draft<'_>, key: &str) -> String {
+    let verb = match (old_value(labels, key), labels.text(key)) {
+        (None, _) => "adding",
+        (_, None) => "removing",
+        _ => "changing",
+    };
+    format!("{verb} the pod label {key}")
+}
+
+fn deselection(labels: &Draft<'_>, selector: &Selector, names: impl Fn() -> String) -> Option<Notice> {
+    let key = selector.failing_keys(|key| labels.text(key)).next()?;
+    selector.matches(|key| old_value(labels, key)).then(|| {
+        let message = format!("{} stops {} from selecting the pods", change_of(labels, key), names());
+        let problem = Problem::at(labels.mark_of(key), message).help("change its selector too, or leave the label");
+        Topic::Deselected.warning(problem)
+    })
+}
+
+/// Whoever states a label means it. A copy may bring one along by accident.
+fn selection(labels: &Draft<'_>, selector: &Selector, names: impl Fn() -> String) -> Option<Notice> {
+    let is_copied = |key: &str| labels.has(key) && labels.request(key).is_some_and(|last| last.cause == Cause::Copied);
+    let key = selector.failing_keys(|key| old_value(labels, key)).min_by_key(|key| !is_copied(key))?;
+    selector.matches(|key| labels.text(key)).then(|| {
+        let problem =
+            Problem::at(labels.mark_of(key), format!("{} makes {} select the pods", change_of(labels, key), names()));
+        match is_copied(key) {
+            true => Topic::Selected
+                .warning(problem.help(format!("if that is not wanted, add `!{key}` to the labels to copy"))),
+            false => Topic::Selected.note(problem),
+        }
+    })
 }

@@ -6,13 +6,13 @@ use super::field::Field;
 use super::validation;
 use crate::yaml::Node;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Selector {
     requirements: Vec<(String, Test)>,
     text: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Test {
     In(Vec<String>),
     NotIn(Vec<String>),
@@ -42,6 +42,7 @@ impl Selector {
     pub fn from_node(selector: Node<'_>) -> Self {
         let text = |node: Node<'_>| node.text().map(str::to_owned);
         let labels = selector.find(&["matchLabels"]).unwrap_or(selector).entries().into_iter();
+        let labels = labels.filter(|(key, _)| !matches!(*key, "matchLabels" | "matchExpressions"));
         let equalities = labels.filter_map(|(key, value)| Some((key.to_owned(), Test::In(vec![text(value)?]))));
         let expressions = selector.find_items(&["matchExpressions"]).filter_map(|expression| {
             let values = expression.find_items(&["values"]).filter_map(text).collect();
@@ -70,12 +71,17 @@ impl Selector {
         self.requirements.iter().map(|(key, _)| key.as_str())
     }
 
-    /// A label that every match has, with its value.
-    pub fn required_label(&self) -> Option<(&str, &str)> {
-        self.requirements.iter().find_map(|(key, test)| match test {
-            Test::In(values) if values.len() == 1 => Some((key.as_str(), values[0].as_str())),
+    /// The labels that every match has, each with the values that it may have.
+    pub fn required_values(&self) -> impl Iterator<Item = (&str, &[String])> {
+        self.requirements.iter().filter_map(|(key, test)| match test {
+            Test::In(values) => Some((key.as_str(), values.as_slice())),
             _ => None,
         })
+    }
+
+    /// A label that every match has, with its value.
+    pub fn required_label(&self) -> Option<(&str, &str)> {
+        self.required_values().find(|(_, values)| values.len() == 1).map(|(key, values)| (key, values[0].as_str()))
     }
 
     pub fn as_str(&self) -> &str {
