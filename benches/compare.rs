@@ -15,6 +15,7 @@ use serde::Serialize;
 use serde_json::{Serializer, Value, json, ser::PrettyFormatter};
 
 const WORKLOADS: [&str; 5] = ["Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"];
+const MOST_TIMES_A_LITERAL: f64 = 1.5;
 
 #[derive(Clone, Copy)]
 struct Job {
@@ -157,17 +158,28 @@ fn print_standard_rows(floors: &mut Floors) -> Result<()> {
     )?;
     row("The same List as indented JSON", &json, ANNOTATE, Form::JsonList, Target::times_faster(20.0))?;
     row("One Deployment", &fs::read(one_deployment())?, ANNOTATE, Form::Stream, Target::times_faster(5.0))?;
-    print_cost_of_templates(&workloads.join("\n---\n"))
+    print_cost_of_templates(&workloads.join("\n---\n"), floors)
 }
 
-fn print_cost_of_templates(workloads: &str) -> Result<()> {
+fn print_cost_of_templates(workloads: &str, floors: &mut Floors) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, workloads)?;
-    let template = "--label=example.com/version={{ container.tag | default('none') | label }}";
-    let commands: [&[&str]; 2] = [&[PODSTAMP, "--label=example.com/version=1.2"], &[PODSTAMP, "--expand", template]];
-    let [literal, computed] = median_times(commands, file.path()).map(|time| time.map_err(anyhow::Error::msg));
-    let ratio = computed?.div_duration_f64(literal?);
-    println!("\nOn the workloads alone, a computed label takes {ratio:.2} times as long as a literal one.");
+    let of_container = "--label=example.com/version={{ container.tag | default('none') | label }}";
+    let of_pod = "--label=example.com/claims={{ pod.spec.volumes | selectattr('persistentVolumeClaim', 'defined') | map(attribute='name') | join('.') | label }}";
+    let commands: [&[&str]; 3] = [
+        &[PODSTAMP, "--label=example.com/version=1.2"],
+        &[PODSTAMP, "--expand", of_container],
+        &[PODSTAMP, "--when=pod.spec.volumes", "--expand", of_pod],
+    ];
+    let [literal, of_container, of_pod] =
+        median_times(commands, file.path()).map(|time| time.map_err(anyhow::Error::msg));
+    let literal = literal?;
+    println!("\n| On the workloads alone | Times as long as a literal label | Limit |\n| --- | --- | --- |");
+    for (name, time) in [("A label from `container`", of_container?), ("`--when` and a label from `pod`", of_pod?)] {
+        let ratio = time.div_duration_f64(literal);
+        println!("| {name} | {ratio:.2} | {MOST_TIMES_A_LITERAL} |");
+        floors.at_most(&format!("{name}, times as long as a literal label"), ratio, MOST_TIMES_A_LITERAL);
+    }
     Ok(())
 }
 

@@ -83,6 +83,11 @@ impl Assignment {
         }
     }
 
+    /// The key of its option in a config.
+    pub fn option(&self) -> &'static str {
+        if self.field == Field::Labels { "label" } else { "annotate" }
+    }
+
     fn expressions(&self) -> impl Iterator<Item = &Expression> {
         let (key, value) = match &self.operation {
             Operation::Put { key, value } => (Some(key), value.as_ref()),

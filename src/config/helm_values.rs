@@ -32,7 +32,18 @@ fn field_named(segment: &str) -> Option<Field> {
     Field::BOTH.into_iter().find(|&field| PodValue::map_name(field) == segment)
 }
 
+/// In these annotations, `{{` starts a template for Vault's agent.
+fn is_vaults(field: Field, key: &str) -> bool {
+    field == Field::Annotations && key.starts_with("vault.hashicorp.com/")
+}
+
 impl PodValue {
+    /// Whether it is a value for Vault that a chart's `tpl` is meant to read first, as in ``{{`{{ end }}`}}``.
+    pub fn is_for_helm_too(&self) -> bool {
+        let signs = ["`", "\"{{", ".Values", ".Release", ".Chart", "include \""];
+        matches!(&self.setting, Setting::Text(text) if text.contains("{{") && signs.iter().any(|sign| text.contains(sign)))
+    }
+
     pub fn map_name(field: Field) -> &'static str {
         match field {
             Field::Annotations => "podAnnotations",
@@ -50,7 +61,9 @@ impl PodValue {
 
     fn new(path: &[String], field: Field, key: &str, value: Option<&str>, mark: Option<Mark>) -> Result<Self, String> {
         let setting = match value {
-            _ if key.contains("{{") || value.is_some_and(|value| value.contains("{{")) => Setting::Templated,
+            _ if key.contains("{{") || value.is_some_and(|value| value.contains("{{") && !is_vaults(field, key)) => {
+                Setting::Templated
+            }
             _ => {
                 validation::check_entry(field, key, value.unwrap_or_default())?;
                 value.map_or(Setting::Remove, |value| Setting::Text(value.to_owned()))

@@ -6,7 +6,7 @@ use super::rule::{OnConflict, Rule};
 use super::selection::WorkloadPattern;
 use crate::diagnostic::{Collector, Diagnostic, Topic};
 use crate::expand::Vars;
-use crate::k8s::{Field, Kinds};
+use crate::k8s::Kinds;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -44,7 +44,7 @@ impl Config {
     pub fn check_vars(&self) -> Result<(), Diagnostic> {
         for (rule, assignment) in self.rules.iter().flat_map(|rule| rule.assignments.iter().map(move |one| (rule, one)))
         {
-            let option = || rule.source.option(if assignment.field == Field::Labels { "label" } else { "annotate" });
+            let option = || rule.source.option(assignment.option());
             assignment.check_vars(&self.vars).map_err(|cause| rule.source.problem(format!("{}: {cause}", option())))?;
         }
         Ok(())

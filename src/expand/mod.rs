@@ -8,9 +8,11 @@ mod operation;
 mod program;
 mod references;
 mod scope;
+mod view;
 
 pub use condition::Condition;
 pub use expression::Expression;
 pub use program::Failure;
 pub use references::{Name, Uses};
-pub use scope::{Scope, Vars};
+pub use scope::{Scope, Variable, Vars};
+pub use view::variable;

@@ -114,7 +114,11 @@ impl Operation {
             return Ok(missing.clone());
         }
         cost::pay(state, Weight::of([key])?.bytes)?;
-        let found = holder.get_item(key).unwrap_or_default();
+        let mut found = holder.get_item(key).unwrap_or_default();
+        // The keys of a manifest and of a config are always text.
+        if found.is_undefined() && key.is_number() && holder.kind() == ValueKind::Map {
+            found = holder.get_item(&key.to_string().into())?;
+        }
         if found.is_undefined() && state.lookup("vars").is_some_and(|vars| minijinja::tests::is_sameas(&vars, holder)) {
             return Ok(Value::from_object(Missing::Variable(key.to_string())));
         }

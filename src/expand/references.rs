@@ -22,10 +22,14 @@ pub enum Name {
     Annotations,
     Container,
     Containers,
+    Pod,
+    Object,
+    NamespaceObject,
+    File,
     Vars,
 }
 
-pub const NAMES: [(&str, Name); 8] = [
+pub const NAMES: [(&str, Name); 12] = [
     ("name", Name::Workload),
     ("namespace", Name::Namespace),
     ("kind", Name::Kind),
@@ -33,12 +37,36 @@ pub const NAMES: [(&str, Name); 8] = [
     ("annotations", Name::Annotations),
     ("container", Name::Container),
     ("containers", Name::Containers),
+    ("pod", Name::Pod),
+    ("object", Name::Object),
+    ("namespaceObject", Name::NamespaceObject),
+    ("file", Name::File),
     ("vars", Name::Vars),
 ];
 
 impl Name {
     pub fn spelled(text: &str) -> Option<Self> {
         NAMES.iter().find(|(spelling, _)| *spelling == text).map(|(_, name)| *name)
+    }
+}
+
+/// A bit for each part of a workload.
+type Parts = u8;
+const NAME: Parts = 1;
+const NAMESPACE: Parts = 2;
+const METADATA: Parts = 4;
+const SPEC: Parts = 8;
+
+/// What `keys` lead to in `pod` or `object`.
+fn parts_at(keys: &[&str]) -> Parts {
+    match keys {
+        [] | ["", ..] => NAME | NAMESPACE | METADATA | SPEC,
+        ["kind" | "apiVersion", ..] => 0,
+        ["metadata"] | ["metadata", "", ..] => NAME | NAMESPACE | METADATA,
+        ["metadata", "name", ..] => NAME,
+        ["metadata", "namespace", ..] => NAMESPACE,
+        ["metadata", ..] => METADATA,
+        _ => SPEC,
     }
 }
 
@@ -49,6 +77,8 @@ pub struct Uses {
     names: u16,
     /// More of a container than its name.
     pub images: bool,
+    /// The facts that it reads through `pod` or `object`.
+    parts: Parts,
 }
 
 impl Uses {
@@ -57,7 +87,7 @@ impl Uses {
     }
 
     pub fn or(self, other: Self) -> Self {
-        Self { names: self.names | other.names, images: self.images | other.images }
+        Self { names: self.names | other.names, images: self.images | other.images, parts: self.parts | other.parts }
     }
 
     pub fn without(self, name: Name) -> Self {
@@ -65,12 +95,13 @@ impl Uses {
     }
 
     pub fn facts(self) -> Facts {
+        let reads = |part| self.parts & part != 0;
         Facts {
-            images: self.images || self.has(Name::Container),
+            images: self.images || self.has(Name::Container) || reads(SPEC),
             config: false,
-            name: self.has(Name::Workload),
-            namespace: self.has(Name::Namespace),
-            metadata: self.has(Name::Labels) || self.has(Name::Annotations),
+            name: self.has(Name::Workload) || reads(NAME),
+            namespace: self.has(Name::Namespace) || self.has(Name::NamespaceObject) || reads(NAMESPACE),
+            metadata: self.has(Name::Labels) || self.has(Name::Annotations) || reads(METADATA),
         }
     }
 }
@@ -164,6 +195,7 @@ impl References {
         self.uses.names |= 1 << name as u16;
         match name {
             Name::Vars => self.required_vars.extend(keys.first().map(|&key| key.to_owned())),
+            Name::Pod | Name::Object => self.uses.parts |= parts_at(keys),
             Name::Container | Name::Containers => {
                 let field = keys.get(usize::from(name == Name::Containers));
                 self.uses.images |= name == Name::Containers || field != Some(&"name");

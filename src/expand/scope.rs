@@ -8,14 +8,17 @@ use minijinja::value::{Enumerator, Object, Value};
 
 use super::missing::missing_fact;
 use super::references::{CONTAINER_FIELDS, NAMES, Name, Uses};
-use crate::k8s::{Container, Draft, Workload};
+use super::view::view;
+use crate::k8s::{Container, Draft, Field, Template, Workload};
+use crate::yaml::Node;
 
 /// `--var`, and a config's `vars`.
-pub type Vars = BTreeMap<String, String>;
+pub type Vars = BTreeMap<String, Variable>;
+pub type Variable = Value;
 
 /// An empty variable counts as missing.
 pub fn is_set(vars: &Vars, name: &str) -> bool {
-    vars.get(name).is_some_and(|value| !value.is_empty())
+    vars.get(name).is_some_and(|value| value.as_str() != Some(""))
 }
 
 /// The value of each `Name`. It holds only what the templates use.
@@ -59,13 +62,33 @@ impl Scope {
         self
     }
 
-    pub fn with_workload(self, workload: &Workload<'_>, namespace: Option<&str>, uses: Uses) -> Self {
+    pub fn with_workload(
+        self,
+        workload: &Workload<'_>,
+        namespace: Option<&str>,
+        file: Option<String>,
+        uses: Uses,
+    ) -> Self {
         let Workload { resource, own, .. } = workload;
         self.with(Name::Workload, uses.has(Name::Workload).then(|| resource.name()).flatten())
             .with(Name::Namespace, namespace)
+            .with(Name::File, file)
+            .with(Name::Object, uses.has(Name::Object).then(|| view(resource.node)))
             .with(Name::Kind, Some(resource.kind))
             .with(Name::Labels, uses.has(Name::Labels).then(|| as_written(&own.labels)))
             .with(Name::Annotations, uses.has(Name::Annotations).then(|| as_written(&own.annotations)))
+    }
+
+    pub fn with_namespace_object(self, namespace: Node<'_>) -> Self {
+        self.with(Name::NamespaceObject, Some(view(namespace)))
+    }
+
+    /// Where an operator builds the pods itself, `pod` has only their metadata.
+    pub fn with_pod(self, Template { site, .. }: &Template<'_>) -> Self {
+        let whole = site.pod_spec().and_then(|_| site.trail().get(site.path.len() - 1).copied()).map(view);
+        let maps =
+            Field::BOTH.into_iter().filter_map(|field| Some((field.key(), view(Draft::node(site, field).ok()??))));
+        self.with(Name::Pod, whole.or_else(|| Some(Value::from_pairs([("metadata", Value::from_pairs(maps))]))))
     }
 
     pub fn with_containers(self, containers: &[Container<'_>]) -> Self {

@@ -53,6 +53,10 @@ impl<'r> Candidate<'r> {
         maps.flat_map(|(field, map)| map.entries().into_iter().map(move |(key, value)| (field, key, value.text())))
     }
 
+    pub fn has_rendered(&self, value: &PodValue) -> bool {
+        self.rendered_entries().any(|(field, key, _)| field == value.field && key == value.key)
+    }
+
     /// Whether a folded segment that comes before the component fits this workload.
     pub fn belongs_to(&self, owner: &str) -> bool {
         let words: Vec<_> = self.name.split('-').map(fold).collect();
@@ -114,6 +118,7 @@ impl<'r> Components<'r> {
         let by_rendered_key: &HashMap<(Field, &str), ByValue<'_>> = &self.by_rendered_key;
         let by_text = by_rendered_key.get(&(value.field, &value.key))?;
         match &value.setting {
+            _ if value.is_for_helm_too() => by_text.values().max_by_key(|workloads| workloads.iter().min()),
             Setting::Text(text) => by_text.get(&Some(text)).or_else(|| {
                 let respelled = value.typed.is_some().then_some(by_text)?.iter();
                 let respelled = respelled.filter(|(text, _)| text.is_some_and(|text| value.is_respelled_as(text)));

@@ -97,7 +97,15 @@ impl OfRule {
                 messages.append(&mut complaints);
             }
             for index in indexes {
-                for candidate in self.leave_to_chart(&self.entries[index], &picked, components, messages) {
+                let entry @ Entry { file, value } = &self.entries[index];
+                // A chart that has put the key there has run `tpl` on it, and its result is the right one.
+                let is_rendered =
+                    |one: &&Candidate<'_>| file.is_some() && value.is_for_helm_too() && one.has_rendered(value);
+                for candidate in self
+                    .leave_to_chart(entry, &picked, components, messages)
+                    .into_iter()
+                    .filter(|one| !is_rendered(one))
+                {
                     reaching.entry(candidate.address).or_default().push(index);
                 }
             }

@@ -1,39 +1,26 @@
 //! Sets and removes the keys of `--annotate` and `--label`.
 
-use std::slice;
+mod notes;
+mod reach;
+mod views;
 
 use super::computed::{Computation, Computed, PodView, facts_of};
 use super::context::Context;
-use super::markers;
 use super::subject::{SkippedKey, Subject};
-use crate::config::{Assignment, Config, KeyPattern, Operation, Rule, Target};
+use crate::config::{Assignment, KeyPattern, Operation, Rule, Target};
 use crate::diagnostic::{Diagnostic, Fault, Notice};
-use crate::expand::{Name, Scope, Uses};
-use crate::k8s::{Cause, Draft, Facts, Field, Images, Origin, Site, Template, keys};
+use crate::expand::Uses;
+use crate::k8s::{Cause, Draft, Facts, Field, Origin, Site};
 use crate::yaml::Problem;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
-    Workload,
-    Pods,
-}
+use reach::{Side, is_spared, reaches};
+use views::Viewer;
 
 pub struct Assigner<'r> {
-    config: &'r Config,
-    scope: Scope,
+    viewer: Viewer<'r>,
 }
 
-/// A bare Pod's own metadata is its pod's, so every target means that.
-fn reaches(rule: &Rule, side: Side, is_bare_pod: bool) -> bool {
-    match side {
-        Side::Workload => rule.target != Target::Pods && !is_bare_pod,
-        Side::Pods => rule.target != Target::Workload || is_bare_pod,
-    }
-}
-
-/// Markers and deploy tools' keys go only when they are named exactly.
 fn is_removed_by(pattern: &KeyPattern, key: &str) -> bool {
-    pattern.matches(key) && !markers::ALL.contains(&key) && !keys::is_spared_by_wildcards(key)
+    pattern.matches(key) && !is_spared(key)
 }
 
 /// Whether a pattern of `rule` would remove `key` at `site`, if the input had it there.
@@ -46,9 +33,9 @@ pub fn removes_by_pattern(rule: &Rule, site: &Site<'_>, field: Field, key: &str)
 }
 
 impl<'r> Assigner<'r> {
-    pub fn new(Context { config, .. }: Context<'r>) -> Result<Self, Diagnostic> {
-        config.check_vars()?;
-        Ok(Self { config, scope: Scope::of_run(&config.vars) })
+    pub fn new(context: Context<'r>) -> Result<Self, Diagnostic> {
+        context.config.check_vars()?;
+        Ok(Self { viewer: Viewer::new(context) })
     }
 
     pub fn on_workload<'d>(&self, subject: &mut Subject<'d>, rule: &'d Rule) -> Result<(), Fault> {
@@ -56,26 +43,30 @@ impl<'r> Assigner<'r> {
     }
 
     pub fn on_pods<'d>(&self, subject: &mut Subject<'d>, rule: &'d Rule) -> Result<(), Fault> {
-        self.apply(subject, rule, Side::Pods)
+        self.apply(subject, rule, Side::Pods)?;
+        if subject.rules.last().is_some_and(|(_, last)| std::ptr::eq(*last, rule)) {
+            notes::add(subject);
+        }
+        Ok(())
     }
 
     /// For each pod, and at least once, whether the condition of `rule` holds.
     pub fn pods_that_meet<'d>(&self, rule: &'d Rule, subject: &mut Subject<'d>) -> Result<Vec<bool>, Fault> {
         let Some(condition) = &rule.selection.when else { return Ok(vec![true]) };
-        let views = self.views(subject, condition.uses())?;
-        views.iter().map(|view| condition.holds(&view.scope).map_err(|cause| Problem::new(cause).into())).collect()
+        let views = self.viewer.views(subject, condition.uses(), |rule| rule.selection.when.is_none())?;
+        let mark = subject.workload.resource.node.mark();
+        views.iter().map(|view| Ok(view.meets(condition, mark, &mut subject.notices)?)).collect()
     }
 
     fn apply<'d>(&self, subject: &mut Subject<'d>, rule: &'d Rule, side: Side) -> Result<(), Fault> {
         if !reaches(rule, side, subject.workload.is_bare_pod()) {
             return Ok(());
         }
-        let views = match rule.assignments.iter().any(Assignment::has_template) {
-            true => {
-                self.views(subject, rule.assignments.iter().map(Assignment::uses).fold(Uses::default(), Uses::or))?
-            }
-            false => Vec::new(),
-        };
+        let uses = || rule.assignments.iter().map(Assignment::uses).fold(Uses::default(), Uses::or);
+        let has_templates = rule.assignments.iter().any(Assignment::has_template);
+        let mut views = if has_templates { self.viewer.views(subject, uses(), |_| true)? } else { Vec::new() };
+        let mut pods = subject.workload.pods().iter();
+        views.retain(|_| pods.next().is_none_or(|pod| pod.is_chosen));
         let Subject { workload, notices, skipped_keys, .. } = subject;
         let mut writer = Writer { rule, notices, skipped_keys };
         for assignment in &rule.assignments {
@@ -83,8 +74,8 @@ impl<'r> Assigner<'r> {
                 writer.write(assignment, workload.own.draft_mut(assignment.field), &views)?;
                 continue;
             }
-            for (index, pod) in workload.pods_mut().iter_mut().enumerate().filter(|(_, pod)| pod.is_chosen) {
-                let view = views.get(index).map(slice::from_ref).unwrap_or_default();
+            for (index, pod) in workload.chosen_pods_mut().enumerate() {
+                let view = views.get(index..=index).unwrap_or_default();
                 writer.write(assignment, pod.draft_mut(assignment.field), view)?;
             }
             if let (Operation::Put { key, value: None }, true) = (&assignment.operation, workload.has_templates()) {
@@ -93,39 +84,6 @@ impl<'r> Assigner<'r> {
         }
         Ok(())
     }
-
-    /// One for each pod, and at least one.
-    fn views<'d>(&self, subject: &mut Subject<'d>, uses: Uses) -> Result<Vec<PodView<'d>>, Problem> {
-        let workload = &subject.workload;
-        let scope =
-            self.scope.clone().with_workload(workload, self.config.namespace_of(workload.resource.namespace), uses);
-        if !(uses.has(Name::Container) || uses.has(Name::Containers)) || workload.pods().is_empty() {
-            return Ok((0..workload.pods().len().max(1)).map(|_| PodView::without_containers(&scope)).collect());
-        }
-        let images = Images::of(&workload.resource)?;
-        let view = |pod| PodView::new(&scope, &images, pod, default_container(pod, &subject.rules), uses);
-        let views: Vec<_> = workload.pods().iter().map(view).collect();
-        subject.notices.extend(views.iter().filter(|_| uses.images).flat_map(PodView::doubts));
-        Ok(views)
-    }
-}
-
-/// The name that the pod will have as its default container, even if a rule has yet to set it.
-fn default_container<'a>(pod: &'a Template<'_>, rules: &[(usize, &'a Rule)]) -> Option<&'a str> {
-    let mut name = pod.annotations.text(keys::DEFAULT_CONTAINER);
-    for (_, rule) in rules.iter().filter(|(_, rule)| reaches(rule, Side::Pods, pod.site.is_own())) {
-        for assignment in rule.assignments.iter().filter(|assignment| assignment.field == Field::Annotations) {
-            match &assignment.operation {
-                Operation::Put { key, value } if key.source == keys::DEFAULT_CONTAINER => match value {
-                    Some(_) if rule.if_absent && name.is_some() => {}
-                    Some(value) => name = value.as_literal().or(name),
-                    None => name = None,
-                },
-                _ => {}
-            }
-        }
-    }
-    name
 }
 
 struct Writer<'a, 'd> {
@@ -136,8 +94,7 @@ struct Writer<'a, 'd> {
 
 impl<'d> Writer<'_, 'd> {
     fn write(&mut self, assignment: &Assignment, draft: &mut Draft<'d>, views: &[PodView<'_>]) -> Result<(), Problem> {
-        let option = if assignment.field == Field::Labels { "label" } else { "annotate" };
-        let by = self.rule.source.origin(option, assignment.line);
+        let by = self.rule.source.origin(assignment.option(), assignment.line);
         let (key, value) = match &assignment.operation {
             Operation::Put { key, value } => (key, value.as_ref()),
             Operation::RemoveMatching(pattern) => {

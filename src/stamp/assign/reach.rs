@@ -1,0 +1,24 @@
+//! Which maps and keys an assignment reaches.
+
+use crate::config::{Rule, Target};
+use crate::k8s::keys;
+use crate::stamp::markers;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Workload,
+    Pods,
+}
+
+/// A bare Pod's own metadata is its pod's, so every target means that.
+pub fn reaches(rule: &Rule, side: Side, is_bare_pod: bool) -> bool {
+    match side {
+        Side::Workload => rule.target != Target::Pods && !is_bare_pod,
+        Side::Pods => rule.target != Target::Workload || is_bare_pod,
+    }
+}
+
+/// Markers and deploy tools' keys are removed only when they are named exactly.
+pub fn is_spared(key: &str) -> bool {
+    markers::ALL.contains(&key) || keys::is_spared_by_wildcards(key)
+}

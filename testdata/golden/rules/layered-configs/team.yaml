@@ -1,0 +1,5 @@
+apiVersion: podstamp/v1
+kind: Config
+vars: {env: prod}
+rules:
+- annotate: {owner: team}

@@ -1,0 +1,5 @@
+apiVersion: podstamp/v1
+kind: Config
+skip: [deployment/legacy]
+rules:
+- label: {by: rule}

@@ -1,0 +1,5 @@
+apiVersion: podstamp/v1
+kind: Config
+rules:
+- target: workload
+  annotate: {'*': null}

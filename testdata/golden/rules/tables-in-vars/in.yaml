@@ -1,0 +1,29 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: shop
+spec:
+  template:
+    spec:
+      containers: [{name: app, image: "example.com/app:1.2"}]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: lab
+spec:
+  template:
+    spec:
+      containers: [{name: app, image: "example.com/app:1.2"}]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: other
+spec:
+  template:
+    spec:
+      containers: [{name: app, image: "example.com/app:1.2"}]

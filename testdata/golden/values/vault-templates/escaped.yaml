@@ -1,0 +1,2 @@
+podAnnotations:
+  vault.hashicorp.com/agent-inject-template-db: '{{`{{ with secret "db" }}{{ end }}`}}'
