@@ -17,11 +17,13 @@ pub struct Chunk<'t> {
     pub bytes: &'t [u8],
     pub dialect: Dialect,
     start: usize,
+    /// A byte order mark comes just before it, which kubectl takes for text.
+    pub(super) follows_stray_bom: bool,
 }
 
 impl<'t> Chunk<'t> {
     pub(in crate::yaml) fn whole(bytes: &'t [u8], dialect: Dialect) -> Self {
-        Self { bytes, dialect, start: 0 }
+        Self { bytes, dialect, start: 0, follows_stray_bom: false }
     }
 
     pub fn range(&self) -> Range<usize> {
@@ -49,19 +51,24 @@ pub fn split(input: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
     // kubectl reads JSON values for as long as it can, and only at the very start.
     let mut dialect = Dialect::Json;
     let separators = Finder::new(b"\n---");
+    // A separator with no document before it goes to kubectl's parser with the next one, so it ends none.
+    let mut is_after_opening = false;
     let chunks = std::iter::from_fn(move || {
         if let Some(value) = (dialect == Dialect::Json).then(|| json_object_at(input, start)).flatten() {
             start = value.end;
-            return Some(Chunk { bytes: &input[value.clone()], dialect, start: value.start });
+            return Some(Chunk { start: value.start, ..Chunk::whole(&input[value], dialect) });
         }
-        dialect = Dialect::Yaml;
+        let is_after_json =
+            std::mem::replace(&mut dialect, Dialect::Yaml) == Dialect::Json && start > after_bom(input, 0);
         let from = start;
         let rest = input.get(from..).filter(|rest| !rest.is_empty())?;
         let line_starts = std::iter::once(from).chain(separators.find_iter(rest).map(|at| from + at + 1));
         let mut separators = line_starts.filter_map(|line| Some((line, after_separator(input, line, line == from)?)));
         let (end, next) = separators.find(|&(_, next)| next > from).unwrap_or((input.len(), input.len()));
         start = after_bom(input, next);
-        Some(Chunk { bytes: &input[from..end], dialect, start: from })
+        let (bytes, follows_stray_bom) = (&input[from..end], is_after_opening && input[..from].ends_with(BOM));
+        is_after_opening = !is_after_opening && if is_after_json { bytes.trim_ascii() } else { bytes }.is_empty();
+        Some(Chunk { bytes, dialect, start: from, follows_stray_bom })
     });
     chunks.filter(|chunk| !chunk.bytes.trim_ascii_start().is_empty())
 }
@@ -117,6 +124,25 @@ mod tests {
     fn separators_may_carry_comments_and_precede_a_bom() {
         let found = documents("--- # one\na: 1\n---#two\r\n\u{feff}b: |\n  ---\n---\n\n---");
         assert_eq!(found, [("a: 1\n", Dialect::Yaml), ("b: |\n  ---\n", Dialect::Yaml)]);
+    }
+
+    /// As kubectl 1.34 reads each.
+    #[test]
+    fn a_bom_is_text_after_a_separator_that_ends_no_document() {
+        for (before, is_text) in [
+            ("", false),
+            ("---\n", true),
+            ("\u{feff}--- # c\r\n", true),
+            ("# c\n---\n", false),
+            ("\n---\n", false),
+            ("---\n---\n", false),
+            ("a: 1\n---\n", false),
+            ("a: 1\n---\n---\n", true),
+            ("{}\n---\n", true),
+        ] {
+            let input = format!("{before}\u{feff}b: 2\n");
+            assert_eq!(split(input.as_bytes()).last().unwrap().parse().is_err(), is_text, "{before:?}");
+        }
     }
 
     #[test]

@@ -96,7 +96,7 @@ pub fn slots(text: &str, dialect: Dialect, masks: &Masks) -> Result<Slots, Failu
 
 /// `%YAML 1.2` stands before the `---` of its document, and so in a chunk of its own.
 fn only_directives(text: &str) -> bool {
-    text.lines().all(|line| line.starts_with("%YAML ") || Lines(line.as_bytes()).ends_line(0))
+    text.split(['\n', '\r']).all(|line| line.starts_with("%YAML ") || Lines(line.as_bytes()).ends_line(0))
 }
 
 impl Builder<'_> {

@@ -1,0 +1,5 @@
+---
+﻿metadata:
+  name: web
+apiVersion: v1
+kind: Pod
