@@ -6,7 +6,7 @@ use super::fields::{Entry, check_keys};
 use super::options::{Builder, Definition, Scope, Takes};
 use super::rule::{Rule, RuleSource};
 use super::settings::Config;
-use crate::diagnostic::{Diagnostic, Source};
+use crate::diagnostic::{Diagnostic, Source, excerpt};
 use crate::k8s::{self, CustomKind};
 use crate::yaml::{self, Mark, Node, Problem};
 
@@ -29,7 +29,13 @@ impl Config {
                 [] => Err(Problem::new("the config file is empty").help(HEADER_HELP)),
             }
         };
-        read().map_err(|problem| source.diagnose_with_line(problem, 0..source.bytes.len()))
+        // The file may be anything, such as a list of passwords, so only a document that is a config is quoted.
+        let config =
+            || yaml::split(&source.bytes).find(|chunk| excerpt::states(chunk.bytes, "apiVersion", "podstamp/"));
+        read().map_err(|problem| match config().filter(|chunk| problem.mark >= Some(chunk.mark())) {
+            Some(chunk) => source.diagnose_with_line(problem, chunk.range()),
+            None => source.diagnose(problem),
+        })
     }
 
     /// Reads a KRM function's `functionConfig`.
@@ -51,6 +57,10 @@ impl Config {
         };
         if root.get("kind").is_some() {
             check_header("kind", "Config")?;
+        }
+        // An unknown key is quoted, which is safe only in a config.
+        if root.get("kind").is_none() || root.get("apiVersion").is_some() {
+            check_header("apiVersion", "podstamp/v1")?;
         }
         let keys: Vec<_> = FRAME_KEYS.iter().copied().chain(Definition::at(Scope::Top).map(|one| one.key)).collect();
         check_keys(root, "the config", &keys)?;

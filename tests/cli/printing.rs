@@ -26,7 +26,70 @@ fn a_diff_shows_no_secret_as_context() {
         "metadata:\n  name: web\napiVersion: v1\nkind: Pod\n"
     );
     let diff = run(&mut podstamp(&["--diff", "--annotate=a=b"]), input).succeeds();
-    assert_eq!(diff, "--- <stdin>\n+++ <stdin>\n@@ -6,0 +7,2 @@\n+  annotations:\n+    a: b\n");
+    assert_eq!(
+        diff,
+        "--- <stdin>\n+++ <stdin>\n@@ -5,5 +5,7 @@\n ---\n metadata:\n+  annotations:\n+    a: b\n   name: web\n apiVersion: v1\n kind: Pod\n"
+    );
+}
+
+#[test]
+fn no_diff_shows_a_password() {
+    let secret = "apiVersion: v1\nkind: Secret\ndata:\n  pw: hunter2\n";
+    let pod = "metadata:\n  name: web\napiVersion: v1\nkind: Pod\n";
+    let env = "{containers: [{env: [{name: PW, value: hunter2}]}]}";
+    let has_diff = [
+        format!("spec: {env}\n{pod}"),
+        format!("spec:\n  containers:\n  - env:\n    - value: |\n        hunter2\n        hunter2\n{pod}"),
+        format!("spec: {env}\nspec: {{}}\n{pod}"),
+        format!("x: &pw hunter2\n{pod}spec: {}\n", env.replace("hunter2", "*pw")),
+        format!("apiVersion: podstamp/v1\nkind: Config\nvars: {{pw: hunter2}}\n---\n{pod}"),
+        format!("{secret}kind: ConfigMap\ndata: {{}}\n---\n{pod}"),
+        format!("{POD}  annotations:\n    copy: '{{\"env\":[{{\"value\":\"hunter2\"}}]}}'\n"),
+        "{\"apiVersion\": \"v1\", \"kind\": \"Pod\",\n\"metadata\": {},\n\"spec\": {\"containers\": [{\"env\": [\n{\"value\": \"hunter2\"}]}]}}\n".to_owned(),
+        format!("{secret}{pod}"),
+    ];
+    let is_refused = [
+        format!("{{apiVersion: v1, kind: Pod, metadata: {{name: web}}, spec: {env}}}\n"),
+        format!("x: &t\n  spec: {env}\n\n\n\n\napiVersion: batch/v1\nkind: Job\nspec:\n  template: *t\n"),
+    ];
+    let diff = |input: &String| run(&mut podstamp(&["--diff", "--annotate=a=b"]), input);
+    for diff in has_diff.iter().map(|input| diff(input).succeeds()) {
+        assert!(diff.contains("\n+") && !diff.contains("hunter2"), "{diff}");
+    }
+    is_refused.iter().for_each(|input| diff(input).fails_with("would show"));
+}
+
+#[test]
+fn no_excerpt_shows_a_password() {
+    let in_pod = |spec: &str| ("--annotate=a=b", format!("{POD}spec:\n  containers:\n{spec}\n"));
+    let in_config = |rest: &str| ("--config=-", format!("apiVersion: podstamp/v1\nkind: Config\n{rest}\n"));
+    let stderr = |(flag, input): &(&str, String)| {
+        let finished = run(&mut podstamp(&[flag, "-"]), input);
+        finished.fails_with("<stdin>:");
+        finished.stderr
+    };
+    for case in [
+        in_pod("  - env:\n    - name: PW\n      value: hunter2: x"),
+        in_pod("  - env:\n    - name: PW\n      value: |\n        one\n  hunter2\n  image: a"),
+        in_pod("  - env:\n    - name: PW\n\tvalue: hunter2"),
+        in_pod(&format!("  - env: [{{value: {}hunter2: x: y}}]", "x".repeat(300))),
+        in_pod("  - pw: &pw hunter2: x\n    env: [{value: *pw}]"),
+        in_pod("  - {\"env\": [\n  {\"name\": \"PW\",\n  \"value\":\n  \"hunter2\" x}]}"),
+        in_config("vars:\n  pw: hunter2: x"),
+        in_config("vars:\n  a: b\npw: hunter2"),
+        in_config("rules: []\n---\npw: hunter2"),
+        ("--config=-", "PW=hunter2\n".to_owned()),
+        ("--config=-", "URL=a:hunter2@b: c\n".to_owned()),
+        ("--config=-", "apiVersion: v1\nkind: Config\ntoken: hunter2\n".to_owned()),
+    ] {
+        assert!(!stderr(&case).contains("hunter2"), "{}", stderr(&case));
+    }
+    for case in [
+        in_pod("  - env:\n    - name: PW\n      value: a\n  restartPolicy: Never\n  shown: a: b"),
+        in_config("vars:\n  a: b\nrules:\n- shown: a"),
+    ] {
+        assert!(stderr(&case).contains("| - shown") || stderr(&case).contains("|   shown"), "{}", stderr(&case));
+    }
 }
 
 #[test]

@@ -23,6 +23,11 @@ impl<'d> Node<'d> {
         self.tree.text.mark(self.end())
     }
 
+    /// Where the value is written in its input. For an alias, that is at the anchor.
+    pub fn written_range(self) -> std::ops::Range<usize> {
+        self.resolved().mark().offset()..self.resolved().end_mark().offset()
+    }
+
     pub fn is_map(self) -> bool {
         matches!(self.resolved().shape(), Shape::Map(_))
     }
