@@ -3,47 +3,27 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use bytesize::ByteSize;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgMatches, Args, ColorChoice, Parser, Subcommand};
 use glob::Pattern;
 
 use super::flags::Flags;
+use super::help;
+use super::mode::Mode;
 use crate::config::parse_exclusion;
 use crate::diagnostic::Topic;
-use crate::files::size::Size;
-
-const EXAMPLES: &str = "\
-Examples:
-  Show each image's tag on its pods, leaving Jobs out:
-    kbld -f k8s/ | podstamp --image-tags --except job | kapp deploy -a web -f- -y
-  See what a version label would restart:
-    podstamp --plan --expand --label 'version={{ container.tag | label }}' k8s/
-  Obey the podstamp/* markers in a chart:
-    helm template web ./chart | podstamp | kubectl apply -f -
-  Give one component of a chart a pod annotation:
-    helm template web ./chart | podstamp --set 'query.podAnnotations.team=core'
-  Edit files:
-    podstamp -i --copy 'prometheus.io/*' --checksums --except job k8s/
-  Fail CI if those files are out of date:
-    podstamp --check --diff --copy 'prometheus.io/*' --checksums --except job k8s/
-
-Markers, in a workload's own metadata.annotations:
-  kbld.k14s.io/add-pod-annotations                     \"true\", copy, move or \"false\"
-  podstamp/copy, podstamp/move, podstamp/copy-labels   patterns of keys
-  podstamp/image-tags                                  \"true\" or \"false\"
-  podstamp/checksums                                   \"true\", precise or \"false\"
-  podstamp/checksum-sources                            configmap/NAME, !secret/GLOB
-  podstamp/skip                                        \"true\" leaves the resource alone
-
-Exit status: 0 done; 1 --check found changes; 2 error, and nothing was written.";
+use crate::files::argument::is_stdin;
+use crate::files::reader::DEFAULT_LIMIT;
 
 fn side_file() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(crate::files::side_file::parse)
+    let refusal = "stdout is for the manifests; name a file";
+    PathBufValueParser::new().try_map(move |path| if is_stdin(&path) { Err(refusal) } else { Ok(path) })
 }
 
 /// Puts annotations and labels on Kubernetes pod templates, and leaves every other byte alone
 #[derive(Parser)]
-#[command(name = "podstamp", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 110)]
+#[command(name = "podstamp", version, after_help = help::EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 110)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -72,27 +52,14 @@ pub struct FilterArgs {
     #[command(flatten)]
     pub flags: Flags,
 
-    /// Rewrite the files that change instead of printing
-    #[arg(short, long, conflicts_with_all = ["check", "diff", "plan"], help_heading = "Output")]
-    pub in_place: bool,
+    #[command(flatten)]
+    pub mode: Mode,
 
-    /// List what would change, and exit 1 if anything would
-    #[arg(long, help_heading = "Output")]
-    pub check: bool,
-
-    /// Print a unified diff, for `patch -p0`
-    #[arg(long, help_heading = "Output")]
-    pub diff: bool,
-
-    /// Print which workloads the changes would restart, and which would refuse them
-    #[arg(long, conflicts_with = "diff", help_heading = "Output")]
-    pub plan: bool,
-
-    /// Write each resource's outcome and the warnings as JSON
+    /// Write each resource's outcome and the messages as JSON; it replaces only an earlier report
     #[arg(long, value_name = "FILE", value_parser = side_file(), help_heading = "Output")]
     pub report: Option<PathBuf>,
 
-    /// Print one outcome line for each workload on stderr
+    /// Print each workload's outcome on stderr, and each changed key with its value and origin
     #[arg(short, long, help_heading = "Messages")]
     pub verbose: bool,
 }
@@ -108,8 +75,8 @@ pub struct InputArgs {
     filename: Vec<PathBuf>,
 
     /// Refuse more input than this
-    #[arg(long, value_name = "SIZE", default_value_t, help_heading = "Input")]
-    pub max_input_size: Size,
+    #[arg(long, value_name = "SIZE", default_value_t = DEFAULT_LIMIT, help_heading = "Input")]
+    pub max_input_size: ByteSize,
 }
 
 impl InputArgs {

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -10,23 +11,15 @@ use clap::{ColorChoice, CommandFactory, FromArgMatches, ValueEnum};
 use glob::Pattern;
 
 use super::args::{Cli, Command, InputArgs, ServeArgs};
-use super::console::{Console, print};
-use super::{filter, helm_plugin, kinds};
+use super::console::{Console, print, write_stderr};
+use super::{filter, helm_plugin, help, kinds};
 use crate::config::Config;
 use crate::diagnostic::{Collector, Diagnostic, one_line};
-use crate::files::reader::{Inputs, Purpose, Reader};
+use crate::files::reader::{DEFAULT_LIMIT, Inputs, Purpose, Reader};
 use crate::files::side_file::SideFiles;
-use crate::files::size::Size;
-use crate::files::{failure, interrupt, side_file};
+use crate::files::{failure, interrupt};
 use crate::operands;
-
-const SHORT_HELP: &str = "\
-podstamp reads Kubernetes manifests on stdin or from paths, and prints them with pod annotations added.
-
-  kbld -f k8s/ | podstamp --image-tags
-  podstamp --annotate team=core k8s/
-
-`podstamp --help` lists every flag.";
+use crate::output::report;
 
 #[derive(Clone, Copy)]
 enum Status {
@@ -42,12 +35,7 @@ pub fn main() -> ExitCode {
         Ok(cli) => {
             let mut console = Console::new(cli.color);
             let side_files = SideFiles::new(cli.filter.report.as_deref(), cli.log_file.as_deref());
-            dispatch(cli, &side_files, &mut console).unwrap_or_else(|error| {
-                // The run's own error is the one to show.
-                let _ = console.open_log(&side_files);
-                console.errors(&failure::causes(&error));
-                Status::Failed
-            })
+            dispatch(cli, &side_files, &mut console).unwrap_or_else(|error| fail(&error, &side_files, &mut console))
         }
         Err(error) => explain_usage(error, &arguments),
     };
@@ -55,10 +43,24 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
+/// Tells stderr, the log and the report, so that an earlier run's report does not pass for this one's.
+fn fail(error: &anyhow::Error, side_files: &SideFiles, console: &mut Console) -> Status {
+    let causes = failure::causes(error);
+    let logged = console.open_log(side_files).and(console.errors(&causes));
+    let reported = side_files.write_report(|| report::of_failure(&causes)).map_err(anyhow::Error::from);
+    let others = [logged, reported].into_iter().filter_map(Result::err).flat_map(|error| failure::causes(&error));
+    let _ = console.errors(&others.filter(|other| !causes.contains(other)).collect::<Vec<_>>());
+    Status::Failed
+}
+
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
     let color = raw_value(arguments, "--color").and_then(|when| ColorChoice::from_str(when, true).ok());
-    let matches = Cli::command().color(color.unwrap_or_default()).try_get_matches_from(arguments)?;
-    let mut cli = Cli::from_arg_matches(&matches)?;
+    let mut command = Cli::command().color(color.unwrap_or_default());
+    if !arguments.iter().any(|word| word == "--help" || word == "help") {
+        command = command.override_help(help::SHORT);
+    }
+    let matches = command.try_get_matches_from_mut(arguments)?;
+    let mut cli = Cli::from_arg_matches(&matches).map_err(|error| error.format(&mut command))?;
     match (&mut cli.command, matches.subcommand()) {
         (Some(Command::Operands { inputs, .. }), Some((_, matches))) => inputs.merge_paths(matches),
         _ => cli.filter.inputs.merge_paths(&matches),
@@ -84,26 +86,23 @@ fn explain_usage(mut error: clap::Error, arguments: &[OsString]) -> Status {
     if !error.use_stderr() {
         return Status::Done;
     }
-    let mut console = Console::new(ColorChoice::Never);
-    let log = raw_value(arguments, "--log-file").and_then(|path| side_file::parse(path.into()).ok());
-    let side_files = SideFiles::new(None, log.as_deref());
-    side_files.spare_any_in_arguments(arguments);
-    if console.open_log(&side_files).is_ok() {
-        console.log(&format!("podstamp: {}", error.render()));
+    let log = SideFiles::new(None, raw_value(arguments, "--log-file").filter(|&path| path != "-").map(Path::new));
+    if let Ok(Some(log)) = log.open_log() {
+        let _ = log.append(&format!("podstamp: {}", error.render()));
     }
     Status::Failed
 }
 
 fn dispatch(cli: Cli, side_files: &SideFiles, console: &mut Console) -> Result<Status> {
     if matches!(cli.command, Some(Command::HelmPlugin { .. } | Command::Completions { .. } | Command::Man)) {
+        side_files.check()?;
         console.open_log(side_files)?;
     }
     let lacks_input = |inputs: &InputArgs| inputs.paths.is_empty() && io::stdin().is_terminal();
     match cli.command {
         None if lacks_input(&cli.filter.inputs) => {
-            console.open_log(side_files)?;
-            console.lines(SHORT_HELP.lines());
-            return Ok(Status::Failed);
+            write_stderr(&format!("{}\n\n", help::SHORT));
+            anyhow::bail!("give manifests, as paths or on stdin")
         }
         None => {
             return Ok(if filter::run(&cli.filter, side_files, console)? { Status::WouldChange } else { Status::Done });
@@ -115,13 +114,14 @@ fn dispatch(cli: Cli, side_files: &SideFiles, console: &mut Console) -> Result<S
             print_operands(&inputs, &exclude, Collector::new(strict, &allow), side_files, console)?
         }
         Some(Command::Kinds { config }) => {
-            let config = Reader::new(Size::default(), side_files).configs(&config)?;
+            let config = Reader::new(DEFAULT_LIMIT, side_files).configs(&config)?;
+            side_files.check()?;
             console.open_log(side_files)?;
             print(&[kinds::table(&config.kinds)])?
         }
         Some(Command::Serve(args)) => {
             let refused = side_files.refuse_among([&args.tls_cert, &args.tls_key].into_iter().flatten());
-            let config = Reader::new(Size::default(), side_files).configs(&args.config);
+            let config = Reader::new(DEFAULT_LIMIT, side_files).configs(&args.config);
             refused?;
             console.open_log(side_files)?;
             serve(args, config, console)?
@@ -156,7 +156,7 @@ fn print_operands(
     console.open_log(side_files)?;
     let (stream, messages) = operands::render(&sources)?;
     collector.add(notes.into_iter().chain(messages));
-    console.report(collector.judge()?);
+    console.report(collector.judge()?)?;
     print(&[stream])
 }
 
@@ -170,7 +170,13 @@ fn serve(args: ServeArgs, config: Result<Config, Diagnostic>, console: &Console)
         keptn: args.keptn,
     };
     let console = console.clone();
-    crate::webhook::serve(options, Box::new(move |message| console.lines([format!("podstamp: {message}")])))
+    // A server that stopped for its log would block the cluster's changes.
+    let log = move |message: &str| {
+        if let Err(error) = console.lines([format!("podstamp: {message}")]) {
+            let _ = console.errors(&failure::causes(&error));
+        }
+    };
+    crate::webhook::serve(options, Box::new(log))
 }
 
 #[cfg(not(feature = "webhook"))]

@@ -1,6 +1,5 @@
 //! Everything that the command prints: messages on stderr and in the log, and data on stdout.
 
-use std::fs::File;
 use std::io::{self, IoSlice, Write};
 use std::sync::Arc;
 
@@ -10,13 +9,13 @@ use anyhow::{Result, anyhow};
 
 use crate::diagnostic::{Diagnostic, one_line};
 use crate::files::blocking::Blocking;
-use crate::files::side_file::SideFiles;
+use crate::files::side_file::{Log, SideFiles};
 use crate::files::{bulk, failure};
 
 #[derive(Clone)]
 pub struct Console {
     color: clap::ColorChoice,
-    log: Option<Arc<File>>,
+    log: Option<Arc<Log>>,
 }
 
 impl Console {
@@ -26,9 +25,9 @@ impl Console {
 
     /// Call it once the inputs are known, since the log must not be one of them.
     pub fn open_log(&mut self, side_files: &SideFiles) -> Result<()> {
-        let Some(path) = side_files.log().filter(|_| self.log.is_none()) else { return Ok(()) };
-        let opened = File::options().create(true).append(true).open(path);
-        self.log = Some(opened.map_err(|error| failure::of_file(path, "open the log", &error))?.into());
+        if self.log.is_none() {
+            self.log = side_files.open_log()?.map(Arc::new);
+        }
         Ok(())
     }
 
@@ -43,21 +42,21 @@ impl Console {
         self.colours(|| AutoStream::choice(&io::stdout()))
     }
 
-    pub fn errors(&self, errors: &[Diagnostic]) {
-        self.labelled(errors, |_| ("error", AnsiColor::Red));
+    pub fn errors(&self, errors: &[Diagnostic]) -> Result<()> {
+        self.labelled(errors, |_| ("error", AnsiColor::Red))
     }
 
     /// Prints warnings and notes.
-    pub fn report(&self, messages: &[Diagnostic]) {
+    pub fn report(&self, messages: &[Diagnostic]) -> Result<()> {
         self.labelled(messages, |message| match message.is_note() {
             true => ("note", AnsiColor::Cyan),
             false => ("warning", AnsiColor::Yellow),
-        });
+        })
     }
 
-    fn labelled(&self, messages: &[Diagnostic], label_of: fn(&Diagnostic) -> (&'static str, AnsiColor)) {
+    fn labelled(&self, messages: &[Diagnostic], label_of: fn(&Diagnostic) -> (&'static str, AnsiColor)) -> Result<()> {
         if messages.is_empty() {
-            return;
+            return Ok(());
         }
         let render = |coloured: bool| -> String {
             let line = |message| {
@@ -68,28 +67,23 @@ impl Console {
             messages.iter().map(line).collect()
         };
         write_stderr(&render(self.colours(|| AutoStream::choice(&io::stderr()))));
-        if self.log.is_some() {
-            self.log(&render(false));
-        }
+        self.log(&render(false))
     }
 
     /// Prints lines that have no label on stderr.
-    pub fn lines(&self, lines: impl IntoIterator<Item = impl AsRef<str>>) {
+    pub fn lines(&self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         let text: String = lines.into_iter().map(|line| format!("{}\n", one_line(line.as_ref()))).collect();
         write_stderr(&text);
-        self.log(&text);
+        self.log(&text)
     }
 
-    /// A log that cannot be written must not cost the user their output.
-    pub fn log(&self, text: &str) {
-        if let Some(mut log) = self.log.as_deref() {
-            let _ = log.write_all(text.as_bytes());
-        }
+    pub fn log(&self, text: &str) -> Result<()> {
+        Ok(self.log.iter().try_for_each(|log| log.append(text))?)
     }
 }
 
 /// With stderr closed, there is nowhere left to complain.
-fn write_stderr(text: &str) {
+pub fn write_stderr(text: &str) {
     let _ = Blocking::of(io::stderr()).and_then(|mut stderr| stderr.write_all(text.as_bytes()));
 }
 

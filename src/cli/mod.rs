@@ -6,6 +6,8 @@ mod console;
 mod filter;
 mod flags;
 mod helm_plugin;
+mod help;
 mod kinds;
+mod mode;
 
 pub use command::main;

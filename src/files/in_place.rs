@@ -17,8 +17,8 @@ use crate::yaml::{Encoding, Problem};
 /// Waiting for the disk to store one file takes as long as parsing this many bytes.
 const BYTES_PER_FLUSH: usize = 16 << 10;
 
-/// No file is replaced until the new content of all of them has been written.
-pub fn rewrite(sources: &[Source], run: &Run) -> Result<(), Error> {
+/// No file is replaced until the new content of all of them has been written. Returns how many were.
+pub fn rewrite(sources: &[Source], run: &Run) -> Result<usize, Error> {
     let deferral = Deferral::begin().map_err(|error| {
         Diagnostic::from(Problem::new(format!(
             "cannot catch signals, so no file was changed: {}",
@@ -49,7 +49,8 @@ pub fn rewrite(sources: &[Source], run: &Run) -> Result<(), Error> {
     }))?;
     // From here on, a signal waits until the last file is done.
     stop_if_interrupted()?;
-    replace_all(replacements)
+    let count = replacements.len();
+    replace_all(replacements).map(|()| count)
 }
 
 fn replace_all(replacements: Vec<Replacement<'_>>) -> Result<(), Error> {

@@ -17,5 +17,4 @@ mod obstacles;
 mod paths;
 pub mod reader;
 pub mod side_file;
-pub mod size;
 pub mod staged;

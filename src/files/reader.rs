@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use bytesize::ByteSize;
 use glob::Pattern;
 
 use super::argument::is_stdin;
@@ -11,7 +12,6 @@ use super::blocking::Blocking;
 use super::context::Surroundings;
 use super::paths::{Listed, Listing};
 use super::side_file::SideFiles;
-use super::size::Size;
 use super::{bulk, failure};
 use crate::config::Config;
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
@@ -19,9 +19,10 @@ use crate::stamp::Files;
 use crate::yaml::{Encoding, Problem};
 
 const STDIN: &str = "<stdin>";
+pub const DEFAULT_LIMIT: ByteSize = ByteSize::gib(1);
 
 pub struct Reader<'s> {
-    limit: Size,
+    limit: ByteSize,
     side_files: &'s SideFiles,
     stdin_is_spent: bool,
     surroundings: Surroundings,
@@ -65,7 +66,7 @@ fn fault(path: &Path, problem: Problem) -> Diagnostic {
 }
 
 impl<'s> Reader<'s> {
-    pub fn new(limit: Size, side_files: &'s SideFiles) -> Self {
+    pub fn new(limit: ByteSize, side_files: &'s SideFiles) -> Self {
         Self {
             limit,
             side_files,
@@ -109,8 +110,7 @@ impl<'s> Reader<'s> {
     /// Also refuses a report or a log that the config names as an input.
     fn config(&mut self, path: &Path) -> Result<Config, Diagnostic> {
         let (source, folder) = (self.read_one(path)?, path.parent().unwrap_or(Path::new("")));
-        let config = Config::from_source(&source, folder)
-            .inspect_err(|_| self.side_files.spare_any_in_config(&source.bytes, folder))?;
+        let config = Config::from_source(&source, folder)?;
         self.side_files.refuse_among(files_named_by(&config))?;
         Ok(config)
     }

@@ -1,66 +1,110 @@
-//! Keeps `--report` and `--log-file` from being written over a manifest, or over any input of the run.
+//! Keeps `--report` and `--log-file` from damaging a file. Each looks at what the file holds, and is never an input.
 
 use std::cell::Cell;
-use std::collections::HashSet;
-use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
+use regex_lite::Regex;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use super::argument::is_stdin;
+use super::blocking::Blocking;
 use super::failure;
 use super::identity::Identity;
-use super::size::Size;
+use super::paths::has_manifest_extension;
 use crate::diagnostic::Diagnostic;
-use crate::yaml::{self, Encoding, Outline};
+use crate::kustomize::is_kustomization;
+use crate::yaml::{self, Encoding};
 
-const REPORT: &str = "--report";
-const LOG: &str = "--log-file";
-
-/// Enough for a manifest's first document, and it spares reading a long log.
+/// Enough to tell what a file is, and it spares reading a long log.
 const PEEKED_BYTES: u64 = 1 << 20;
 
-/// Taken for a switch, either flag would swallow the first manifest.
-pub fn parse(path: PathBuf) -> Result<PathBuf, &'static str> {
-    if is_stdin(&path) {
-        Err("stdout is for the manifests; name a file")
-    } else if holds_manifest(&path) {
-        Err("this file holds a manifest, which would be damaged; name another")
-    } else {
-        Ok(path)
-    }
-}
-
-fn holds_manifest(path: &Path) -> bool {
-    let mut text = start_of(path, PEEKED_BYTES);
-    // JSON has to be whole before it can be read.
-    if text.len() as u64 == PEEKED_BYTES && text.trim_ascii_start().starts_with(b"{") {
-        text = start_of(path, Size::default().0);
-    }
-    let has_kind = |chunk: yaml::Chunk<'_>| {
-        Outline::of(chunk.bytes).is_some_and(|outline| outline.has("kind"))
-            || chunk.parse().is_ok_and(|document| document.root().is_some_and(|root| root.get("kind").is_some()))
-    };
-    // A manifest with a syntax error is worth no less.
-    let states_type = |line: &[u8]| line.starts_with(b"kind: ") || line.starts_with(b"apiVersion: ");
-    text.split(|&byte| byte == b'\n').any(states_type) || yaml::split(&text).any(has_kind)
-}
-
-/// The start of a regular file as UTF-8. Reading a pipe or a terminal would wait, so those count as empty.
-fn start_of(path: &Path, length: u64) -> Vec<u8> {
-    let mut start = Vec::new();
-    if path.is_file() {
-        let _ = File::open(path).and_then(|file| file.take(length).read_to_end(&mut start));
-    }
-    Encoding::decode(&start).ok().and_then(|(_, decoded)| decoded).unwrap_or(start)
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Report,
+    Log,
 }
 
 struct SideFile {
-    flag: &'static str,
+    used_as: Use,
     path: PathBuf,
     identity: Option<Identity>,
-    /// It is an input or may be one, so not even an error is written to it.
-    is_spared: Cell<bool>,
+    /// Why not even an error may be written to it.
+    refusal: Cell<Option<&'static str>>,
+}
+
+impl SideFile {
+    fn new(used_as: Use, path: &Path) -> Self {
+        let is_file = path.is_file() && standard_stream(path).is_none();
+        let refusal = match used_as {
+            Use::Report if is_file && !is_empty_or_report(path) => Some("the file is not an earlier report"),
+            Use::Log if is_file && !may_be_log(path) => {
+                Some("the file looks like a manifest, a kustomization, a values file or a config")
+            }
+            _ => None,
+        };
+        let identity = standard_stream(path).is_none().then(|| Identity::of(path)).flatten();
+        Self { used_as, path: path.to_owned(), identity, refusal: refusal.into() }
+    }
+
+    fn check(&self) -> Result<(), Diagnostic> {
+        let Some(why) = self.refusal.get() else { return Ok(()) };
+        let flag = if self.used_as == Use::Report { "--report" } else { "--log-file" };
+        let error =
+            failure::with_help(format!("{why}, so {flag} does not write to it"), &format!("give {flag} another file"));
+        Err(error.in_input(&self.path.display().to_string()))
+    }
+
+    fn open(&self) -> io::Result<Blocking> {
+        let is_log = self.used_as == Use::Log;
+        let open = || File::options().create(true).write(true).append(is_log).truncate(!is_log).open(&self.path);
+        standard_stream(&self.path).unwrap_or_else(|| open().map(Blocking))
+    }
+}
+
+/// If the shell sends the stream to a file, opening it by name would overwrite what is there.
+fn standard_stream(path: &Path) -> Option<io::Result<Blocking>> {
+    match path.to_str()? {
+        "/dev/stdout" | "/dev/fd/1" => Some(Blocking::of(io::stdout())),
+        "/dev/stderr" | "/dev/fd/2" => Some(Blocking::of(io::stderr())),
+        _ => None,
+    }
+}
+
+fn is_empty_or_report(path: &Path) -> bool {
+    #[derive(Deserialize)]
+    struct Report {
+        version: u32,
+        #[serde(rename = "resources")]
+        _resources: Vec<IgnoredAny>,
+        #[serde(rename = "warnings")]
+        _warnings: Vec<IgnoredAny>,
+        #[serde(rename = "errors")]
+        _errors: Vec<IgnoredAny>,
+    }
+    let is_report = |file| serde_json::from_reader(BufReader::new(file)).is_ok_and(|it: Report| it.version == 1);
+    fs::metadata(path).is_ok_and(|metadata| metadata.len() == 0) || File::open(path).is_ok_and(is_report)
+}
+
+/// Other programs may share the log, so any text will do that does not look like something podstamp reads.
+fn may_be_log(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(PEEKED_BYTES).read_to_end(&mut start));
+    let start = Encoding::decode(&start).ok().and_then(|(_, decoded)| decoded).unwrap_or(start);
+    let text = String::from_utf8_lossy(&start);
+    let matches = |pattern| Regex::new(pattern).is_ok_and(|regex| regex.is_match(text.trim_start_matches('\u{feff}')));
+    // A message, or a line of `-v`. Neither is valid YAML, but for the first line of the webhook.
+    let is_ours = matches(r#"^(podstamp: listening on |[^\s\#"'{\[][^\n\#"'{\[]*: [^\n\#"'{\[]+: \S)"#);
+    if is_kustomization(path) || start.is_empty() || is_ours {
+        return !is_kustomization(path);
+    }
+    let is_map = |chunk: yaml::Chunk<'_>| chunk.parse().is_ok_and(|it| it.root().is_some_and(yaml::Node::is_map));
+    let is_named_log = path.extension().is_some_and(|extension| extension == "log");
+    // A manifest with a syntax error is worth no less.
+    let states_type = matches(r#"(?m)^(apiVersion|kind|podAnnotations|podLabels):|^\s*\{\s*"(apiVersion|kind)""#);
+    !(states_type || has_manifest_extension(path) || !is_named_log && yaml::split(&start).any(is_map))
 }
 
 /// The report and the log of one run. Neither may be written until the inputs are known.
@@ -68,29 +112,39 @@ pub struct SideFiles(Vec<SideFile>);
 
 impl SideFiles {
     pub fn new(report: Option<&Path>, log: Option<&Path>) -> Self {
-        let file = |(flag, path): (_, Option<&Path>)| {
-            path.map(|path| SideFile {
-                flag,
-                path: path.to_owned(),
-                identity: Identity::of(path),
-                is_spared: false.into(),
-            })
-        };
-        Self([(REPORT, report), (LOG, log)].into_iter().filter_map(file).collect())
+        let named = [(Use::Report, report), (Use::Log, log)].into_iter();
+        let files: Vec<_> = named.filter_map(|(used_as, path)| Some(SideFile::new(used_as, path?))).collect();
+        if let [report, log] = &files[..]
+            && report.identity.is_some()
+            && report.identity == log.identity
+        {
+            log.refusal.set(Some("the file is also the report"));
+        }
+        Self(files)
     }
 
-    /// The report's path, if it may be written.
-    pub fn report(&self) -> Option<&Path> {
-        self.writable(REPORT)
+    /// Fails if either file may not be written.
+    pub fn check(&self) -> Result<(), Diagnostic> {
+        self.0.iter().try_for_each(SideFile::check)
     }
 
-    /// The log's path, if it may be written.
-    pub fn log(&self) -> Option<&Path> {
-        self.writable(LOG)
+    fn writable(&self, used_as: Use) -> Option<&SideFile> {
+        self.0.iter().find(|file| file.used_as == used_as && file.refusal.get().is_none())
     }
 
-    fn writable(&self, flag: &str) -> Option<&Path> {
-        self.0.iter().find(|file| file.flag == flag && !file.is_spared.get()).map(|file| &*file.path)
+    /// Does nothing unless there is a report that may be written.
+    pub fn write_report(&self, text: impl FnOnce() -> String) -> Result<(), Diagnostic> {
+        let Some(report) = self.writable(Use::Report) else { return Ok(()) };
+        let text = text();
+        let written = report.open().and_then(|mut file| file.write_all(text.as_bytes()));
+        written.map_err(|error| failure::of_file(&report.path, "write the report", &error))
+    }
+
+    /// `None` unless there is a log that may be written.
+    pub fn open_log(&self) -> Result<Option<Log>, Diagnostic> {
+        let Some(log @ SideFile { path, .. }) = self.writable(Use::Log) else { return Ok(None) };
+        let Blocking(file) = log.open().map_err(|error| failure::of_file(path, "open the log", &error))?;
+        Ok(Some(Log { file, path: path.clone() }))
     }
 
     fn at(&self, path: &Path) -> impl Iterator<Item = &SideFile> {
@@ -103,52 +157,22 @@ impl SideFiles {
         self.at(path).next().is_some()
     }
 
-    /// Fails if either file is among `inputs`, and spares each that is.
+    /// Refuses either file if it is among `inputs`. An empty or missing input does not show what it is.
     pub fn refuse_among(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<(), Diagnostic> {
-        let mut refused = None;
         for input in inputs {
-            for file in self.at(input.as_ref()) {
-                file.is_spared.set(true);
-                refused.get_or_insert(file);
-            }
+            self.at(input.as_ref()).for_each(|file| file.refusal.set(Some("the file is an input of this run")));
         }
-        let Some(SideFile { flag, path, .. }) = refused else { return Ok(()) };
-        let message = format!("it is an input of this run, which {flag} would damage");
-        Err(failure::with_help(message, &format!("give {flag} another file")).in_input(&path.display().to_string()))
+        self.check()
     }
+}
 
-    /// For a command line that is not understood: spares whatever it or its config may name as an input.
-    pub fn spare_any_in_arguments(&self, arguments: &[OsString]) {
-        let _ = self.refuse_among(["-"]);
-        let mut previous = "";
-        for argument in arguments.iter().skip(1) {
-            let word = argument.to_str().unwrap_or_default();
-            let (flag, value) = match (word.split_once('='), word.split_once('f')) {
-                (Some((flag, value)), _) if flag.starts_with('-') => (flag, Path::new(value)),
-                (_, Some((flags, value))) if flags.starts_with('-') && !word.starts_with("--") => {
-                    ("-f", Path::new(value))
-                }
-                _ => (previous, Path::new(argument)),
-            };
-            if ![REPORT, LOG].contains(&flag) {
-                let _ = self.refuse_among([value]);
-            }
-            if flag == "--config" {
-                self.spare_any_in_config(&start_of(value, PEEKED_BYTES), value.parent().unwrap_or(Path::new("")));
-            }
-            previous = word;
-        }
-    }
+pub struct Log {
+    file: File,
+    path: PathBuf,
+}
 
-    /// For a config that is not understood: spares whatever it may name, relative to `folder`.
-    pub fn spare_any_in_config(&self, config: &[u8], folder: &Path) {
-        if self.0.is_empty() {
-            return;
-        }
-        let text = String::from_utf8_lossy(config);
-        let phrases = text.split(['\n', '"', '\'', '[', ']', '{', '}', ',', ':', '#']);
-        let phrases = phrases.map(|phrase| phrase.trim().trim_start_matches("- ").trim_start());
-        let names: HashSet<_> = phrases.flat_map(|phrase| phrase.split_whitespace().chain([phrase])).collect();
-        let _ = self.refuse_among(names.into_iter().map(|name| folder.join(name)));
+impl Log {
+    pub fn append(&self, text: &str) -> Result<(), Diagnostic> {
+        (&self.file).write_all(text.as_bytes()).map_err(|error| failure::of_file(&self.path, "write the log", &error))
     }
 }

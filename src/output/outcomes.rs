@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::diagnostic::{Source, one_line};
+use crate::diagnostic::{Source, counted, one_line};
 use crate::k8s::{Cause, Covered};
 use crate::run::{KeyChange, Outcome, Run, Skip};
 
@@ -25,12 +25,22 @@ pub fn of_workloads(run: &Run, sources: &[Source]) -> impl Iterator<Item = Strin
     passed.chain(workloads).chain(created(run, sources)).map(|line| one_line(&line).into_owned())
 }
 
-/// For `--check`: a line for each resource that changes, and for each requirement that fails.
+/// For `--check`: a line for each resource that changes.
 pub fn of_changes(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
     let changed = run.outcomes.iter().filter(|outcome| !outcome.changes.is_empty());
-    let failures = run.failures.iter().map(|failure| failure.diagnostic.to_string());
     let lines = changed.map(|outcome| headed(outcome, sources, &summarise(outcome))).chain(created(run, sources));
-    lines.chain(failures).map(|line| one_line(&line).into_owned())
+    lines.map(|line| one_line(&line).into_owned())
+}
+
+/// For `--check`: a line for each requirement that fails.
+pub fn of_failures(run: &Run) -> impl Iterator<Item = String> {
+    run.failures.iter().map(|failure| failure.diagnostic.to_string().replace("\n  help:", ";"))
+}
+
+/// For `-i`, which has rewritten so many `files`.
+pub fn count(run: &Run, files: usize) -> String {
+    let workloads = run.outcomes.iter().filter(|outcome| !outcome.changes.is_empty()).count();
+    format!("changed {} in {}", counted(workloads, "workload"), counted(files, "file"))
 }
 
 fn headed(outcome: &Outcome, sources: &[Source], text: &str) -> String {

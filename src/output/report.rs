@@ -40,6 +40,10 @@ struct Entry<'a> {
     reason: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     effect: Option<Effect>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool: Option<&'static str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    fields: &'a [String],
     added: Vec<&'a KeyChange>,
     changed: Vec<&'a KeyChange>,
     removed: Vec<&'a KeyChange>,
@@ -60,6 +64,8 @@ impl<'a> Entry<'a> {
             },
             reason: outcome.skip.map(Skip::reason),
             effect: outcome.forecast.as_ref().map(|forecast| forecast.effect),
+            tool: outcome.forecast.as_ref().and_then(|forecast| forecast.tool),
+            fields: outcome.forecast.as_ref().map_or(&[], |forecast| &forecast.fields),
             added: keys(Action::Added),
             changed: keys(Action::Changed),
             removed: keys(Action::Removed),

@@ -5,7 +5,7 @@ use crate::support::program::Folder;
 
 #[test]
 fn the_log_gains_every_kind_of_message_and_the_report_tells_of_failure() {
-    let folder = Folder::with(&[("a.yaml", POD), ("report.json", "stale")]);
+    let folder = Folder::with(&[("a.yaml", POD), ("report.json", "")]);
     folder.podstamp(&["--log-file=log", "--color=always", "-v", "--copy=none", "a.yaml"]).succeeds();
     folder.podstamp(&["--log-file", "log", "--no-such-flag"]).fails_with("--no-such-flag");
     folder.podstamp(&["--log-file=log", "--report=report.json", "absent.yaml"]).fails_with("absent.yaml");
@@ -22,26 +22,85 @@ fn the_log_gains_every_kind_of_message_and_the_report_tells_of_failure() {
     folder.podstamp(&["--report=absent/report.json", "a.yaml"]).fails_with("cannot write the report");
 }
 
+const CONFIG: &str = "{apiVersion: podstamp/v1, kind: Config}";
+
 #[test]
-fn neither_the_log_nor_the_report_is_written_over_a_manifest() {
-    let json = r#"{"apiVersion": "v1", "kind": "Pod"}"#;
-    let folder = Folder::with(&[("a.yaml", POD), ("b.json", json)]);
+fn neither_file_is_written_over_something_that_podstamp_could_read() {
+    let files = [
+        ("b.yaml", POD),
+        ("b.log", POD),
+        ("broken", "kind: Pod\nmetadata: [\n"),
+        ("b.json", r#"{"apiVersion": "v1", "kind": "Pod"}"#),
+        ("package.json", r#"{"version": 1, "resources": []}"#),
+        ("k/Kustomization", "resources: [\n"),
+        ("values", "# a: b: c\nreplicas: 2\n"),
+        ("umbrella", "podstamp: {enabled: true}\n"),
+        ("values.yaml", "# All are defaults.\n"),
+        ("rules.conf", CONFIG),
+    ];
+    let folder = Folder::with(&files);
+    folder.write("a.yaml", POD);
     for flag in ["--report", "--log-file"] {
-        folder.podstamp(&["-v", flag, "a.yaml", "b.json"]).fails_with("holds a manifest");
-        folder.podstamp(&["-v", flag, "b.json", "a.yaml"]).fails_with("holds a manifest");
+        for (name, text) in files {
+            folder.podstamp(&["-v", flag, name, "a.yaml"]).fails_with(&format!("{flag} does not write to it"));
+            folder.podstamp(&[flag, name, "--no-such-flag"]).fails_with("--no-such-flag");
+            assert_eq!(folder.read(name), text);
+        }
         folder.podstamp(&[flag, "-", "a.yaml"]).fails_with("name a file");
         for _ in 0..2 {
-            folder.podstamp(&["-v", flag, "side", "a.yaml"]).succeeds();
+            folder.podstamp(&["-v", flag, &flag[2..], "a.yaml"]).succeeds();
         }
     }
-    assert_eq!([folder.read("a.yaml"), folder.read("b.json")], [POD, json]);
+    folder.podstamp(&["--report=both", "--log-file=both", "a.yaml"]).fails_with("also the report");
+}
+
+#[test]
+fn a_log_may_be_shared_and_a_report_may_not() {
+    let files = [("a.yaml", POD), ("notes", "step one\n"), ("ci.log", "INFO: started\n")];
+    let folder = Folder::with(&files);
+    for (name, text) in &files[1..] {
+        folder.podstamp(&["--report", name, "a.yaml"]).fails_with("not an earlier report");
+        folder.podstamp(&["-v", "--log-file", name, "a.yaml"]).succeeds();
+        assert!(folder.read(name).starts_with(&format!("{text}a.yaml:1: Pod/web")));
+    }
+    folder.sh("podstamp --check --report /dev/stdout a.yaml >> notes").succeeds();
+    assert!(folder.read("notes").starts_with("step one") && folder.read("notes").contains("\"version\": 1"));
+}
+
+#[test]
+fn any_error_replaces_the_last_report() {
+    let folder = Folder::with(&[("a.yaml", POD), ("bad.conf", "# See r.json\nrules: [\n")]);
+    for (arguments, cause) in [
+        ("--config bad.conf a.yaml", "invalid YAML"),
+        ("--log-file a.yaml a.yaml", "--log-file does not write"),
+        ("--log-file absent/log a.yaml", "cannot open the log"),
+        ("--expand --annotate 'a={{' a.yaml", "--annotate"),
+        ("--strict --copy none a.yaml", "--copy none"),
+        ("-i", "cannot edit stdin"),
+    ] {
+        folder.podstamp(&["--report=r.json", "a.yaml"]).succeeds();
+        folder.sh(&format!("podstamp --report r.json {arguments}")).fails_with(cause);
+        let report: serde_json::Value = serde_json::from_str(&folder.read("r.json")).unwrap();
+        assert!(
+            report["errors"].to_string().contains(cause) && report["resources"] == serde_json::json!([]),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_log_stops_the_run_before_it_writes() {
+    let folder = Folder::with(&[("a.yaml", POD)]);
+    folder.podstamp(&["-iv", "--log-file=/dev/full", "--annotate=a=b", "a.yaml"]).fails_with("cannot write the log");
+    assert_eq!(folder.read("a.yaml"), POD);
 }
 
 /// Inputs that do not look like manifests, so that only their use can protect them.
 const INPUTS: [(&str, &str); 7] = [
     ("a.yaml", POD),
     ("empty.yaml", ""),
-    ("values.txt", "podAnnotations: {a: b}\n"),
+    ("values.txt", ""),
     ("broken.conf", "rules: [{values: values.txt}\n"),
     ("values.conf", "{apiVersion: podstamp/v1, kind: Config, rules: [{values: values.txt}]}"),
     ("previous.conf", "{apiVersion: podstamp/v1, kind: Config, rules: [{preserveFrom: empty.yaml}]}"),
@@ -76,20 +135,11 @@ fn any_input_is_refused_under_any_of_its_names() {
         "@ values.txt --config values.conf a.yaml",
         "@ empty.yaml --config previous.conf a.yaml",
         "@ values.txt < function.txt",
+        "@ values.txt --values values.txt absent.yaml",
         "@ absent.yaml --preserve-from absent.yaml a.yaml",
     ] {
-        assert_fails_and_spares_inputs(arguments, "it is an input of this run");
+        assert_fails_and_spares_inputs(arguments, "is an input of this run");
     }
-}
-
-#[test]
-fn a_run_that_fails_before_it_reads_an_input_does_not_write_its_error_there() {
-    assert_fails_and_spares_inputs("@ values.txt --values values.txt absent.yaml", "values.txt");
-    assert_fails_and_spares_inputs("@ values.txt --values=values.txt --no-such-flag", "--no-such-flag");
-    assert_fails_and_spares_inputs("@ values.txt --config values.conf --no-such-flag", "--no-such-flag");
-    assert_fails_and_spares_inputs("@ empty.yaml -fempty.yaml --no-such-flag", "--no-such-flag");
-    assert_fails_and_spares_inputs("@ values.txt --config broken.conf a.yaml", "broken.conf");
-    assert_fails_and_spares_inputs("@ values.txt < <(sed 's/rules/typo/' function.txt)", "typo");
 }
 
 #[test]

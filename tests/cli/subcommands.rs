@@ -25,6 +25,17 @@ fn help_completions_and_the_man_page_know_the_flags() {
 }
 
 #[test]
+fn the_short_help_fits_a_screen_and_names_only_real_flags() {
+    let [short, long] = ["-h", "--help"].map(|flag| run(&mut podstamp(&[flag]), "").succeeds());
+    assert!(short.lines().count() <= 45 && short.lines().all(|line| line.len() <= 80), "{short}");
+    assert!(short.contains("kbld.k14s.io/add-pod-annotations"));
+    for flag in short.split([' ', '\n', '`']).filter(|word| word.starts_with("--")) {
+        assert!(long.contains(&format!("  {flag}")) || long.contains(&format!(", {flag}")), "{flag}");
+    }
+    assert!(run(&mut podstamp(&["operands", "-h"]), "").succeeds().contains("OperandConfigs"));
+}
+
+#[test]
 #[cfg(not(feature = "webhook"))]
 fn serve_says_how_to_get_it() {
     run(&mut podstamp(&["serve"]), "").fails_with("--features webhook");

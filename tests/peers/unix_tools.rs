@@ -1,4 +1,4 @@
-//! podstamp with `patch`, and on a terminal.
+//! podstamp with `patch` and `git apply`, and on a terminal.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -47,8 +47,23 @@ fn patch_finds_files_with_odd_names() {
 }
 
 #[test]
+#[ignore = "needs patch and git"]
+fn both_tools_apply_a_diff_whose_context_avoids_private_lines() {
+    let (pod, env) = ("apiVersion: v1\nkind: Pod\n", "spec: {containers: [{env: [{value: hunter2}]}]}\n");
+    let documents = [format!("{pod}metadata:\n  name: a\n{env}"), format!("{env}metadata:\n  name: b\n{pod}")];
+    let folder = Folder::with(&[("edited/k8s/a.yaml", &documents.join("---\n"))]);
+    let script = "
+        cp -r edited patched; cp -r edited applied
+        cd edited; podstamp --diff --annotate a=b . >../diff; podstamp -i --annotate a=b .
+        cd ../patched; patch -p0 --fuzz=0 <../diff
+        cd ../applied; git apply -p0 ../diff
+        cd ..; diff -r edited patched; diff -r edited applied; cat diff";
+    assert!(!folder.sh(script).succeeds().contains("hunter2"));
+}
+
+#[test]
 #[ignore = "needs util-linux's script"]
-fn a_terminal_gets_short_help_and_colour() {
+fn a_terminal_gets_short_help_colour_and_a_count() {
     let folder = crate::examples();
     let on_terminal =
         |command: &str| folder.sh(&format!("unset CI NO_COLOR; TERM=xterm script -qec '{command}' /dev/null"));
@@ -57,4 +72,7 @@ fn a_terminal_gets_short_help_and_colour() {
     assert!(help.text().contains("podstamp --help"), "{}", help.text());
     assert!(on_terminal("podstamp --diff --kbld kbld.yaml").succeeds().contains('\x1b'));
     assert!(!on_terminal("NO_COLOR=1 podstamp --diff --kbld kbld.yaml").succeeds().contains('\x1b'));
+    for count in ["2 workloads in 2 files", "0 workloads in 0 files"] {
+        assert_eq!(on_terminal("podstamp -i --annotate a=b k8s").succeeds(), format!("podstamp: changed {count}\r\n"));
+    }
 }
