@@ -153,12 +153,6 @@ impl<'d> Node<'d> {
         self.is_list().then(|| self.resolved().children()).into_iter().flatten()
     }
 
-    /// How many entries are written in a map, without the memory that `entries` takes.
-    #[cfg(feature = "webhook")]
-    pub fn written_entries(self) -> usize {
-        self.pairs().count()
-    }
-
     pub fn to_json(self) -> Result<serde_json::Value, Problem> {
         use serde_json::Value as Json;
         let text = self.text().unwrap_or_default();
