@@ -45,6 +45,11 @@ impl Caps {
         self.check(&Self { values, ..Self::default() }).map(|()| Self { values: self.values - values, ..self })
     }
 
+    /// Checks an object that has to be edited and parsed again beside the body.
+    pub fn check_copy(&self, json: &[u8]) -> Result<(), Excess> {
+        self.check(&Self { values: 2 * count_values(json), text: json.len() as u64, ..Self::default() })
+    }
+
     /// Checks an object before it is opened, by its shape alone and whichever steps will act on it.
     pub fn check_object(&self, resource: &Resource<'_>, config: &Config) -> Result<(), Excess> {
         let Ok(own) = Site::own(resource.node) else { return Ok(()) };

@@ -7,6 +7,7 @@ mod certificate;
 mod deciders;
 mod envelope;
 mod lane;
+mod leftovers;
 mod limits;
 mod metrics;
 mod refusal;
@@ -14,6 +15,7 @@ mod requests;
 mod review;
 mod routes;
 mod server;
+mod stamping;
 mod start;
 
 pub use start::{Options, serve};

@@ -4,16 +4,12 @@ use base64::Engine;
 use serde_json::{Value as Json, json};
 
 use super::caps::{Caps, Excess};
+use super::leftovers;
 use super::requests::{NewPod, Owner};
+use super::stamping::{Stamps, stamp, stamp_after};
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Error, one_line};
-use crate::k8s::{self, Resource};
-use crate::kustomize::Kustomizations;
-use crate::live::Running;
-use crate::output::json_patch;
-use crate::release::Release;
-use crate::run::Stamper;
-use crate::stamp::{Context, NoFiles};
+use crate::diagnostic::{Error, one_line};
+use crate::k8s::Resource;
 use crate::yaml::{self, Dialect, Node};
 
 const API_VERSION: &str = "admission.k8s.io/v1";
@@ -35,6 +31,12 @@ pub enum Undecided {
     Over(Excess),
 }
 
+impl From<Excess> for Undecided {
+    fn from(excess: Excess) -> Self {
+        Self::Over(excess)
+    }
+}
+
 impl From<&str> for Undecided {
     fn from(cause: &str) -> Self {
         Self::NotAReview(cause.to_owned())
@@ -43,7 +45,7 @@ impl From<&str> for Undecided {
 
 impl Review {
     pub fn decide(body: &[u8], config: &Config, watches_pods: bool, caps: Caps) -> Result<Self, Undecided> {
-        let caps = caps.after_parsing(body).map_err(Undecided::Over)?;
+        let caps = caps.after_parsing(body)?;
         let [chunk] = yaml::split(body).take(2).collect::<Vec<_>>()[..] else {
             return Err("the body is not one JSON object".into());
         };
@@ -77,14 +79,21 @@ impl Review {
                     .flatten();
             }
             None => {
-                let old = request
-                    .find(&["oldObject"])
-                    .filter(|_| !is_new)
-                    .and_then(|old| Resource::new(old, Vec::new(), None));
+                let old = request.find(&["oldObject"]).filter(|_| !is_new);
+                let old = old.and_then(|old| Resource::new(old, Vec::new(), None));
+                let old = old.map(|old| Resource { namespace: resource.namespace, ..old });
                 for object in old.iter().chain([&resource]) {
-                    caps.check_object(object, config).map_err(Undecided::Over)?;
+                    caps.check_object(object, config)?;
                 }
-                review.stamp(&resource, old.map(|old| Resource { namespace: resource.namespace, ..old }), config)
+                let manager = request.find_text(&["options", "fieldManager"]);
+                match old.as_ref().and_then(|old| leftovers::removals(&resource, old, manager, config)) {
+                    None => review.conclude(stamp(&resource, old, config)),
+                    Some(removals) => {
+                        let text = &body[resource.extent()];
+                        caps.check_copy(text)?;
+                        review.conclude(stamp_after(&removals, text, &resource, old, config));
+                    }
+                }
             }
         }
         Ok(review)
@@ -95,26 +104,12 @@ impl Review {
         Self { uid, warnings: vec![format!("podstamp: left unchanged: {cause}")], ..Self::default() }
     }
 
-    fn stamp(&mut self, resource: &Resource<'_>, old: Option<Resource<'_>>, config: &Config) {
-        let running = old.map(|old| Running::before_update(config, old));
-        let attempt = || -> Result<_, Error> {
-            let (release, kustomizations, running) = (&Release::new(&[]), &Kustomizations::default(), running.as_ref());
-            let context = Context { config, release, kustomizations, previous: None, running, is_plan: false };
-            let mut collector = config.collector();
-            let stamper = Stamper::start(context, None, &mut NoFiles, &mut collector)?;
-            let stamped = stamper.stamp(resource, 0).map_err(|fault| fault.into_diagnostic(Diagnostic::from))?;
-            collector.add(stamped.notices);
-            let mut messages: Vec<_> = collector.judge()?.iter().filter(|one| !one.is_note()).cloned().collect();
-            // A resource is always admitted, so a requirement can only warn.
-            messages.extend(stamped.unmet.into_iter().map(|unmet| Diagnostic::from(unmet.problem)));
-            let patch = json_patch::operations(resource.node, &k8s::to_edits(&stamped.changes));
-            Ok((patch.map_err(Diagnostic::from)?, messages))
-        };
+    fn conclude(&mut self, stamped: Result<Stamps, Error>) {
         let messages;
-        (self.patch, messages) = attempt().unwrap_or_else(|Error(causes)| {
-            self.failed = true;
-            (Vec::new(), causes)
-        });
+        (self.patch, messages, self.failed) = match stamped {
+            Ok(stamps) => (stamps.patch, stamps.warnings, false),
+            Err(Error(causes)) => (Vec::new(), causes, true),
+        };
         let unchanged = if self.failed { "left unchanged: " } else { "" };
         self.warnings.extend(messages.iter().map(|message| format!("podstamp: {unchanged}{}", message.summary())));
     }

@@ -174,3 +174,44 @@ fn what_must_not_change_is_admitted_as_it_is() {
         assert_eq!(pod_annotations(&created), Value::Null);
     }
 }
+
+/// Sends `manifest` with each deploy tool, to a namespace of its own.
+fn deploy(cluster: &Cluster, tool: &str, manifest: &Value) {
+    cluster.folder.write("chart/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}");
+    cluster.folder.write("chart/templates/web.json", manifest.to_string());
+    let command = match tool {
+        "client-side" => "kubectl apply -f chart/templates",
+        "server-side" => "kubectl apply --server-side -f chart/templates",
+        helm => &format!("{helm} upgrade --install web chart"),
+    };
+    cluster.sh(&format!("{command} -n {tool}")).succeeds();
+}
+
+#[test]
+#[ignore = "needs a control plane"]
+fn a_key_that_leaves_the_manifest_leaves_the_pods() {
+    let cluster = start();
+    let _webhook = install(&cluster);
+    for tool in ["client-side", "server-side", "helm3", "helm"] {
+        cluster.sh(&format!("kubectl create namespace {tool}")).succeeds();
+        let on_pods =
+            || cluster.get(&format!("-n {tool} deploy web"))["spec"]["template"]["metadata"]["annotations"].take();
+        let manifest = |keys: &[&str]| {
+            let markers = [("podstamp/move", "moved/*"), ("podstamp/copy", "copied/*")];
+            let mut manifest = deployment("web", &keys.iter().map(|&key| (key, "v")).chain(markers).collect());
+            manifest["spec"]["replicas"] = json!(0);
+            manifest["spec"]["template"]["metadata"]["annotations"] = json!({"copied/own": "v"});
+            manifest
+        };
+        let all = json!({"moved/a": "v", "moved/b": "v", "copied/a": "v", "copied/own": "v"});
+        for _ in 0..2 {
+            deploy(&cluster, tool, &manifest(&["moved/a", "moved/b", "copied/a", "copied/own"]));
+            assert_eq!(on_pods(), all, "{tool}");
+            // Another writer's update lacks the moved keys too.
+            cluster.sh(&format!("kubectl -n {tool} label deploy web --overwrite touched=$$")).succeeds();
+            assert_eq!(on_pods(), all, "{tool}");
+        }
+        deploy(&cluster, tool, &manifest(&["moved/b"]));
+        assert_eq!(on_pods(), json!({"moved/b": "v", "copied/own": "v"}), "{tool}");
+    }
+}

@@ -147,7 +147,22 @@ fn each_pattern_counts_against_each_key() {
 #[test]
 fn the_record_of_a_deploy_tool_is_never_parsed() {
     let mut old = workload("batch/v1", "Job", json!({"team": "earlier"}));
-    old["metadata"]["annotations"] = json!({k8s::keys::LAST_APPLIED: "[".repeat(1 << 20)});
+    old["metadata"]["annotations"] = json!({crate::k8s::keys::LAST_APPLIED: "[".repeat(1 << 20)});
     let review = decide(TEAM, &workload("batch/v1", "Job", json!({"a": "b"})), Some(&old));
     assert_eq!((review.patch, review.warnings), (sets_team("earlier"), vec![]));
+}
+
+#[test]
+fn a_copied_key_goes_with_its_source_unless_something_else_wants_it() {
+    let mut new = workload("apps/v1", "Deployment", json!({"team": "core", "a": "b"}));
+    new["metadata"]["managedFields"] = json!([{"manager": "helm", "fieldsV1": {}}]);
+    let mut old = new.clone();
+    old["metadata"]["annotations"] = json!({"team": "core"});
+    let removal = json!({"op": "remove", "path": format!("{POD_ANNOTATIONS}/team")});
+    let patch = |config| decide(config, &new, Some(&old)).patch;
+    assert_eq!(patch("rules: [{copy: [team]}]"), std::slice::from_ref(&removal));
+    assert_eq!(patch("rules: [{copy: [team], annotate: {team: core}}]"), [vec![removal], sets_team("core")].concat());
+    for config in ["rules: [{copy: [other]}]", "skip: [deploy/web], rules: [{copy: [team]}]"] {
+        assert_eq!(patch(config), [] as [Json; 0], "{config}");
+    }
 }

@@ -1,0 +1,63 @@
+//! Runs the filter's steps on the object of a review.
+
+use serde_json::Value as Json;
+
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::k8s::{self, Change, Resource};
+use crate::kustomize::Kustomizations;
+use crate::live::Running;
+use crate::output::json_patch;
+use crate::release::Release;
+use crate::run::{Skip, Stamper};
+use crate::stamp::{Context, NoFiles};
+use crate::yaml::{self, Document, Problem};
+
+pub struct Stamps {
+    pub patch: Vec<Json>,
+    pub warnings: Vec<Diagnostic>,
+    is_left_alone: bool,
+}
+
+fn patch_of(resource: &Resource<'_>, changes: &[Change<'_>]) -> Result<Vec<Json>, Diagnostic> {
+    Ok(json_patch::operations(resource.node, &k8s::to_edits(changes))?)
+}
+
+/// `old` is what `resource` is about to replace.
+pub fn stamp(resource: &Resource<'_>, old: Option<Resource<'_>>, config: &Config) -> Result<Stamps, Error> {
+    let running = old.map(|old| Running::before_update(config, old));
+    let (release, kustomizations, running) = (&Release::new(&[]), &Kustomizations::default(), running.as_ref());
+    let context = Context { config, release, kustomizations, previous: None, running, is_plan: false };
+    let mut collector = config.collector();
+    let stamper = Stamper::start(context, None, &mut NoFiles, &mut collector)?;
+    let stamped = stamper.stamp(resource, 0).map_err(|fault| fault.into_diagnostic(Diagnostic::from))?;
+    collector.add(stamped.notices);
+    let mut warnings: Vec<_> = collector.judge()?.iter().filter(|one| !one.is_note()).cloned().collect();
+    // A resource is always admitted, so a requirement can only warn.
+    warnings.extend(stamped.unmet.into_iter().map(|unmet| Diagnostic::from(unmet.problem)));
+    let is_left_alone = matches!(stamped.skip, Some(Skip::Marked | Skip::Named));
+    Ok(Stamps { patch: patch_of(resource, &stamped.changes)?, warnings, is_left_alone })
+}
+
+/// Makes `removals` first, so that a rule can still set such a key. `text` is the JSON of `resource`.
+pub fn stamp_after(
+    removals: &[Change<'_>],
+    text: &[u8],
+    resource: &Resource<'_>,
+    old: Option<Resource<'_>>,
+    config: &Config,
+) -> Result<Stamps, Error> {
+    let splices = parse(text)?.edit(&k8s::to_edits(removals)).map_err(Diagnostic::from)?;
+    let edited = yaml::pieces(text, &splices).concat();
+    let document = parse(&edited)?;
+    let mut stamps =
+        stamp(&Resource { node: document.root().unwrap_or(resource.node), ..resource.clone() }, old, config)?;
+    if !stamps.is_left_alone {
+        stamps.patch.splice(..0, patch_of(resource, removals)?);
+    }
+    Ok(stamps)
+}
+
+fn parse(json: &[u8]) -> Result<Document<'_>, Diagnostic> {
+    Ok(yaml::first_document(json).ok_or_else(|| Problem::new("the object is empty"))?.parse()?)
+}
