@@ -84,7 +84,17 @@ fn earlier_stamps(pod: &Template<'_>, container: &str) -> Option<Reference> {
 fn describe(image: &str, pin: Option<&Pin>, earlier: impl Fn() -> Option<Reference>, container: Node<'_>) -> Image {
     let own = Reference::of(image);
     let digest = own.digest().map(str::to_owned);
-    let Some(pin) = pin else { return Image { reference: own, digest, commit: None, doubt: None } };
+    let Some(pin) = pin else {
+        // A later pass may drop the tag from `name:tag@digest`. The digest shows that the stamp is still true.
+        let is_pinned = own.tag.is_none() && digest.is_some();
+        let stamp = is_pinned.then(earlier).flatten().filter(|stamp| stamp.digest() == own.digest());
+        let reference = match stamp {
+            Some(stamp) if stamp.tag.is_some() && stamp.repository() == own.repository() => stamp,
+            Some(stamp) => Reference { tag: stamp.tag, ..own },
+            None => own,
+        };
+        return Image { reference, digest, commit: None, doubt: None };
+    };
 
     let mut reference = pin.references.first().cloned().unwrap_or(own);
     if reference.tag.is_none() {

@@ -15,6 +15,8 @@ pub const KAPP_PREFIX: &str = "kapp.k14s.io/";
 pub const KAPP_APP: &str = "kapp.k14s.io/app";
 pub const KAPP_ORIGINAL: &str = "kapp.k14s.io/original";
 pub const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
+/// The name of a container follows.
+pub const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
 pub const HELM_FILE_NAME: &str = "postrenderer.helm.sh/postrender-filename";
 
 const OFF_POD_KEYS: [&str; 7] = [
@@ -27,7 +29,7 @@ const OFF_POD_KEYS: [&str; 7] = [
     "reloader.stakater.com/auto",
 ];
 
-const OFF_POD_DOMAINS: [&str; 10] = [
+const OFF_POD_DOMAINS: [&str; 11] = [
     "deployment.kubernetes.io",
     "rollout.argoproj.io",
     "batch.kubernetes.io",
@@ -37,6 +39,7 @@ const OFF_POD_DOMAINS: [&str; 10] = [
     "argocd.argoproj.io",
     "kapp.k14s.io",
     "kustomize.toolkit.fluxcd.io",
+    "helm.toolkit.fluxcd.io",
     "applyset.kubernetes.io",
 ];
 
@@ -101,9 +104,13 @@ mod tests {
 
     #[test]
     fn deploy_tools_keep_their_keys() {
-        for key in
-            ["helm.sh/hook", "internal.config.kubernetes.io/path", "kpt.dev/x", "secret.reloader.stakater.com/reload"]
-        {
+        for key in [
+            "helm.sh/hook",
+            "helm.toolkit.fluxcd.io/name",
+            "internal.config.kubernetes.io/path",
+            "kpt.dev/x",
+            "secret.reloader.stakater.com/reload",
+        ] {
             assert!(stays_off_pods(key), "{key}");
         }
         for key in [
