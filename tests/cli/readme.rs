@@ -1,6 +1,8 @@
-//! The README's commands, and the reference's list of messages. The other pages' commands need outside programs.
+//! The README's commands, and what the reference must list. The other pages' commands need outside programs.
 
-use crate::support::manual::follow;
+use std::collections::BTreeSet;
+
+use crate::support::manual::{follow, pages};
 use crate::support::program::{Folder, in_project};
 
 #[test]
@@ -10,12 +12,54 @@ fn the_readme_does_what_it_shows() {
     assert!(follow("README.md", &folder, |script| folder.sh(script)) > 0);
 }
 
+/// The text of the reference's pages whose path ends in `ending`.
+fn reference(ending: &str) -> String {
+    let folder = in_project("docs/reference").display().to_string();
+    let is_wanted = |page: &String| page.starts_with(&folder) && page.ends_with(ending);
+    let pages = pages().into_iter().map(|page| page.display().to_string()).filter(is_wanted);
+    pages.map(|page| std::fs::read_to_string(page).unwrap()).collect()
+}
+
 #[test]
 fn the_reference_lists_exactly_the_names_that_allow_takes() {
     let refusal = Folder::with(&[]).podstamp(&["--allow", "?"]).stderr;
-    let names: Vec<_> = refusal.split("the choices are ").nth(1).unwrap().lines().next().unwrap().split(", ").collect();
-    let reference = std::fs::read_to_string(in_project("docs/reference.md")).unwrap();
-    let section = reference.split("\n## ").find(|section| section.starts_with("Messages")).unwrap();
-    let rows = section.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
-    assert_eq!(rows.collect::<Vec<_>>(), names);
+    let names = refusal.split("the choices are ").nth(1).unwrap().lines().next().unwrap().split(", ");
+    let one_page = reference("reference.md");
+    let section = one_page.split("\n## ").find(|section| section.starts_with("Messages")).unwrap_or_default();
+    let text = reference("messages.md") + section;
+    let is_name = |word: &&str| word.starts_with(|first: char| first.is_ascii_lowercase());
+    let rows = text.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).filter(is_name);
+    let (names, rows): (BTreeSet<_>, BTreeSet<_>) = (names.collect(), rows.collect());
+    let wrong: Vec<_> = names.symmetric_difference(&rows).collect();
+    assert!(wrong.is_empty(), "these are either not listed, or no names of messages: {wrong:?}");
+}
+
+#[track_caller]
+fn assert_in_reference<'w>(words: impl IntoIterator<Item = &'w str>, at_least: usize) {
+    let (text, words) = (reference(".md"), BTreeSet::from_iter(words));
+    // Every other part between backticks is code.
+    let code = text.split('`').skip(1).step_by(2);
+    let known: BTreeSet<_> = code.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && c != '-')).collect();
+    assert!(words.len() >= at_least, "{words:?}");
+    let missing: Vec<_> = words.difference(&known).collect();
+    assert!(missing.is_empty(), "the reference lacks {missing:?}");
+}
+
+#[test]
+fn the_reference_has_every_flag() {
+    let help = |command: &[&str]| Folder::with(&[]).podstamp(&[command, &["--help"]].concat()).succeeds();
+    let text = [&[][..], &["kinds"], &["operands"], &["serve"]].map(help).concat();
+    // clap starts each long flag in this column.
+    let flags =
+        text.lines().filter_map(|line| line.get(6..).filter(|rest| rest.starts_with("--"))?.split([' ', '[']).next());
+    assert_in_reference(flags.filter(|flag| !["--help", "--version"].contains(flag)), 40);
+}
+
+#[test]
+fn the_reference_has_every_key_of_a_config() {
+    let schema = std::fs::read_to_string(in_project("docs/config.schema.json")).unwrap();
+    let schema: serde_json::Value = serde_json::from_str(&schema).unwrap();
+    let maps = ["/properties", "/properties/kinds/items/properties", "/properties/rules/items/properties"];
+    let keys = maps.into_iter().flat_map(|map| schema.pointer(map).unwrap().as_object().unwrap().keys());
+    assert_in_reference(keys.map(String::as_str), 35);
 }
