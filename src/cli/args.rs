@@ -59,7 +59,7 @@ pub struct FilterArgs {
     #[arg(long, value_name = "FILE", value_parser = side_file(), help_heading = "Output")]
     pub report: Option<PathBuf>,
 
-    /// Print each workload's outcome on stderr, and each changed key with its value and origin
+    /// Print every message, each workload's outcome, and each changed key with its value and origin, on stderr
     #[arg(short, long, help_heading = "Messages")]
     pub verbose: bool,
 }

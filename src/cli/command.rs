@@ -33,7 +33,7 @@ pub fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let status = match parse(&arguments) {
         Ok(cli) => {
-            let mut console = Console::new(cli.color);
+            let mut console = Console::new(cli.color, cli.command.is_none() && !cli.filter.verbose);
             let side_files = SideFiles::new(cli.filter.report.as_deref(), cli.log_file.as_deref());
             dispatch(cli, &side_files, &mut console).unwrap_or_else(|error| fail(&error, &side_files, &mut console))
         }

@@ -11,16 +11,19 @@ use crate::diagnostic::{Diagnostic, one_line};
 use crate::files::blocking::Blocking;
 use crate::files::side_file::{Log, SideFiles};
 use crate::files::{bulk, failure};
+use crate::output::folding;
 
 #[derive(Clone)]
 pub struct Console {
     color: clap::ColorChoice,
+    /// Of many messages with one name, it prints only the first few.
+    folds: bool,
     log: Option<Arc<Log>>,
 }
 
 impl Console {
-    pub fn new(color: clap::ColorChoice) -> Self {
-        Self { color, log: None }
+    pub fn new(color: clap::ColorChoice, folds: bool) -> Self {
+        Self { color, folds, log: None }
     }
 
     /// Call it once the inputs are known, since the log must not be one of them.
@@ -58,6 +61,7 @@ impl Console {
         if messages.is_empty() {
             return Ok(());
         }
+        let messages = if self.folds { &folding::fold(messages) } else { messages };
         let render = |coloured: bool| -> String {
             let line = |message| {
                 let (label, colour) = label_of(message);

@@ -6,13 +6,13 @@ use anyhow::{Result, bail};
 
 use super::args::FilterArgs;
 use super::console::{Console, print, write_stderr};
-use super::mode::Mode;
+use super::mode::{Listing, Mode};
 use crate::diagnostic::{Error, Source};
 use crate::files::argument::is_stdin;
 use crate::files::reader::{Inputs, Purpose, Reader, files_named_by};
 use crate::files::side_file::SideFiles;
 use crate::files::{failure, in_place};
-use crate::output::{diff, outcomes, plan, report, stream};
+use crate::output::{diff, findings, outcomes, plan, report, stream};
 use crate::release::Destination;
 use crate::run::{Interest, Job, Run};
 
@@ -63,7 +63,7 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run
         Mode::Diff { .. } => Interest::Everything,
         _ if args.verbose => Interest::Workloads,
         Mode::Plan { .. } => Interest::Workloads,
-        Mode::List => Interest::Changes,
+        Mode::List(_) => Interest::Changes,
         Mode::InPlace if io::stderr().is_terminal() => Interest::Changes,
         Mode::InPlace | Mode::Print => Interest::Nothing,
     };
@@ -107,7 +107,7 @@ fn deliver(
     }
     side_files.write_report(|| report::of_run(run, messages, sources))?;
 
-    let findings = || outcomes::of_changes(run, sources).chain(outcomes::of_failures(run));
+    let listed = || outcomes::of_changes(run, sources).chain(outcomes::of_failures(run));
     match args.mode {
         Mode::Print => print(&stream::whole(run, sources))?,
         Mode::InPlace => {
@@ -116,16 +116,18 @@ fn deliver(
                 write_stderr(&format!("podstamp: {}\n", outcomes::count(run, files)));
             }
         }
-        Mode::List => print(&findings().map(|line| line + "\n").collect::<Vec<_>>())?,
+        Mode::List(Listing::Github) => print(&[findings::github(run, sources)])?,
+        Mode::List(Listing::Sarif) => print(&[findings::sarif(run, sources)])?,
+        Mode::List(Listing::Text) => print(&listed().map(|line| line + "\n").collect::<Vec<_>>())?,
         Mode::Diff { checks } => {
             print(&diffs)?;
             let changes = outcomes::of_changes(run, sources).filter(|_| checks && !args.verbose);
             console.lines(changes.chain(outcomes::of_failures(run)))?;
         }
-        Mode::Plan { .. } => {
-            print(&[plan::of_run(run, sources)])?;
+        Mode::Plan { is_markdown, .. } => {
+            print(&[if is_markdown { plan::markdown(run, sources) } else { plan::of_run(run, sources) }])?;
             console.lines(outcomes::of_failures(run))?;
         }
     }
-    Ok(args.mode.checks() && findings().next().is_some())
+    Ok(args.mode.checks() && listed().next().is_some())
 }

@@ -54,8 +54,8 @@ Examples:
     podstamp -i -v --copy 'prometheus.io/*' --checksums --except job k8s/
   Fail CI if those files are out of date:
     podstamp --check --diff --copy 'prometheus.io/*' --checksums --except job k8s/
-  Fail CI if a pod has no team label:
-    podstamp --check --require-label team k8s/
+  Fail CI if a pod has no team label, and mark the lines in a GitHub pull request:
+    podstamp --check --require-label team --format github k8s/
 
 Markers, in a workload's own metadata.annotations and not on its pod template:
   kbld.k14s.io/add-pod-annotations                     \"true\", copy, move or \"false\"

@@ -1,25 +1,42 @@
 //! What the command does with its result.
 
-use clap::{ArgMatches, Args, Command, FromArgMatches};
+use clap::error::ErrorKind;
+use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     Print,
     InPlace,
     /// `--check` by itself.
-    List,
+    List(Listing),
     Diff {
         checks: bool,
     },
     Plan {
         checks: bool,
+        is_markdown: bool,
     },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listing {
+    Text,
+    Github,
+    Sarif,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Github,
+    Sarif,
+    Markdown,
 }
 
 impl Mode {
     /// Whether a change or a failed requirement gives the status 1.
     pub fn checks(self) -> bool {
-        matches!(self, Self::List | Self::Diff { checks: true } | Self::Plan { checks: true })
+        matches!(self, Self::List(_) | Self::Diff { checks: true } | Self::Plan { checks: true, .. })
     }
 }
 
@@ -40,6 +57,10 @@ struct ModeFlags {
     /// Print which workloads the changes would restart, and which would refuse them
     #[arg(long, conflicts_with = "diff", help_heading = "Output")]
     plan: bool,
+
+    /// With --check, `github` prints workflow commands and `sarif` a SARIF log; with --plan, `markdown` prints a table
+    #[arg(long, default_value = "text", help_heading = "Output")]
+    format: Format,
 }
 
 impl Args for Mode {
@@ -54,12 +75,21 @@ impl Args for Mode {
 
 impl FromArgMatches for Mode {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(match ModeFlags::from_arg_matches(matches)? {
-            ModeFlags { in_place: true, .. } => Self::InPlace,
-            ModeFlags { diff: true, check, .. } => Self::Diff { checks: check },
-            ModeFlags { plan: true, check, .. } => Self::Plan { checks: check },
-            ModeFlags { check: true, .. } => Self::List,
-            _ => Self::Print,
+        let ModeFlags { in_place, check, diff, plan, format } = ModeFlags::from_arg_matches(matches)?;
+        let refuse = |message| Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
+        let lists = check && !diff && !plan;
+        Ok(match format {
+            Format::Text if in_place => Self::InPlace,
+            Format::Text if diff => Self::Diff { checks: check },
+            Format::Text if plan => Self::Plan { checks: check, is_markdown: false },
+            Format::Text if lists => Self::List(Listing::Text),
+            Format::Text => Self::Print,
+            Format::Github if lists => Self::List(Listing::Github),
+            Format::Sarif if lists => Self::List(Listing::Sarif),
+            Format::Markdown if plan => Self::Plan { checks: check, is_markdown: true },
+            Format::Github => return refuse("--format github needs --check, without --diff or --plan"),
+            Format::Sarif => return refuse("--format sarif needs --check, without --diff or --plan"),
+            Format::Markdown => return refuse("--format markdown needs --plan"),
         })
     }
 

@@ -1,11 +1,15 @@
 //! What the result of a run becomes. Nothing here does I/O.
 
 pub mod diff;
+pub mod findings;
+pub mod folding;
 #[cfg(feature = "webhook")]
 pub mod json_patch;
 pub mod krm;
 pub mod outcomes;
 pub mod plan;
 pub mod report;
+#[cfg(test)]
+mod schema;
 pub mod stream;
 pub mod table;
