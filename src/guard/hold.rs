@@ -1,9 +1,11 @@
 //! Leaves a running workload as it is if it would refuse podstamp's changes.
 
+use std::slice;
+
 use crate::diagnostic::{Fault, Topic};
-use crate::k8s::update::{Effect, Recreation};
-use crate::k8s::{Cause, Field, Origin, Template, keys};
-use crate::live::{Counterpart, Key};
+use crate::k8s::update::{self, Effect};
+use crate::k8s::{Cause, Field, Origin, Template, Workload, keys};
+use crate::live::{Counterpart, Handling, Key};
 use crate::stamp::assign::removes_by_pattern;
 use crate::stamp::{Context, SkippedKey, Subject};
 use crate::yaml::Problem;
@@ -29,10 +31,10 @@ fn remove_dropped_keys_by_pattern<'d>(
     live: &Counterpart<'_>,
     by: Origin<'d>,
 ) -> Result<(), Fault> {
-    for pod in subject.workload.pods_mut() {
-        for Key { field, name } in live.differences([&*pod])? {
-            let is_removed = subject.rules.iter().any(|(_, rule)| removes_by_pattern(rule, &pod.site, field, &name));
-            if is_removed && !pod.draft(field).will_hold(&name) {
+    for at in 0..subject.workload.pods().len() {
+        for Key { field, name } in live.dropped_keys(&subject.workload, &subject.workload.pods()[at])? {
+            let pod = &mut subject.workload.pods_mut()[at];
+            if subject.rules.iter().any(|(_, rule)| removes_by_pattern(rule, &pod.site, field, &name)) {
                 pod.draft_mut(field).put(&name, None, Cause::Stated, by);
             }
         }
@@ -42,26 +44,51 @@ fn remove_dropped_keys_by_pattern<'d>(
 
 pub fn hold<'d, 'r: 'd>(Context { config, running, .. }: Context<'r>, subject: &mut Subject<'d>) -> Result<(), Fault> {
     let Some(running) = running else { return Ok(()) };
-    let by = config.origin_of("live").or(config.origin_of("preserveFrom")).unwrap_or(Origin::Webhook);
-    let (workload, resource) = (&subject.workload, &subject.workload.resource);
-    let Some(live) = running.counterpart(resource)? else { return Ok(()) };
-    if live.reaction_to(resource) != Effect::Refused || live.has_other_images(workload) {
-        return Ok(());
+    let Some(live) = running.counterpart(&subject.workload.resource)? else { return Ok(()) };
+    let flag = config.origin_of("live");
+    if live.update.may_refuse() {
+        hold_if_refusing(subject, &live, flag.or(config.origin_of("preserveFrom")).unwrap_or(Origin::Webhook))?;
     }
-    remove_dropped_keys_by_pattern(subject, &live, by)?;
-    let (workload, resource) = (&subject.workload, &subject.workload.resource);
-    // kapp sends the whole object, which fails even if only its own metadata differs.
-    let is_all_fixed = live.workload.resource.label(keys::KAPP_APP).is_some() && !running.is_being_updated;
-    let would_refuse = is_all_fixed || workload.pods().iter().any(|pod| !departures(pod, &live).is_empty());
-    if would_refuse && (running.is_being_updated || Recreation::of(resource) == Recreation::Never) {
-        pin(subject, &live, by);
+    // Under `--preserve-from` alone, the forecast gives a note.
+    if flag.is_some() && live.handling == Handling::Updated {
+        check_running_selector(&subject.workload, &live)?;
+    }
+    Ok(())
+}
+
+fn hold_if_refusing<'d>(subject: &mut Subject<'d>, live: &Counterpart<'_>, by: Origin<'d>) -> Result<(), Fault> {
+    let workload = &subject.workload;
+    let ((reaction, _), is_all_fixed) = (live.reaction(workload)?, live.refuses_whole_object(workload));
+    let is_template_fixed = reaction == Effect::Refused || is_all_fixed;
+    // If the manifest's own change is refused, the workload has to be replaced anyway, and so it is stamped.
+    if !live.is_being_updated() {
+        let fields = live.field_changes(workload)?;
+        if !fields.refused(live, reaction).is_empty()
+            || is_all_fixed && !(fields.of_pods.is_empty() && fields.others.is_empty())
+        {
+            return Ok(());
+        }
+    }
+    if is_template_fixed {
+        remove_dropped_keys_by_pattern(subject, live, by)?;
+    }
+    let is_fixed = |key: &Key| is_template_fixed || update::is_fixed_key(&live.workload.resource, key.field, &key.name);
+    let is_refused = |pod| departures(pod, live).iter().any(|(key, _)| is_fixed(key));
+    if live.handling == Handling::Updated && (is_all_fixed || subject.workload.pods().iter().any(is_refused)) {
+        pin(subject, live, is_fixed, by);
     }
 
     // The record is not worth a refusal, or a Job that runs again.
-    let own = &subject.workload.own;
-    if own.annotations.requested_keys().any(|key| key == keys::DECLARED)
-        && live.differences(subject.workload.pods())?.is_empty()
-        && live.differences([own])?.iter().all(|key| key.field == Field::Labels)
+    let workload = &subject.workload;
+    let is_requested = workload.own.annotations.request(keys::DECLARED).is_some();
+    if is_template_fixed
+        && (is_requested || is_all_fixed && live.is_record_changed(workload))
+        && live.key_changes(workload, workload.pods())?.changed.is_empty()
+        && live
+            .key_changes(workload, slice::from_ref(&workload.own))?
+            .changed
+            .iter()
+            .all(|key| key.field == Field::Labels)
     {
         let record = live.workload.own.annotations.text(keys::DECLARED);
         subject.workload.own.annotations.put_text(keys::DECLARED, record, Cause::Live, by);
@@ -72,10 +99,11 @@ pub fn hold<'d, 'r: 'd>(Context { config, running, .. }: Context<'r>, subject: &
 fn pin<'d>(
     Subject { workload, notices, skipped_keys, held, .. }: &mut Subject<'d>,
     live: &Counterpart<'_>,
+    is_fixed: impl Fn(&Key) -> bool,
     by: Origin<'d>,
 ) {
     for template in workload.everywhere_mut() {
-        for (key, running) in departures(template, live) {
+        for (key, running) in departures(template, live).into_iter().filter(|(key, _)| is_fixed(key)) {
             template.draft_mut(key.field).put_text(&key.name, running.as_deref(), Cause::Live, by);
             skipped_keys.push(SkippedKey::new(&key.name, "the running workload would refuse the change"));
             held.insert(key);
@@ -86,4 +114,16 @@ fn pin<'d>(
             format!("it is running and cannot change, so these stay as they are there: {}", Key::list(&*held));
         notices.push(Topic::Held.note(Problem::at(workload.resource.node.mark(), message)));
     }
+}
+
+/// A manifest with no selector keeps the one that the API server made from the labels of its first release.
+fn check_running_selector(workload: &Workload<'_>, live: &Counterpart<'_>) -> Result<(), Problem> {
+    let departing = workload.pods().iter().flat_map(|pod| departures(pod, live));
+    let Some(Key { name, .. }) = live.leaving_selector(workload, &departing.map(|(key, _)| key).collect()).pop() else {
+        return Ok(());
+    };
+    let message =
+        format!("changing the pod label {name} would stop the pods from matching the running workload's selector");
+    Err(Problem::at(workload.resource.node.mark(), message)
+        .help(format!("leave {name} alone, or state a selector without it")))
 }

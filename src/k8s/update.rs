@@ -1,9 +1,10 @@
-//! What a running workload does when its pods' metadata changes.
+//! What a running workload does when its pod template changes.
 
 use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
 
+use super::field::Field;
 use super::resource::Resource;
 use crate::yaml::Node;
 
@@ -56,6 +57,7 @@ pub enum Update {
     Refused,
     /// Only one that is suspended and has never started takes it.
     RefusedOnceStarted,
+    /// It must be suspended before the update or after it.
     RefusedUnlessSuspended,
     /// A template with a name of its own cannot change under that name.
     RefusedIfNamed,
@@ -78,93 +80,116 @@ impl FromStr for Update {
     }
 }
 
-fn is_true(node: Node<'_>, keys: &[&str]) -> bool {
-    node.find(keys).and_then(|value| value.to_json().ok()).is_some_and(|value| value == true)
+/// The prefix of the annotation that names a container's AppArmor profile.
+pub const APP_ARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
+
+/// The groups, the kinds, and the fields of their `spec` that can never change.
+#[rustfmt::skip]
+const FIXED: &[(&str, &[&str], &[&str])] = &[
+    ("apps", &["Deployment", "DaemonSet", "ReplicaSet"], &["selector"]),
+    ("apps", &["StatefulSet"], &["selector", "volumeClaimTemplates", "serviceName", "podManagementPolicy"]),
+    ("batch", &["Job"], &["selector", "completionMode", "completions", "podFailurePolicy", "successPolicy", "backoffLimitPerIndex", "managedBy"]),
+];
+
+/// Whether the API server refuses a change to this field of `running`'s `spec`.
+pub fn is_fixed(running: &Resource<'_>, field: &str) -> bool {
+    let is_elastic =
+        || field == "completions" && running.node.find_text(&["spec", "completionMode"]) == Some("Indexed");
+    let lists = |(group, kinds, fields): &(&str, &[&str], &[&str])| {
+        fields.contains(&field) && kinds.contains(&running.kind) && *group == running.group()
+    };
+    FIXED.iter().any(lists) && !is_elastic()
 }
 
-fn number(node: Node<'_>, keys: &[&str]) -> Option<u64> {
-    node.find(keys)?.to_json().ok()?.as_u64()
+/// Whether `running` refuses a change to this key, though it takes others.
+pub fn is_fixed_key(running: &Resource<'_>, field: Field, key: &str) -> bool {
+    running.is("", "Pod") && field == Field::Annotations && key.starts_with(APP_ARMOR)
 }
 
-/// The value of a setting that an update keeps from the running object unless it states one.
-fn setting<'d>(new: Node<'d>, running: Node<'d>, keys: &[&str]) -> Node<'d> {
-    if new.find(keys).is_some() { new } else { running }
+/// An object before an update and after it.
+#[derive(Clone, Copy)]
+pub struct States<'a, 'd> {
+    pub before: Node<'d>,
+    /// The value at a path.
+    pub after: &'a dyn Fn(&[&str]) -> Option<Node<'d>>,
 }
 
-const PARTITION: [&str; 4] = ["spec", "updateStrategy", "rollingUpdate", "partition"];
+fn is_true(value: Option<Node<'_>>) -> bool {
+    value.and_then(|value| value.to_json().ok()).is_some_and(|value| value == true)
+}
+
+fn number(value: Option<Node<'_>>) -> Option<u64> {
+    value?.to_json().ok()?.as_u64()
+}
+
+const SUSPEND: &[&str] = &["spec", "suspend"];
+
+impl States<'_, '_> {
+    fn replicas(self) -> Option<u64> {
+        let stated = ["spec", "replicas"];
+        let default = number(self.before.find(&stated)).map(|_| 1).filter(|_| (self.after)(&stated).is_none());
+        number((self.after)(&stated))
+            .or(default)
+            .or_else(|| number(self.before.find(&["status", "desiredNumberScheduled"])))
+    }
+
+    fn partition(self) -> u64 {
+        number((self.after)(&["spec", "updateStrategy", "rollingUpdate", "partition"])).unwrap_or(0)
+    }
+
+    /// How many pods a change reaches, if the manifests say.
+    pub fn replicas_reached(self) -> Option<u64> {
+        self.replicas().map(|replicas| replicas.saturating_sub(self.partition()))
+    }
+}
 
 impl Update {
-    /// The effect of updating `running` to `new`, given that their pods' metadata differs.
-    pub fn effect(self, new: Node<'_>, running: Node<'_>) -> Effect {
-        let is_suspended = is_true(running, &["spec", "suspend"]);
+    /// Whether an object of this kind refuses some changes to its pods' metadata.
+    pub fn may_refuse(self) -> bool {
+        !matches!(self, Self::Rolls | Self::RollsUnlessPaused | Self::Deferred | Self::Operator)
+    }
+
+    /// The effect of a change to the pods' metadata.
+    pub fn effect(self, states @ States { before, after }: States<'_, '_>) -> Effect {
+        let was_suspended = is_true(before.find(SUSPEND));
         match self {
             Self::Rolls => Effect::Rollout,
             Self::RollsUnlessPaused => {
-                let (paused, strategy) = (["spec", "paused"], ["spec", "updateStrategy", "type"]);
-                let spares_all = number(setting(new, running, &PARTITION), &PARTITION)
-                    .is_some_and(|partition| partition >= replicas(new, running).unwrap_or(1).max(1));
-                let waits = is_true(setting(new, running, &paused), &paused)
-                    || setting(new, running, &strategy).find_text(&strategy) == Some("OnDelete");
-                if waits || spares_all { Effect::Deferred } else { Effect::Rollout }
+                let waits = is_true(after(&["spec", "paused"]))
+                    || after(&["spec", "updateStrategy", "type"]).and_then(Node::text) == Some("OnDelete")
+                    || states.partition() >= states.replicas().unwrap_or(1).max(1);
+                if waits { Effect::Deferred } else { Effect::Rollout }
             }
             Self::Deferred => Effect::Deferred,
             Self::InPlace => Effect::InPlace,
-            Self::RefusedOnceStarted if is_suspended && running.find(&["status", "startTime"]).is_none() => {
+            Self::RefusedOnceStarted if was_suspended && before.find(&["status", "startTime"]).is_none() => {
                 Effect::Deferred
             }
-            Self::RefusedUnlessSuspended if is_suspended => Effect::Deferred,
+            Self::RefusedUnlessSuspended if was_suspended || is_true(after(SUSPEND)) => Effect::Deferred,
             Self::RefusedIfNamed => {
                 let name = ["spec", "template", "metadata", "name"];
-                let is_fixed = new.find_text(&name).is_some_and(|own| running.find_text(&name) == Some(own));
+                let is_fixed =
+                    before.find_text(&name).is_some_and(|own| after(&name).and_then(Node::text) == Some(own));
                 if is_fixed { Effect::Refused } else { Effect::Operator }
             }
             Self::Refused | Self::RefusedOnceStarted | Self::RefusedUnlessSuspended => Effect::Refused,
             Self::Operator => Effect::Operator,
         }
     }
-}
 
-fn replicas(new: Node<'_>, running: Node<'_>) -> Option<u64> {
-    let stated = ["spec", "replicas"];
-    number(setting(new, running, &stated), &stated).or_else(|| number(running, &["status", "desiredNumberScheduled"]))
-}
-
-/// How many pods a change reaches, if the manifests say.
-pub fn replicas_reached(new: Node<'_>, running: Node<'_>) -> Option<u64> {
-    let spared = number(setting(new, running, &PARTITION), &PARTITION).unwrap_or(0);
-    replicas(new, running).map(|replicas| replicas.saturating_sub(spared))
-}
-
-/// When a resource's deploy tool creates it again, instead of updating it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Recreation {
-    Never,
-    IfRefused,
-    Always,
-}
-
-impl Recreation {
-    pub fn of(resource: &Resource<'_>) -> Self {
-        const FLUX_FORCE: &str = "kustomize.toolkit.fluxcd.io/force";
-        let text = |key| resource.annotation(key).and_then(Node::text);
-        let has_option = |option| {
-            text("argocd.argoproj.io/sync-options").is_some_and(|all| all.split(',').any(|one| one.trim() == option))
-        };
-        let is_marked = |key| text(key).is_some();
-        let kapp_strategy = text("kapp.k14s.io/update-strategy");
-        let mut flux_force = [text(FLUX_FORCE), resource.label(FLUX_FORCE)].into_iter().flatten();
-        if resource.name().is_none() && resource.node.find_text(&["metadata", "generateName"]).is_some()
-            || ["helm.sh/hook", "argocd.argoproj.io/hook", "kapp.k14s.io/versioned"].into_iter().any(is_marked)
-            || has_option("Force=true") && has_option("Replace=true")
-            || kapp_strategy == Some("always-replace")
-        {
-            Self::Always
-        } else if kapp_strategy == Some("fallback-on-replace")
-            || flux_force.any(|on| on.eq_ignore_ascii_case("enabled"))
-        {
-            Self::IfRefused
-        } else {
-            Self::Never
+    /// Whether `running`, which takes changes to its pods' metadata, refuses one to this field of their spec.
+    pub fn refuses_field(self, running: &Resource<'_>, field: &str) -> bool {
+        let is_within = |fields: &[&str]| fields.iter().any(|known| field.starts_with(known));
+        match self {
+            _ if running.is("", "Pod") => {
+                !field.ends_with("].image") && !is_within(&["tolerations", "activeDeadlineSeconds", "schedulingGates"])
+            }
+            Self::RefusedOnceStarted => {
+                !is_within(&["nodeSelector", "tolerations", "schedulingGates", "affinity.nodeAffinity"])
+                    && field != "affinity"
+            }
+            Self::RefusedUnlessSuspended => !is_within(&["nodeSelector", "tolerations", "schedulingGates"]),
+            _ => false,
         }
     }
 }

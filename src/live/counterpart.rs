@@ -1,23 +1,37 @@
-//! One running workload, and how the result of a run differs from it.
+//! One running workload, and how a deploy of its new manifest changes its annotations and labels.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::declared::Declared;
+use super::managers::Deployer;
+use super::provenance::{Additions, Place, Provenance};
 use super::record::Record;
+use super::tools::{ADMISSION, Apply, Handling, Tool};
 use crate::diagnostic::{Fault, Source};
-use crate::k8s::update::Effect;
+use crate::k8s::update::Update;
 use crate::k8s::{Field, Kinds, Resource, Template, Workload, keys};
 use crate::yaml::Problem;
 
 pub struct Counterpart<'r> {
     /// It is never changed.
     pub workload: Workload<'r>,
+    pub update: Update,
+    pub apply: Apply,
+    pub handling: Handling,
+    deployer: Deployer<'r>,
     /// The webhook has none.
     source: Option<&'r Source>,
-    kinds: &'r Kinds,
-    declared: OnceCell<Result<Option<Declared>, Problem>>,
+    provenance: OnceCell<Result<Provenance, Problem>>,
+    record: OnceCell<Result<Option<Record>, Problem>>,
+}
+
+/// The keys that a deploy adds, changes or removes.
+#[derive(Default)]
+pub struct KeyChanges {
+    pub changed: BTreeSet<Key>,
+    /// Those on which server-side apply fails.
+    pub conflicts: BTreeSet<Key>,
 }
 
 /// An annotation or a label.
@@ -51,9 +65,32 @@ fn blame(problem: Problem, resource: &Resource<'_>, source: Option<&Source>) -> 
 }
 
 impl<'r> Counterpart<'r> {
-    pub(super) fn open(resource: &Resource<'r>, source: Option<&'r Source>, kinds: &'r Kinds) -> Result<Self, Fault> {
-        let workload = Workload::of(resource, kinds).map_err(|problem| blame(problem, resource, source))?;
-        Ok(Self { workload, source, kinds, declared: OnceCell::new() })
+    pub(super) fn open(
+        running: &Resource<'r>,
+        source: Option<&'r Source>,
+        new: &Resource<'_>,
+        kinds: &'r Kinds,
+    ) -> Result<Self, Fault> {
+        let deployer = if source.is_some() { Deployer::of(running) } else { Deployer::unnamed(&ADMISSION) };
+        Ok(Self {
+            workload: Workload::of(running, kinds).map_err(|problem| blame(problem, running, source))?,
+            update: kinds.update(new.group(), new.kind),
+            apply: deployer.tool.apply(new, running),
+            handling: deployer.tool.handling(new, running),
+            deployer,
+            source,
+            provenance: OnceCell::new(),
+            record: OnceCell::new(),
+        })
+    }
+
+    pub fn tool(&self) -> &'static Tool {
+        self.deployer.tool
+    }
+
+    /// Whether the update is already on its way to the API server, as it is in the webhook.
+    pub fn is_being_updated(&self) -> bool {
+        self.source.is_none()
     }
 
     /// The fault for a problem in the running object.
@@ -61,14 +98,23 @@ impl<'r> Counterpart<'r> {
         blame(problem, &self.workload.resource, self.source)
     }
 
-    pub fn record(&self) -> Result<Option<Record>, Fault> {
-        Record::of(&self.workload.resource).map_err(|problem| self.fault(problem))
+    pub fn record(&self) -> Result<Option<&Record>, Fault> {
+        let read = self.record.get_or_init(|| Record::of(&self.workload.resource));
+        read.as_ref().map(Option::as_ref).map_err(|problem| self.fault(problem.clone()))
     }
 
-    /// What its deploy tool last applied, if that is known.
-    pub fn declared(&self) -> Result<Option<&Declared>, Fault> {
-        let read = self.declared.get_or_init(|| Declared::of(&self.workload, self.kinds));
-        read.as_ref().map(Option::as_ref).map_err(|problem| self.fault(problem.clone()))
+    /// The webhook never reads it, since that would take memory that no one has counted.
+    pub fn provenance(&self) -> Result<&Provenance, Fault> {
+        let read = self.provenance.get_or_init(|| match self.is_being_updated() {
+            true => Ok(Provenance::default()),
+            false => Provenance::of(&self.workload.resource, self.deployer),
+        });
+        read.as_ref().map_err(|problem| self.fault(problem.clone()))
+    }
+
+    /// The place of a map in one of its own templates.
+    pub fn place_of(&self, template: &Template<'_>, field: Field) -> Result<Place<'_>, Fault> {
+        Ok(self.provenance()?.above(&template.site, 0).child(template.site.key(field).unwrap_or_default()))
     }
 
     /// Its own version of `template`.
@@ -76,23 +122,21 @@ impl<'r> Counterpart<'r> {
         self.workload.everywhere().find(|own| own.site.identity == template.site.identity)
     }
 
-    /// What it does when `new` changes its pods' metadata.
-    pub fn reaction_to(&self, new: &Resource<'_>) -> Effect {
-        self.kinds.update(new.group(), new.kind).effect(new.node, self.workload.resource.node)
-    }
-
-    /// Containers that only it has may have been injected, and do not count.
-    pub fn has_other_images(&self, new: &Workload<'_>) -> bool {
-        new.pods().iter().any(|pod| {
-            let running: BTreeSet<_> = self.matching(pod).into_iter().flat_map(|own| own.site.images()).collect();
-            pod.site.images().any(|image| !running.contains(&image))
-        })
+    /// Whether its tool adds this label after podstamp has run. With `-a label:KEY=VALUE`, kapp's has any name.
+    pub(super) fn is_tools_label(&self, key: &str, new: &Workload<'_>) -> bool {
+        let own = &self.workload.own.labels;
+        key.starts_with(keys::KAPP_PREFIX)
+            || self.tool().edits_pods
+                && own.has("kapp.k14s.io/association")
+                && !own.has(keys::KAPP_APP)
+                && own.has(key)
+                && !new.own.labels.will_hold(key)
     }
 
     /// The keys that only its pods have, if nothing says whether the next release will remove them.
     pub fn keys_in_doubt(&self, new: &Workload<'_>) -> Result<BTreeSet<Key>, Fault> {
         let mut doubtful = BTreeSet::new();
-        if self.record()?.is_none() && self.declared()?.is_none() {
+        if self.record()?.is_none() && !self.provenance()?.is_known() && self.apply != Apply::Whole {
             for (pod, field) in new.pods().iter().flat_map(|pod| Field::BOTH.map(|field| (pod, field))) {
                 let running = self.matching(pod).into_iter().flat_map(|own| own.draft(field).keys());
                 let extra = running.filter(|key| !pod.draft(field).will_hold(key) && !keys::is_added_by_cluster(key));
@@ -102,30 +146,84 @@ impl<'r> Counterpart<'r> {
         Ok(doubtful)
     }
 
-    /// The keys of `templates` that applying them would add, change or remove.
-    pub fn differences<'t, 'd: 't>(
-        &self,
-        templates: impl IntoIterator<Item = &'t Template<'d>>,
-    ) -> Result<BTreeSet<Key>, Fault> {
-        let (record, declared, mut differing) = (self.record()?, self.declared()?, BTreeSet::new());
-        for template in templates {
-            let site = &template.site.identity;
-            for field in Field::BOTH.into_iter().filter(|&field| template.site.key(field).is_some()) {
-                let (draft, running) = (template.draft(field), self.matching(template).map(|own| own.draft(field)));
-                let changed = draft.result().filter(|&(key, text)| running.and_then(|map| map.text(key)) != Some(text));
-                let was_declared = |key| {
-                    declared.is_some_and(|declared| declared.lists(site, field, key))
-                        || field == Field::Annotations && record.as_ref().is_some_and(|record| record.lists(site, key))
-                };
-                let dropped = running.iter().flat_map(|map| map.keys()).filter(|key| !draft.will_hold(key));
-                let dropped = dropped.filter(|key| was_declared(key) && !key.starts_with(keys::KAPP_PREFIX));
-                let all = changed.map(|(key, _)| key).chain(dropped);
-                // A deploy tool adds its own keys after podstamp has run. Only kapp adds them to the pods too.
-                let counts =
-                    |key: &&str| !(template.site.is_own() && (*key == keys::DECLARED || keys::stays_off_pods(key)));
-                differing.extend(all.filter(counts).map(|key| Key::new(field, key)));
+    /// What deploying `templates`, which are those of `new`, does to their keys.
+    pub fn key_changes(&self, new: &Workload<'_>, templates: &[Template<'_>]) -> Result<KeyChanges, Fault> {
+        let mut found = KeyChanges::default();
+        for (template, field) in templates.iter().flat_map(|template| Field::BOTH.map(|field| (template, field))) {
+            let Some(map) = template.site.key(field) else { continue };
+            let (draft, own) = (template.draft(field), self.matching(template));
+            let place = own.map(|own| self.place_of(own, field)).transpose()?;
+            // kapp's own annotations, such as its `nonce`, are reason enough for it to send an object.
+            let counts =
+                |key: &str| !is_tools_key(template, key) || key.starts_with(keys::KAPP_PREFIX) && !new.is_bare_pod();
+            for (key, text) in draft.result().filter(|(key, _)| counts(key)) {
+                let is_null = || draft.request(key).is_none() && draft.written()[key].is_null();
+                if own.and_then(|own| own.draft(field).text(key)).map_or_else(|| !is_null(), |running| running != text)
+                {
+                    found.changed.insert(Key::new(field, key));
+                    let conflicts = place.is_some_and(|place| place.child(key).conflicts(self.apply));
+                    found.conflicts.extend(conflicts.then(|| Key::new(field, key)));
+                }
             }
+
+            let mut removed = self.removed_keys(new, template, field, self.apply)?;
+            // A patch removes the whole map if that is `null` or was dropped, with the keys that were added by hand.
+            let written = template.site.holder().and_then(|holder| holder.get(map));
+            let is_dropped = match written.filter(|_| draft.differences().next().is_none()) {
+                Some(written) => written.is_null(),
+                None => draft.result().next().is_none() && (!removed.is_empty() || place.is_some_and(Place::is_listed)),
+            };
+            if is_dropped && self.apply == Apply::ClientSide {
+                removed.extend(self.removed_keys(new, template, field, Apply::Whole)?);
+            }
+            found.changed.extend(removed);
         }
-        Ok(differing)
+        Ok(found)
     }
+
+    /// The keys that the deploy removes from `template`, even if its maps stay.
+    pub fn dropped_keys(&self, new: &Workload<'_>, template: &Template<'_>) -> Result<Vec<Key>, Fault> {
+        let [annotations, labels] = Field::BOTH.map(|field| self.removed_keys(new, template, field, self.apply));
+        Ok([annotations?, labels?].concat())
+    }
+
+    fn removed_keys(
+        &self,
+        new: &Workload<'_>,
+        template: &Template<'_>,
+        field: Field,
+        apply: Apply,
+    ) -> Result<Vec<Key>, Fault> {
+        let Some(own) = self.matching(template).filter(|own| own.site.key(field).is_some()) else {
+            return Ok(Vec::new());
+        };
+        let additions = match (template.site.is_own() && !self.is_being_updated(), new.is_bare_pod()) {
+            (false, _) => Additions::Known,
+            (true, true) => Additions::Unowned,
+            (true, false) => Additions::Unknown,
+        };
+        // podstamp's record also knows a key that was edited by hand since, and a patch removes that too.
+        let is_record_read =
+            field == Field::Annotations && (apply == Apply::ClientSide || !self.provenance()?.is_known());
+        let (record, place) = (self.record()?.filter(|_| is_record_read), self.place_of(own, field)?);
+        let is_removed = |key: &&str| {
+            let is_added_again = || is_job_label(key) && !place.child(key).is_listed() || self.is_tools_label(key, new);
+            !(template.draft(field).will_hold(key)
+                || is_tools_key(template, key)
+                || field == Field::Labels && is_added_again())
+                && (record.is_some_and(|record| record.lists(&own.site.identity, key))
+                    || place.child(key).is_removed(apply, additions))
+        };
+        Ok(own.draft(field).keys().filter(is_removed).map(|key| Key::new(field, key)).collect())
+    }
+}
+
+/// A deploy tool adds its own keys to an object after podstamp has run, and strips its temporary ones.
+fn is_tools_key(template: &Template<'_>, key: &str) -> bool {
+    template.site.is_own() && (key == keys::DECLARED || keys::stays_off_pods(key))
+}
+
+/// The API server adds these to a Job's pods.
+fn is_job_label(key: &str) -> bool {
+    matches!(key.strip_prefix("batch.kubernetes.io/").unwrap_or(key), "controller-uid" | "job-name")
 }

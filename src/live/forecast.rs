@@ -1,11 +1,13 @@
-//! Works out what applying a stamped workload does in the cluster.
+//! Works out what deploying a stamped workload does in the cluster.
 
 use std::collections::BTreeSet;
+use std::slice;
 
-use super::counterpart::Key;
+use super::counterpart::{Counterpart, Key};
 use super::running::Running;
-use crate::diagnostic::{Fault, Notice, Topic};
-use crate::k8s::update::{self, Effect, Recreation};
+use super::tools::{Handling, WITHOUT_LIVE};
+use crate::diagnostic::{Fault, Notice, Topic, listed};
+use crate::k8s::update::{self, Effect, States};
 use crate::k8s::{self, Field, Kinds, Workload};
 use crate::yaml::Problem;
 
@@ -14,7 +16,7 @@ pub struct Forecast {
     pub replicas: Option<u64>,
     /// The keys that cause the effect.
     pub keys: BTreeSet<Key>,
-    /// The first few other fields that cause it.
+    /// The other fields that cause it.
     pub fields: Vec<String>,
     /// The deploy tool that was assumed, if the running object tells it.
     pub tool: Option<&'static str>,
@@ -56,6 +58,23 @@ fn doubt(keys: &BTreeSet<Key>) -> Option<Notice> {
     (!keys.is_empty()).then(|| Topic::NoRecord.note(problem))
 }
 
+/// Why a deploy fails.
+enum Refusal {
+    /// The API server does not let these change.
+    Fixed,
+    /// The tool sends the whole object, which lacks what the API server has added.
+    Whole,
+    /// Another manager has set these.
+    Conflict,
+    HookExists,
+}
+
+impl Forecast {
+    fn causes(&self) -> String {
+        listed(self.fields.iter().cloned().chain(self.keys.iter().map(Key::to_string)))
+    }
+}
+
 impl Forecaster<'_> {
     /// `held` are the keys that were left as the running workload has them.
     pub fn forecast(
@@ -65,56 +84,117 @@ impl Forecaster<'_> {
         notices: &mut Vec<Notice>,
     ) -> Result<Forecast, Fault> {
         let resource = &workload.resource;
-        let known = self.running.filter(|_| self.kinds.is_workload(resource.group(), resource.kind));
-        let counterpart = known.map(|running| running.counterpart(resource)).transpose()?;
-        let (keys, running, has_other_images) = match &counterpart {
-            None | Some(None) => (edited_keys(workload), resource.node, false),
-            Some(Some(live)) => {
-                (live.differences(workload.pods())?, live.workload.resource.node, live.has_other_images(workload))
+        let running = self.running.filter(|_| self.kinds.is_workload(resource.group(), resource.kind));
+        let live = running.map(|running| running.counterpart(resource)).transpose()?.flatten();
+        let (mut forecast, refusal) = match (&live, running) {
+            (Some(live), _) => against(live, workload)?,
+            (None, Some(running)) => {
+                let (tool, mut forecast) = (running.tool(), self.against_input(workload));
+                let is_ignored = tool.is_some_and(|tool| tool.handling(resource, resource) == Handling::Ignored);
+                forecast.effect = if is_ignored { Effect::None } else { Effect::New };
+                (Forecast { tool: tool.and_then(|tool| tool.name), ..forecast }, Refusal::Fixed)
             }
+            (None, None) => (self.against_input(workload), Refusal::Fixed),
         };
-        let reaction = self.kinds.update(resource.group(), resource.kind).effect(resource.node, running);
-        let is_changed = !keys.is_empty() || has_other_images && reaction == Effect::Refused;
-        let is_owned = k8s::controller_of(resource.node).or(k8s::controller_of(running)).is_some();
-        let effect = match (reaction, Recreation::of(resource)) {
-            _ if matches!(counterpart, Some(None)) => Effect::New,
-            _ if !is_changed => {
-                if held.is_empty() {
-                    Effect::None
-                } else {
-                    Effect::Held
+        let mut states = [Some(resource), live.as_ref().map(|live| &live.workload.resource)].into_iter().flatten();
+        match forecast.effect {
+            Effect::New => {}
+            Effect::None => {
+                if let Some(live) = live.as_ref().filter(|live| self.is_plan && live.handling == Handling::Updated) {
+                    notices.extend(doubt(&live.keys_in_doubt(workload)?));
                 }
+                forecast.effect = if held.is_empty() { Effect::None } else { Effect::Held };
+                (forecast.keys, forecast.fields) = (held, Vec::new());
             }
-            _ if is_owned => Effect::Owned,
-            (_, Recreation::Always) | (Effect::Refused, Recreation::IfRefused) => Effect::Replaced,
-            _ => reaction,
-        };
-        if effect == Effect::Refused {
-            notices.extend(self.refusal(workload, &keys, has_other_images));
+            _ if states.any(|state| k8s::controller_of(state.node).is_some()) => forecast.effect = Effect::Owned,
+            Effect::Refused => notices.extend(self.notice(workload, &forecast, refusal)),
+            _ => {}
         }
-        if let (Effect::None | Effect::Held, Some(Some(live)), true) = (effect, &counterpart, self.is_plan) {
-            notices.extend(doubt(&live.keys_in_doubt(workload)?));
-        }
-        let keys = if effect == Effect::Held { held } else { keys };
-        Ok(Forecast {
-            effect,
-            replicas: update::replicas_reached(resource.node, running),
-            keys,
-            ..Forecast::no_effect()
-        })
+        Ok(forecast)
     }
 
-    fn refusal(&self, workload: &Workload<'_>, keys: &BTreeSet<Key>, has_other_images: bool) -> Option<Notice> {
-        let cause = if has_other_images { "its images".to_owned() } else { Key::list(keys) };
-        let message = format!("the API server will refuse to change {cause}, since its pod template is fixed");
-        let problem = Problem::at(workload.resource.node.mark(), message).help(match self.running {
-            Some(_) => "delete it first, or give it a new name",
-            None => "leave it out with --except, or have --live hold it as it runs",
-        });
+    /// Takes the input for what runs.
+    fn against_input(&self, workload: &Workload<'_>) -> Forecast {
+        let (resource, keys) = (&workload.resource, edited_keys(workload));
+        let states = States { before: resource.node, after: &|path| resource.node.find(path) };
+        let reaction = match keys.iter().any(|key| update::is_fixed_key(resource, key.field, &key.name)) {
+            true => Effect::Refused,
+            false => self.kinds.update(resource.group(), resource.kind).effect(states),
+        };
+        let is_generated =
+            resource.name().is_none() && resource.node.find_text(&["metadata", "generateName"]).is_some();
+        let effect = match (reaction, WITHOUT_LIVE.handling(resource, resource)) {
+            _ if keys.is_empty() => Effect::None,
+            _ if is_generated => Effect::Replaced,
+            (_, Handling::RecreatedIfChanged) | (Effect::Refused, Handling::RecreatedIfRefused) => Effect::Replaced,
+            _ => reaction,
+        };
+        Forecast { effect, replicas: states.replicas_reached(), keys, ..Forecast::no_effect() }
+    }
+
+    fn notice(&self, workload: &Workload<'_>, forecast: &Forecast, refusal: Refusal) -> Option<Notice> {
+        let (causes, tool) = (forecast.causes(), forecast.tool.unwrap_or("its deploy tool"));
+        let delete = "delete it first, or give it a new name";
+        let (message, help) = match refusal {
+            Refusal::Fixed if self.running.is_none() => (
+                format!("the API server will refuse to change {causes}, since its pod template is fixed"),
+                "leave it out with --except, or have --live hold it as it runs",
+            ),
+            Refusal::Fixed => (format!("the API server will refuse to change {causes} on the running object"), delete),
+            Refusal::Whole => (
+                format!("{tool} will send the whole object to change {causes}, and the API server will refuse that"),
+                delete,
+            ),
+            Refusal::Conflict => (
+                format!("server-side apply will fail with a conflict, since someone else has set {causes}"),
+                "put the running value in the manifest, or deploy with --force-conflicts",
+            ),
+            Refusal::HookExists => (
+                "Helm will fail to create this hook, since the last one still exists".to_owned(),
+                "delete it first, or add before-hook-creation to its helm.sh/hook-delete-policy",
+            ),
+        };
+        let problem = Problem::at(workload.resource.node.mark(), message).help(help);
         match self.refusals {
             Refusals::Silent => None,
             Refusals::Noted => Some(Topic::Refused.note(problem)),
             Refusals::Warned => Some(Topic::Refused.warning(problem)),
         }
     }
+}
+
+/// The effect of deploying `new` over `live`, and the reason if that is `Refused`.
+fn against(live: &Counterpart<'_>, new: &Workload<'_>) -> Result<(Forecast, Refusal), Fault> {
+    let running = &live.workload.resource;
+    let (reaction, replicas) = live.reaction(new)?;
+    let (pods, fields) = (live.key_changes(new, new.pods())?, live.field_changes(new)?);
+    let mut own = live.key_changes(new, slice::from_ref(&new.own))?;
+    if live.is_record_changed(new) {
+        own.changed.insert(Key::new(Field::Annotations, k8s::keys::DECLARED));
+    }
+    let is_fixed = |key: &&Key| reaction == Effect::Refused || update::is_fixed_key(running, key.field, &key.name);
+    let refused_keys: BTreeSet<_> =
+        pods.changed.iter().filter(is_fixed).cloned().chain(live.leaving_selector(new, &pods.changed)).collect();
+    let refused_fields = fields.refused(live, reaction);
+    let conflicts = (&pods.conflicts | &own.conflicts, fields.conflicts);
+
+    let of_pods = (pods.changed, fields.of_pods);
+    let of_all = (&of_pods.0 | &own.changed, [&of_pods.1[..], &fields.fixed, &fields.others].concat());
+    let is_any = |(keys, fields): &(BTreeSet<Key>, Vec<String>)| !keys.is_empty() || !fields.is_empty();
+    let refusals = [
+        (Refusal::Conflict, conflicts),
+        (Refusal::Fixed, (refused_keys, refused_fields)),
+        (Refusal::Whole, if live.refuses_whole_object(new) { of_all.clone() } else { Default::default() }),
+    ];
+    let refusal = refusals.into_iter().find(|(_, causes)| is_any(causes));
+    let (effect, (keys, fields), refusal) = match (live.handling, refusal) {
+        (Handling::Ignored | Handling::CreatedOnly, _) => (Effect::None, of_pods, Refusal::Fixed),
+        (Handling::CreatedAgain, _) => (Effect::Refused, of_pods, Refusal::HookExists),
+        (Handling::Recreated, _) => (Effect::Replaced, of_pods, Refusal::Fixed),
+        (Handling::RecreatedIfChanged, _) if is_any(&of_all) => (Effect::Replaced, of_all, Refusal::Fixed),
+        (Handling::RecreatedIfRefused, Some((refusal, causes))) => (Effect::Replaced, causes, refusal),
+        (_, Some((refusal, causes))) => (Effect::Refused, causes, refusal),
+        (_, None) => (if is_any(&of_pods) { reaction } else { Effect::None }, of_pods, Refusal::Fixed),
+    };
+    Ok((Forecast { effect, replicas, keys, fields, tool: live.tool().name }, refusal))
 }

@@ -1,6 +1,11 @@
 //! Pairs a workload with the object of the same name that runs in the cluster.
 
+use std::sync::OnceLock;
+
 use super::counterpart::Counterpart;
+use super::fields::split_version;
+use super::managers::Deployer;
+use super::tools::{KAPP_KEEPS_ORIGINAL, KAPP_VERSIONED, Tool};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fault, Source};
 use crate::k8s::Resource;
@@ -9,9 +14,13 @@ use crate::yaml::{Node, Problem};
 
 pub struct Running<'r> {
     config: &'r Config,
-    objects: Index<'r, (Resource<'r>, Option<&'r Source>)>,
-    /// The update is already on its way to the API server, so no deploy tool can create the object again.
-    pub is_being_updated: bool,
+    /// Each with its file. An object that the webhook got has none.
+    all: Vec<(Resource<'r>, Option<&'r Source>)>,
+    /// Places in `all`.
+    by_name: Index<'r, usize>,
+    /// kapp's `NAME-ver-N` by `NAME`, each with `N` and its place.
+    versions: Index<'r, (u64, usize)>,
+    tool: OnceLock<Option<&'static Tool>>,
 }
 
 /// The API server may answer in a newer group than the manifest's.
@@ -38,9 +47,14 @@ fn require_one_object(entry: &Entry<'_>, config: &Config) -> Result<(), Diagnost
 }
 
 impl<'r> Running<'r> {
+    fn empty(config: &'r Config) -> Self {
+        let (all, by_name, versions, tool) = Default::default();
+        Self { config, all, by_name, versions, tool }
+    }
+
     /// Of two objects with one name, the later counts.
     pub fn in_releases(config: &'r Config, releases: &[&'r Release<'r>]) -> Result<Self, Diagnostic> {
-        let mut running = Self { config, objects: Index::default(), is_being_updated: false };
+        let mut running = Self::empty(config);
         let is_status = |group: &str, kind: &str| (group, kind) == ("", "Status");
         let is_wanted = |group: &str, kind: &str| is_status(group, kind) || is_kept(config, group, kind);
         for release in releases {
@@ -63,26 +77,46 @@ impl<'r> Running<'r> {
     /// `old` is what an admission review's object is about to replace.
     #[cfg(feature = "webhook")]
     pub fn before_update(config: &'r Config, old: Resource<'r>) -> Self {
-        let mut running = Self { config, objects: Index::default(), is_being_updated: true };
+        let mut running = Self::empty(config);
         running.add(old, None);
         running
     }
 
     fn add(&mut self, resource: Resource<'r>, source: Option<&'r Source>) {
-        if let Some(name) = resource.name() {
-            let namespace = self.config.namespace_of(resource.namespace);
-            self.objects.insert((group_of(&resource), resource.kind, name), namespace, (resource, source));
+        let Some(name) = resource.name() else { return };
+        let (group, namespace, at) =
+            (group_of(&resource), self.config.namespace_of(resource.namespace), self.all.len());
+        self.by_name.insert((group, resource.kind, name), namespace, at);
+        if let Some((base, version)) = split_version(name).filter(|_| resource.annotation(KAPP_VERSIONED).is_some()) {
+            self.versions.insert((group, resource.kind, base), namespace, (version, at));
         }
+        self.all.push((resource, source));
     }
 
     /// The Namespace of that name.
     pub fn namespace(&self, name: &str) -> Option<Node<'r>> {
-        let (resource, _) = self.objects.named("", "Namespace", name)?.values().flatten().next_back()?;
-        Some(resource.node)
+        let at = self.by_name.named("", "Namespace", name)?.values().flatten().max()?;
+        Some(self.all[*at].0.node)
     }
 
-    pub fn counterpart(&self, resource: &Resource<'_>) -> Result<Option<Counterpart<'r>>, Fault> {
-        let named = |name| self.objects.named(group_of(resource), resource.kind, name);
+    /// The tool that deploys the running workloads, if all that show one agree.
+    pub(super) fn tool(&self) -> Option<&'static Tool> {
+        *self.tool.get_or_init(|| {
+            let workloads = self.all.iter().filter(|(resource, _)| !resource.is("", "Namespace"));
+            let mut tools =
+                workloads.map(|(resource, _)| Deployer::of(resource).tool).filter(|tool| tool.name.is_some());
+            tools.next().filter(|first| tools.all(|tool| tool.name == first.name))
+        })
+    }
+
+    /// What `pick` takes of the entries of `index` that have the name and the namespace of `resource`.
+    fn find<T>(
+        &self,
+        index: &Index<'r, T>,
+        resource: &Resource<'_>,
+        pick: fn(&[T]) -> Option<usize>,
+    ) -> Result<Option<usize>, Problem> {
+        let named = |name| index.named(group_of(resource), resource.kind, name);
         let Some(namesakes) = resource.name().and_then(named) else { return Ok(None) };
         let found = match self.config.namespace_of(resource.namespace) {
             Some(namespace) => namesakes.get(&Some(namespace)).or_else(|| namesakes.get(&None)),
@@ -90,10 +124,21 @@ impl<'r> Running<'r> {
             None => {
                 let namespaces: Vec<_> = namesakes.keys().map(|namespace| namespace.unwrap_or("(none)")).collect();
                 let message = format!("the previous release holds it in several namespaces: {}", namespaces.join(", "));
-                return Err(Problem::at(resource.node.mark(), message).help("say which with --namespace").into());
+                return Err(Problem::at(resource.node.mark(), message).help("say which with --namespace"));
             }
         };
-        let open = |(resource, source): &(Resource<'r>, _)| Counterpart::open(resource, *source, &self.config.kinds);
-        found.and_then(|found| found.last()).map(open).transpose()
+        Ok(found.and_then(|found| pick(found)))
+    }
+
+    pub fn counterpart(&self, new: &Resource<'_>) -> Result<Option<Counterpart<'r>>, Fault> {
+        let mut found = None;
+        if new.annotation(KAPP_VERSIONED).is_some() && new.annotation(KAPP_KEEPS_ORIGINAL).is_none() {
+            found = self.find(&self.versions, new, |versions| versions.iter().max().map(|(_, at)| *at))?;
+        }
+        if found.is_none() {
+            found = self.find(&self.by_name, new, |all| all.last().copied())?;
+        }
+        let open = |(running, source): &(Resource<'r>, _)| Counterpart::open(running, *source, new, &self.config.kinds);
+        found.map(|at| open(&self.all[at])).transpose()
     }
 }

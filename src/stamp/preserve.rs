@@ -1,12 +1,13 @@
 //! Carries hand-added annotations over from the previous release.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::assign;
 use super::context::Context;
-use super::subject::Subject;
+use super::subject::{SkippedKey, Subject};
 use crate::diagnostic::{Fault, Topic};
-use crate::k8s::{Cause, Field, Origin, Workload, keys};
+use crate::k8s::update::APP_ARMOR;
+use crate::k8s::{Cause, Field, Origin, Template, Workload, keys};
 use crate::live::{Counterpart, Record};
 use crate::yaml::Problem;
 
@@ -26,9 +27,11 @@ pub fn carry_over_and_record<'d, 'r: 'd>(context: Context<'r>, subject: &mut Sub
     let Some(previous) = context.previous.filter(|_| config.kinds.is_workload(resource.group(), resource.kind)) else {
         return Ok(());
     };
-    let (record, by) = (record_of(&subject.workload)?, config.origin_of("preserveFrom").unwrap_or(Origin::Webhook));
-    if let Some(live) = previous.counterpart(resource)? {
-        carry_over(&live, &record, subject, by)?;
+    let (live, by) = (previous.counterpart(resource)?, config.origin_of("preserveFrom").unwrap_or(Origin::Webhook));
+    let by_hand = live.as_ref().map(|live| take_hand_set_keys(live, subject)).transpose()?.unwrap_or_default();
+    let record = record_of(&subject.workload)?;
+    if let Some(live) = &live {
+        carry_over(live, by_hand, &record, subject, by)?;
     }
     subject.workload.own.annotations.put_text(keys::DECLARED, Some(&record.to_text()), Cause::Record, by);
     Ok(())
@@ -47,39 +50,69 @@ fn record_of(workload: &Workload<'_>) -> Result<Record, Problem> {
     Ok(record)
 }
 
+/// For each template, the annotations that were set by hand on `live`.
+fn take_hand_set_keys<'l>(
+    live: &'l Counterpart<'_>,
+    subject: &mut Subject<'_>,
+) -> Result<Vec<Vec<(&'l str, &'l str)>>, Fault> {
+    let (earlier, mut all) = (live.record()?, Vec::new());
+    for template in subject.workload.everywhere_mut() {
+        let (site, mut found) = (&template.site, Vec::new());
+        if let Some(running) = live.matching(template) {
+            let place = live.place_of(running, Field::Annotations)?;
+            for (&key, value) in running.annotations.written().iter().filter(|(key, _)| keys::can_be_carried(key)) {
+                let was_declared = earlier
+                    .map_or_else(|| place.child(key).is_declared(), |earlier| earlier.lists(&site.identity, key));
+                let is_removed = || {
+                    subject
+                        .rules
+                        .iter()
+                        .any(|(_, rule)| assign::removes_by_pattern(rule, site, Field::Annotations, key))
+                };
+                if was_declared || is_removed() {
+                    continue;
+                }
+                found.push((key, value.utf8_text(key).map_err(|problem| live.fault(problem))?));
+            }
+        }
+        all.push(found);
+    }
+    Ok(all)
+}
+
 fn carry_over<'d>(
     live: &Counterpart<'_>,
+    by_hand: Vec<Vec<(&str, &str)>>,
     record: &Record,
-    subject: &mut Subject<'d>,
+    Subject { workload, notices, skipped_keys, .. }: &mut Subject<'d>,
     by: Origin<'d>,
 ) -> Result<(), Fault> {
-    let earlier = live.record()?;
-    let declared = if earlier.is_none() { live.declared()? } else { None };
-    let mut carried = BTreeSet::new();
-    for template in subject.workload.everywhere_mut() {
-        let site = &template.site;
-        for (&key, value) in live.matching(template).into_iter().flat_map(|running| running.annotations.written()) {
-            let was_declared = earlier.as_ref().is_some_and(|earlier| earlier.lists(&site.identity, key))
-                || declared.is_some_and(|declared| declared.lists(&site.identity, Field::Annotations, key));
-            if was_declared || !keys::can_be_carried(key) {
+    let (mark, mut carried) = (workload.resource.node.mark(), BTreeSet::new());
+    for (Template { site, annotations, .. }, by_hand) in workload.everywhere_mut().zip(by_hand) {
+        let names: Option<HashSet<_>> = site
+            .pod_spec()
+            .filter(|_| !by_hand.is_empty() && site.images().next().is_some())
+            .map(|_| site.images().filter_map(|(name, _)| name).collect());
+        for (key, text) in by_hand {
+            if !annotations.accepts_carried(key) || record.lists(&site.identity, key) {
                 continue;
             }
-            let text = value.utf8_text(key).map_err(|problem| live.fault(problem))?;
-            let is_removed =
-                subject.rules.iter().any(|(_, rule)| assign::removes_by_pattern(rule, site, Field::Annotations, key));
-            if template.annotations.accepts_carried(key) && !record.lists(&site.identity, key) && !is_removed {
-                template.annotations.put_text(key, Some(text), Cause::Live, by);
+            if key.strip_prefix(APP_ARMOR).zip(names.as_ref()).is_some_and(|(name, names)| !names.contains(name)) {
+                let message = format!("{key} is not carried over, since the pod no longer has that container");
+                let help = "if your deploy tool keeps keys that were added by hand, remove it from the running object";
+                notices.push(Topic::AbsentContainer.note(Problem::at(mark, message).help(help)));
+                skipped_keys.push(SkippedKey::new(key, "the pod has no such container"));
+            } else {
+                annotations.put_text(key, Some(text), Cause::Live, by);
                 carried.insert(key);
             }
         }
     }
-    if earlier.is_none() && declared.is_none() && !carried.is_empty() {
+    if !carried.is_empty() && live.record()?.is_none() && !live.provenance()?.is_known() {
         let keys = Vec::from_iter(carried).join(", ");
         let message = format!("nothing says what its last release declared, so these count as added by hand: {keys}");
         let help = "get the running objects with --show-managed-fields, or drop a key with --annotate KEY-";
-        subject
-            .notices
-            .push(Topic::NoRecord.note(Problem::at(subject.workload.resource.node.mark(), message).help(help)));
+        notices.push(Topic::NoRecord.note(Problem::at(mark, message).help(help)));
     }
     Ok(())
 }
