@@ -19,6 +19,12 @@ impl SourcePattern {
         self.store == store && self.name.matches(name)
     }
 
+    /// What each name that it matches starts with, and ends with.
+    pub fn fixed_ends(&self) -> [&str; 2] {
+        let parts = || self.name.as_str().split(['*', '?', '[', ']']);
+        [parts().next(), parts().next_back()].map(Option::unwrap_or_default)
+    }
+
     /// The one name that it can match, if it has no wildcard.
     pub fn literal(&self) -> Option<&str> {
         literal(&self.name)

@@ -306,6 +306,22 @@ pub fn needs(rule: &Rule) -> impl Iterator<Item = (&'static str, Input, Reach)> 
 }
 
 impl Config {
+    /// The same origin, for as long as the config lives.
+    pub fn own_origin(&self, origin: Origin<'_>) -> Origin<'_> {
+        let file_named = |name: &str| {
+            self.rules.iter().find_map(|rule| match &rule.source {
+                RuleSource::Config { file, .. } if **file == *name => Some(&**file),
+                _ => None,
+            })
+        };
+        match origin {
+            Origin::Line(file, line) => Origin::Line(file_named(file).unwrap_or_default(), line),
+            Origin::Marker(key) => Origin::Marker(key),
+            Origin::Flag(key) => Origin::Flag(key),
+            Origin::Webhook => Origin::Webhook,
+        }
+    }
+
     /// Where an option that holds for the whole run, such as `live`, was given.
     pub fn origin_of(&self, key: &'static str) -> Option<Origin<'_>> {
         let is_used = OPTIONS.iter().find(|option| option.key == key)?.needs;

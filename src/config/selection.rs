@@ -71,9 +71,19 @@ impl WorkloadPattern {
     }
 
     /// In a kustomize build, `names` are the one in the file and the one in the build.
-    pub fn matches(&self, resource: &Resource<'_>, names: &[&str], namespace: &str) -> bool {
-        names.iter().any(|name| self.name.matches(name))
-            && self.namespace.matches(namespace)
+    /// A name or a namespace is `None` if it is not known. Then `in_doubt` says whether anything but `*` matches it.
+    pub fn matches(
+        &self,
+        resource: &Resource<'_>,
+        names: &[Option<&str>],
+        namespace: Option<&str>,
+        in_doubt: bool,
+    ) -> bool {
+        let fits = |pattern: &Pattern, text: Option<&str>| {
+            text.map_or(in_doubt || pattern.as_str() == "*", |text| pattern.matches(text))
+        };
+        names.iter().any(|name| fits(&self.name, *name))
+            && fits(&self.namespace, namespace)
             && self.matches_kind(resource.group(), resource.kind)
     }
 

@@ -61,7 +61,6 @@ topics! {
     NotSkipped = "not-skipped",
     NotText = "not-text",
     OtherNamespace = "other-namespace",
-    OtherTemplates = "other-templates",
     Overlay = "overlay",
     Placeholder = "placeholder",
     Refused = "refused",

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use memchr::memmem;
 
 use super::derived::{left_out, stamps_of};
-use crate::diagnostic::Topic;
+use crate::diagnostic::{Notice, Topic};
 use crate::k8s::{Facts, Field};
-use crate::release::{Bystander, Destination, Release};
+use crate::release::{Release, Role};
 use crate::stamp::{Context, Subject};
 use crate::yaml::Problem;
 
@@ -19,8 +19,17 @@ fn is_template(text: impl AsRef<[u8]>) -> bool {
     memmem::find(text.as_ref(), b"{{").is_some()
 }
 
+/// What is wrong with a template may be right once it is rendered.
+pub fn note_on_fault(problem: Problem) -> Notice {
+    let message = format!("it is left alone, since it is not rendered yet: {}", problem.message);
+    Topic::ChartTemplates.note(Problem { message, ..problem }.help("to stamp a chart, use `helm template | podstamp`"))
+}
+
 pub fn guard(Context { release, .. }: Context<'_>, subject: &mut Subject<'_>) {
-    let source = release.sources.get(subject.input()).filter(|_| release.destination == Destination::Files);
+    let source = release
+        .sources
+        .get(subject.input())
+        .filter(|_| matches!(release.role(subject.input()), Role::ChartTemplate { .. }));
     let Some(chart) = source.and_then(|source| source.chart.as_deref()) else { return };
     let (unknown, mut withheld) = (Charts { release }.unrendered(subject, chart), BTreeSet::new());
     for stamp in stamps_of(subject).into_iter().filter(|stamp| stamp.facts.overlap(unknown)) {
@@ -51,9 +60,9 @@ impl Charts<'_> {
 
     fn has_unrendered_config(&self, subject: &Subject<'_>, chart: &str) -> bool {
         let (usage, sources) = (&subject.config_use, &self.release.sources);
-        let may_hold_config = |(input, why): (usize, Bystander)| {
+        let may_hold_config = |input: usize| {
             let holds = |kind| memmem::find(&sources[input].bytes, kind).is_some();
-            why == Bystander::ChartTemplate
+            self.release.role(input) == Role::ChartTemplate { is_yaml: false }
                 && sources[input].chart.as_deref() == Some(chart)
                 && usage.names.iter().any(|(store, _)| holds(store.kind().as_bytes()))
         };
@@ -62,6 +71,6 @@ impl Charts<'_> {
                 .covered
                 .iter()
                 .any(|&(input, _)| sources[input].chart.is_some() && is_template(&*sources[input].bytes))
-            || usage.covered.len() < usage.names.len() && self.release.bystanders().any(may_hold_config)
+            || usage.covered.len() < usage.names.len() && (0..sources.len()).any(may_hold_config)
     }
 }

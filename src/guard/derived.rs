@@ -31,7 +31,7 @@ pub fn stamps_of(subject: &Subject<'_>) -> Vec<Stamp> {
         let (annotations, key) = (&template.annotations, keys::CONFIG_CHECKSUM);
         let is_pod = place > 0 || subject.workload.is_bare_pod();
         if is_pod
-            && subject.config_use.is_asked
+            && !subject.config_use.asked.is_empty()
             && annotations.has(key)
             && annotations.requests().all(|(one, _)| one != key)
         {
@@ -42,7 +42,7 @@ pub fn stamps_of(subject: &Subject<'_>) -> Vec<Stamp> {
 }
 
 impl Stamp {
-    pub fn template<'w, 'd>(&self, workload: &'w mut Workload<'d>) -> &'w mut Template<'d> {
+    fn template<'w, 'd>(&self, workload: &'w mut Workload<'d>) -> &'w mut Template<'d> {
         workload.everywhere_mut().nth(self.place).expect("the stamp came from this workload")
     }
 
@@ -58,10 +58,6 @@ impl Stamp {
         }
         subject.notices.retain(|notice| notice.key.as_ref() != Some(&self.key));
         subject.skipped_keys.push(SkippedKey::new(&self.key, reason));
-    }
-
-    pub fn is_podstamps_own(&self) -> bool {
-        keys::is_image_key(&self.key) || self.key == keys::CONFIG_CHECKSUM
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::resource::Resource;
-use super::site::containers;
+use super::site::{Site, containers};
 use crate::yaml::Node;
 
 /// The order is that of the stored checksums.
@@ -66,12 +66,6 @@ pub struct Use<'d> {
     pub is_direct: bool,
 }
 
-impl Use<'_> {
-    pub fn reads(&self, key: &str) -> bool {
-        self.reads_all || self.keys.contains(key)
-    }
-}
-
 /// ConfigMaps first, and each kind by name.
 pub type Uses<'d> = BTreeMap<(Store, &'d str), Use<'d>>;
 
@@ -88,8 +82,14 @@ const DRIVER_SECRETS: [&[&str]; 9] = [
     &["storageos", "secretRef", "name"],
 ];
 
-pub fn uses_of<'d>(spec: Node<'d>) -> Uses<'d> {
-    let mut uses = Uses::new();
+pub fn uses_of<'d>(pod: &Site<'d>) -> Uses<'d> {
+    let (mut uses, holders) = (Uses::new(), pod.config_holders());
+    let volumes = || holders.iter().flat_map(|holder| holder.find_items(&["volumes"]));
+    let names = pod
+        .config_map_names()
+        .map(|name| (Store::ConfigMap, name))
+        .chain(pod.secret_names().map(|name| (Store::Secret, name)));
+    uses.extend(names.map(|object| (object, Use { reads_all: true, is_direct: true, ..Use::default() })));
     // Every kind of reference names its keys in `key` or in `items`, or else means all of them.
     let mut refer = |store, reference: Option<Node<'d>>, name_key| {
         let Some((reference, name)) = reference.and_then(|node| Some((node, node.find_text(&[name_key])?))) else {
@@ -102,7 +102,7 @@ pub fn uses_of<'d>(spec: Node<'d>) -> Uses<'d> {
         entry.keys.extend(keys);
         entry.is_direct = true;
     };
-    for volume in spec.find_items(&["volumes"]) {
+    for volume in volumes() {
         refer(Store::ConfigMap, volume.find(&["configMap"]), "name");
         refer(Store::Secret, volume.find(&["secret"]), "secretName");
         for source in volume.find_items(&["projected", "sources"]) {
@@ -110,7 +110,7 @@ pub fn uses_of<'d>(spec: Node<'d>) -> Uses<'d> {
             refer(Store::Secret, source.find(&["secret"]), "name");
         }
     }
-    for container in containers(spec) {
+    for container in holders.iter().flat_map(|&holder| containers(holder).chain([holder])) {
         for source in container.find_items(&["envFrom"]) {
             refer(Store::ConfigMap, source.find(&["configMapRef"]), "name");
             refer(Store::Secret, source.find(&["secretRef"]), "name");
@@ -120,7 +120,7 @@ pub fn uses_of<'d>(spec: Node<'d>) -> Uses<'d> {
             refer(Store::Secret, source.find(&["secretKeyRef"]), "name");
         }
     }
-    for volume in spec.find_items(&["volumes"]) {
+    for volume in volumes() {
         for name in DRIVER_SECRETS.iter().filter_map(|path| volume.find_text(path)) {
             uses.entry((Store::Secret, name)).or_default().reads_all = true;
         }

@@ -18,6 +18,8 @@ pub struct Template<'d> {
     pub site: Site<'d>,
     /// The rule at work applies to it. Only a condition makes a rule pass over some pods of a workload.
     pub is_chosen: bool,
+    /// A map stays even if its last key goes, since something adds to it later.
+    pub keeps_empty_maps: bool,
     pub annotations: Draft<'d>,
     pub labels: Draft<'d>,
 }
@@ -29,6 +31,7 @@ impl<'d> Template<'d> {
             labels: Draft::open(&site, Field::Labels)?,
             site,
             is_chosen: true,
+            keeps_empty_maps: false,
         })
     }
 
@@ -50,7 +53,7 @@ impl<'d> Template<'d> {
         for draft in [&self.annotations, &self.labels] {
             for (key, _, request) in draft.differences() {
                 let Some(value) = &request.value else { continue };
-                validation::check_entry(draft.field, key, value.text().unwrap_or_default())
+                validation::check_unfilled_entry(draft.field, key, value.text().unwrap_or_default())
                     .map_err(|cause| Problem::at(draft.mark_of(key), cause))?;
             }
         }
@@ -99,7 +102,8 @@ impl<'d> Template<'d> {
     pub(super) fn is_emptied(&self) -> bool {
         let drafts = [&self.annotations, &self.labels];
         let changed = || drafts.iter().filter(|draft| draft.differences().next().is_some());
-        drafts.iter().all(|draft| draft.result().next().is_none())
+        !self.keeps_empty_maps
+            && drafts.iter().all(|draft| draft.result().next().is_none())
             && changed().count() > 0
             && self.site.holder().is_some_and(|holder| holder.entries().len() == changed().count())
     }
@@ -125,7 +129,7 @@ impl<'d> Template<'d> {
                 path: [&self.site.path[..], &[Step::Key(map)]].concat(),
                 name: [&self.site.identity, ".", map].concat(),
                 field: draft.field,
-                emptied: usize::from(draft.result().next().is_none()) + emptied_holders,
+                emptied: usize::from(draft.result().next().is_none() && !self.keeps_empty_maps) + emptied_holders,
             });
             changes.extend(differences.map(|(key, old, request)| Change {
                 place: Rc::clone(&place),

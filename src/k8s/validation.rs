@@ -58,6 +58,14 @@ pub fn check_entry(field: Field, key: &str, value: &str) -> Result<(), String> {
     Ok(())
 }
 
+/// Like `check_entry`, but the value may hold `${VAR}` placeholders.
+pub fn check_unfilled_entry(field: Field, key: &str, value: &str) -> Result<(), String> {
+    let mut parts = value.split("${");
+    let first = parts.next().map(str::to_owned);
+    let filled = parts.fold(first, |filled, part| Some(format!("{}x{}", filled?, part.split_once('}')?.1)));
+    check_entry(field, key, value).or_else(|cause| check_entry(field, key, &filled.ok_or(&cause)?).map_err(|_| cause))
+}
+
 /// `place` names the holder of the annotations.
 pub fn check_annotation_size<'e>(place: &str, entries: impl Iterator<Item = (&'e str, &'e str)>) -> Result<(), String> {
     match entries.map(|(key, value)| key.len() + value.len()).sum::<usize>() {

@@ -1,268 +1,268 @@
-//! Follows the workloads, ConfigMaps and Secrets of a release through the build of each kustomization.
+//! The finished builds. Each is worked out when a workload of it is first asked about.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
-use serde_json::Value;
+use super::builder::Builder;
+use super::kustomizations::{Kustomizations, Standing};
+use super::member::{Member, Origin};
+use super::repository::watched;
+use super::step::Step;
+use super::value::{Blame, Key, Value, Why};
+use crate::k8s::{Kinds, Store, keys};
+use crate::release::{Address, Memo, Release};
 
-use super::files::Fields;
-use super::kustomization::Kustomizations;
-use super::member::{Aspect, Fit, Member};
-use super::step::{Inherited, Step};
-use super::target::Target;
-use super::write::{Content, Write};
-use crate::config::{self, Config};
-use crate::k8s::{Field, Store};
-use crate::release::{Address, Release};
+/// The fields of a pod spec that name another object, either by themselves or by their `name`.
+const REFERENCES: [&str; 11] = [
+    "claimName",
+    "configMap",
+    "configMapKeyRef",
+    "configMapRef",
+    "imagePullSecrets",
+    "nodePublishSecretRef",
+    "secret",
+    "secretKeyRef",
+    "secretName",
+    "secretRef",
+    "serviceAccountName",
+];
 
-/// The versions whose schemas every kustomize has.
-const WITH_SCHEMA: [&str; 3] = ["v1", "apps/v1", "batch/v1"];
+/// The parts of a pod spec that can hold such a field.
+const HOLDERS: [&str; 11] = [
+    "containers",
+    "csi",
+    "env",
+    "envFrom",
+    "initContainers",
+    "projected",
+    "sources",
+    "spec",
+    "template",
+    "valueFrom",
+    "volumes",
+];
 
-/// Kustomizations that include each other twice over grow without bound.
-const MOST_DEPTH: usize = 100;
-const MOST_WORK: usize = 200_000_000;
-/// A step costs 1 for each resource, and keeping a resource costs this much.
-const WORK_TO_KEEP: usize = 200;
+fn is_reference(path: &[Key]) -> bool {
+    path.iter().rev().take(4).any(|key| REFERENCES.contains(&key.name()))
+}
 
-/// Each number that stands for a kustomization is the index of its input.
-#[derive(Default)]
+/// Whether the value at `path` may decide which ConfigMaps and Secrets a pod uses.
+pub fn may_name_config(path: &[Key]) -> bool {
+    let last = path.iter().map(Key::name).rfind(|name| !name.is_empty());
+    last.is_none_or(|last| {
+        HOLDERS.contains(&last)
+            || is_reference(path) && !["claimName", "defaultMode", "optional", "serviceAccountName"].contains(&last)
+    })
+}
+
 pub struct Builds<'r> {
-    by_kustomization: BTreeMap<usize, Vec<Member<'r>>>,
-    /// For each build that has resources which are not in the input, the kustomization that brings the first.
-    unseen: HashMap<usize, usize>,
-    /// The builds that hold a resource, each with its place there.
-    appearances: HashMap<Address, Vec<(usize, usize)>>,
-    patched: HashMap<Address, Vec<Member<'r>>>,
-    /// The kustomization that was too large to follow. It may change anything.
-    pub too_large: Option<usize>,
+    kustomizations: &'r Kustomizations,
+    release: &'r Release<'r>,
+    kinds: &'r Kinds,
+    /// The resources of each input, of the kinds that are followed.
+    files: Memo<usize, Arc<Vec<Member>>>,
+    /// What each kustomization that several others include has made.
+    shared: Vec<OnceLock<Builder>>,
+    finished: Vec<OnceLock<Arc<Build>>>,
+    /// The builds that each input is part of.
+    by_input: Memo<usize, Arc<[Arc<Build>]>>,
 }
 
-/// One resource in the build of one kustomization.
-pub struct Appearance<'b, 'r> {
-    pub kustomization: usize,
-    pub member: &'b Member<'r>,
-    /// A kustomization that adds resources which are not in the input.
+pub struct Build {
+    /// The input that is its kustomization, or that names its folder.
+    pub input: usize,
+    /// The input of Flux or Argo CD that deploys the folder otherwise.
+    pub superseded_by: Option<usize>,
+    /// It stands for a file by itself, and does not say which ConfigMaps and Secrets there are.
+    pub is_just_a_file: bool,
+    /// The first input that adds resources from outside the repository.
     pub unseen_from: Option<usize>,
-    members: &'b [Member<'r>],
+    members: Vec<Member>,
+    /// The members that each resource or patch goes into.
+    by_address: HashMap<Address, Vec<usize>>,
+    /// By each name that they have had, or that they give a Secret. `None` has those whose name is not known.
+    by_name: HashMap<Option<String>, Vec<usize>>,
 }
 
-impl<'b, 'r> Appearance<'b, 'r> {
-    /// The ConfigMaps, the Secrets and their stand-ins.
-    pub fn stores(&self) -> impl Iterator<Item = (Store, &'b Member<'r>)> + use<'b, 'r> {
-        self.members.iter().filter_map(|member| Some((member.store()?, member)))
+/// One resource in one build.
+#[derive(Clone)]
+pub struct Appearance {
+    pub build: Arc<Build>,
+    place: usize,
+}
+
+impl Appearance {
+    pub fn member(&self) -> &Member {
+        &self.build.members[self.place]
     }
 
-    /// The objects that this workload may mean by `name`. `assumed` is the namespace of those that state none.
-    pub fn meant_by(&self, store: Store, name: &str, assumed: Option<&str>) -> Vec<&'b Member<'r>> {
-        let of_kind = self.members.iter().filter(|member| member.kind == store.kind() && member.store().is_some());
-        let mut found: Vec<_> = of_kind.filter(|one| one.is_lost || one.aliases().any(|alias| alias == name)).collect();
-        let own = self.member.namespace().or(assumed);
-        let is_beside =
-            |one: &&Member<'_>| one.namespace().or(assumed).unwrap_or("default") == own.unwrap_or("default");
+    /// It is unique for as long as the builds live.
+    pub fn id(&self) -> (usize, usize) {
+        (Arc::as_ptr(&self.build).addr(), self.place)
+    }
+
+    /// For a patch that stands in for its base: the input that brings resources from outside the repository.
+    pub fn blame_if_partial(&self, member: &Member) -> Option<Blame> {
+        self.build
+            .unseen_from
+            .filter(|_| matches!(member.origin, Origin::Patch(_)))
+            .map(|by| Blame { why: Why::Unseen, by })
+    }
+
+    /// Every name by which a pod may refer to a resource of the build.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.build.by_name.keys().flatten().map(String::as_str)
+    }
+
+    /// The resources that this workload may mean by `name`. `assumed` is the namespace of those that state none.
+    pub fn meant_by(&self, kind: &str, name: &str, assumed: Option<&str>) -> Vec<&Member> {
+        let places = [Some(name.to_owned()), None].map(|name| self.build.by_name.get(&name));
+        let mut places: Vec<_> = places.into_iter().flatten().flatten().collect();
+        places.sort_unstable();
+        places.dedup();
+        let mut found: Vec<_> =
+            places.into_iter().map(|&place| &self.build.members[place]).filter(|one| one.kind() == kind).collect();
+        let own = self.member().namespace().or(assumed);
+        let is_beside = |one: &&Member| one.namespace().or(assumed).unwrap_or("default") == own.unwrap_or("default");
         let has_exact = found.iter().any(is_beside);
-        let may_be_beside = |one: &Member<'_>| !has_exact && own.and(one.namespace().or(assumed)).is_none();
-        found.retain(|one| one.is_lost || is_beside(one) || may_be_beside(one));
+        let may_be_beside = |one: &Member| !has_exact && own.and(one.namespace().or(assumed)).is_none();
+        found.retain(|one| one.lost_by().is_some() || is_beside(one) || may_be_beside(one));
         found
     }
 }
 
+impl Build {
+    fn new(input: usize, members: Vec<Member>) -> Self {
+        let (mut by_address, mut by_name) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (place, member) in members.iter().enumerate() {
+            let patches = member.history.iter().filter_map(|change| change.patch);
+            member
+                .address()
+                .into_iter()
+                .chain(patches)
+                .for_each(|address| by_address.entry(address).or_default().push(place));
+            let target = member
+                .body
+                .field("spec")
+                .field("target")
+                .text("name")
+                .filter(|_| member.store() == Some(Store::ExternalSecret));
+            let names: Vec<_> = target.map_or_else(|| member.names().collect(), |target| vec![target]);
+            let names = names.into_iter().map(|name| Some(name.to_owned())).chain(member.lost_by().map(|_| None));
+            names.for_each(|name| by_name.entry(name).or_default().push(place));
+        }
+        Self { input, superseded_by: None, is_just_a_file: false, unseen_from: None, members, by_address, by_name }
+    }
+}
+
 impl<'r> Builds<'r> {
-    pub fn of(kustomizations: &Kustomizations, release: &'r Release<'r>, config: &Config) -> Self {
-        let stamps_workloads = config.rules.iter().any(|rule| rule.target != config::Target::Pods);
-        let mut files = HashMap::<_, Vec<_>>::new();
-        for located in release.readable_resources(|_, kind| kind != "CustomResourceDefinition") {
-            let resource = &located.resource;
-            let has_pods = || config.kinds.sites(resource).is_ok_and(|sites| !sites.is_empty());
-            if Store::of(resource.group(), resource.kind).is_some() || has_pods() {
-                files.entry(located.input).or_default().push(Member::of(located, stamps_workloads));
-            }
-        }
-        let (built, patched, open, work) = Default::default();
-        let assumed_namespace = config.namespace.as_deref();
-        let mut builder = Builder { kustomizations, assumed_namespace, files, built, patched, open, work };
-
-        // A component is half a build, unless only something outside the input completes it.
-        let steps = kustomizations.by_input.values().flat_map(|kustomization| &kustomization.steps);
-        let used: HashSet<_> =
-            steps.filter_map(|step| if let Step::Component(one) = step { Some(one) } else { None }).collect();
-        let all = kustomizations.by_input.iter().filter(|(input, one)| !(one.is_component && used.contains(input)));
-        let mut roots: Vec<_> = all.map(|(input, _)| *input).collect();
-        roots.sort_unstable();
-        if let too_large @ Some(_) = roots.into_iter().find(|&root| builder.build(root).is_err()) {
-            return Self { too_large, ..Self::default() };
-        }
-
-        let mut builds = Self { patched: builder.patched, ..Self::default() };
-        for (input, build) in builder.built {
-            for (place, member) in build.members.iter().enumerate() {
-                let Some(located) = member.located() else { continue };
-                builds.appearances.entry(located.address()).or_default().push((input, place));
-            }
-            builds.unseen.extend(build.unseen_from.map(|from| (input, from)));
-            builds.by_kustomization.insert(input, build.members);
-        }
-        builds
+    pub fn new(kustomizations: &'r Kustomizations, release: &'r Release<'r>, kinds: &'r Kinds) -> Self {
+        let count = kustomizations.all.len();
+        let (shared, finished) = (vec![OnceLock::new(); count], vec![OnceLock::new(); count]);
+        Self { kustomizations, release, kinds, files: Memo::default(), shared, finished, by_input: Memo::default() }
     }
 
-    pub fn appearances(&self, resource: Address) -> impl Iterator<Item = Appearance<'_, 'r>> {
-        self.appearances.get(&resource).into_iter().flatten().map(|&(kustomization, place)| {
-            let (members, unseen_from) = (&self.by_kustomization[&kustomization], self.unseen.get(&kustomization));
-            Appearance { kustomization, member: &members[place], unseen_from: unseen_from.copied(), members }
+    /// Where the resource or the patch at `address` ends up.
+    pub fn appearances(&self, address: Address) -> Vec<Appearance> {
+        let builds = self.by_input.get(address.0, || self.builds_with(address.0));
+        let within = |build: &Arc<Build>| {
+            let places = build.by_address.get(&address).into_iter().flatten();
+            places.map(|&place| Appearance { build: build.clone(), place }).collect::<Vec<_>>()
+        };
+        builds.iter().flat_map(within).collect()
+    }
+
+    fn builds_with(&self, input: usize) -> Arc<[Arc<Build>]> {
+        let alone = |wild: Option<Blame>| {
+            let members = self
+                .file(input)
+                .iter()
+                .map(|member| Member { wild: wild.into_iter().collect(), ..member.clone() })
+                .collect();
+            Arc::new(Build { is_just_a_file: true, ..Build::new(wild.map_or(input, |blame| blame.by), members) })
+        };
+        let (all, roots) = (&self.kustomizations.all, self.kustomizations.builds_with(input));
+        if let Some(&root) = roots.iter().find(|&&root| all[root].standing == Standing::TooLarge) {
+            return [alone(Some(Blame { why: Why::TooLarge, by: all[root].input }))].into();
+        }
+        match roots.is_empty() && watched(self.release.sources[input], input).is_some() {
+            true => [alone(None)].into(),
+            false => roots
+                .into_iter()
+                .map(|root| self.finished[root].get_or_init(|| self.finish(root).into()).clone())
+                .collect(),
+        }
+    }
+
+    fn file(&self, input: usize) -> Arc<Vec<Member>> {
+        self.files.get(input, || {
+            // A marker can make a workload of any kind.
+            let has_marker = ["podstamp/", keys::KBLD_MARKER]
+                .iter()
+                .any(|it| memchr::memmem::find(&self.release.sources[input].bytes, it.as_bytes()).is_some());
+            let is_followed = |group: &str, kind: &str| {
+                self.kinds.is_workload(group, kind)
+                    || Store::of(group, kind).is_some()
+                    || has_marker
+                    || group == "lifecycle.keptn.sh"
+                    || (group, kind) == ("", "Namespace")
+            };
+            let watched = watched(self.release.sources[input], input);
+            let found = self.release.resources_of(input, is_followed).into_iter();
+            Arc::new(
+                found
+                    .map(|one| Member::new(Origin::File(one.address()), Value::of(one.resource.node, watched)))
+                    .collect(),
+            )
         })
     }
 
-    /// The resources that a patch may apply to, as they are by then.
-    pub fn patched_by(&self, patch: Address) -> &[Member<'r>] {
-        self.patched.get(&patch).map_or(&[], Vec::as_slice)
-    }
-}
-
-#[derive(Clone, Default)]
-struct Build<'k, 'r> {
-    members: Vec<Member<'r>>,
-    unseen_from: Option<usize>,
-    inherited: Vec<(&'k Inherited, usize)>,
-}
-
-struct TooLarge;
-
-struct Builder<'k, 'r> {
-    kustomizations: &'k Kustomizations,
-    assumed_namespace: Option<&'k str>,
-    files: HashMap<usize, Vec<Member<'r>>>,
-    built: BTreeMap<usize, Build<'k, 'r>>,
-    patched: HashMap<Address, Vec<Member<'r>>>,
-    /// The kustomizations that are being followed, outermost first.
-    open: Vec<usize>,
-    work: usize,
-}
-
-impl<'k, 'r> Builder<'k, 'r> {
-    fn build(&mut self, input: usize) -> Result<(), TooLarge> {
-        if self.built.contains_key(&input) || self.open.contains(&input) {
-            return Ok(());
-        }
-        let mut build = Build::default();
-        self.follow(input, &mut build)?;
-        for &(inherited, by) in &build.inherited {
-            self.spend(build.members.len())?;
-            for member in &mut build.members {
-                match inherited {
-                    Inherited::Variable(mention) => member.substitute(mention, by),
-                    Inherited::Field(target, write) if target.fit(member) > Fit::No => {
-                        member.write(write, Fit::Perhaps, by)
-                    }
-                    Inherited::Field(..) => {}
+    fn follow(&self, index: usize, builder: &mut Builder) {
+        for (step, by) in &self.kustomizations.all[index].steps {
+            match *step {
+                Step::File(input) => builder.members.extend(self.file(input).iter().cloned().map(Some)),
+                Step::Component(component) => self.follow(component, builder),
+                Step::Base(base) => {
+                    let build = || {
+                        let mut builder = Builder::default();
+                        self.follow(base, &mut builder);
+                        builder
+                    };
+                    let is_shared = self.kustomizations.all[base].parents.len() > 1;
+                    builder.include(if is_shared { self.shared[base].get_or_init(build).clone() } else { build() });
                 }
+                _ => builder.take(step, *by, self.kustomizations.has_own_schema),
             }
         }
-        // Each workload will search the build for what it uses.
-        let stores = build.members.iter().filter(|member| member.store().is_some()).count();
-        self.spend(stores * (build.members.len() - stores))?;
-        self.built.insert(input, build);
-        Ok(())
     }
 
-    fn spend(&mut self, work: usize) -> Result<(), TooLarge> {
-        self.work += work;
-        if self.work > MOST_WORK || self.open.len() > MOST_DEPTH { Err(TooLarge) } else { Ok(()) }
-    }
+    fn finish(&self, root: usize) -> Build {
+        let kustomization = &self.kustomizations.all[root];
+        // Something outside the repository completes a component that nothing here includes.
+        let mut builder = Builder::default();
+        builder.unseen_from = kustomization.is_component.then_some(kustomization.input);
+        self.follow(root, &mut builder);
 
-    fn follow(&mut self, input: usize, build: &mut Build<'k, 'r>) -> Result<(), TooLarge> {
-        // kustomize builds nothing from a cycle.
-        if self.open.contains(&input) {
-            return Ok(());
-        }
-        self.open.push(input);
-        for step in &self.kustomizations.by_input[&input].steps {
-            let held = |build: &Build<'_, '_>| build.members.len() + build.inherited.len();
-            let before = held(build);
-            let visited = if matches!(step, Step::File(_) | Step::Base(_)) { 0 } else { before };
-            self.spend(WORK_TO_KEEP + visited)?;
-            self.take(step, input, build)?;
-            self.spend(WORK_TO_KEEP * held(build).saturating_sub(before))?;
-        }
-        self.open.pop();
-        Ok(())
-    }
-
-    fn take(&mut self, step: &'k Step, by: usize, build: &mut Build<'k, 'r>) -> Result<(), TooLarge> {
-        let members = &mut build.members;
-        match step {
-            Step::File(input) => {
-                let start = members.len();
-                members.extend_from_slice(self.files.get(input).map_or(&[], Vec::as_slice));
-                members[start..].iter_mut().for_each(|member| member.added_by = by);
+        let mut members: Vec<_> = builder.members.into_iter().flatten().collect();
+        let renames = |member: &Member| {
+            member.generator.or_else(|| member.changed_by(|path| path == Key::path(&["metadata", "name"])).next())
+        };
+        let renamed = members
+            .iter()
+            .filter(|member| member.kind() != "Namespace")
+            .find_map(renames)
+            .map(|Blame { by, .. }| Blame { why: Why::Renamed, by });
+        for member in &mut members {
+            if let Some((_, &by)) = builder.variables.first_key_value() {
+                let is_defined = |text: &str| builder.variables.keys().any(|mention| text.contains(&**mention));
+                member.doubt_texts(Blame { why: Why::Changes, by }, |_, text| text.contains("$(") && is_defined(text));
             }
-            Step::Base(input) => {
-                self.build(*input)?;
-                let base = self.built.get(input).cloned().unwrap_or_default();
-                members.extend(base.members);
-                build.inherited.extend(base.inherited);
-                build.unseen_from = build.unseen_from.or(base.unseen_from);
+            if let Some(blame) = renamed.filter(|_| member.store().is_none()) {
+                let is_name = |last: &Key| last.name() == "name" || last.name().ends_with("Name");
+                member.doubt_texts(blame, |path, _| path.last().is_some_and(is_name) && is_reference(path));
             }
-            Step::Component(input) => self.follow(*input, build)?,
-            Step::Unseen => build.unseen_from = build.unseen_from.or(Some(by)),
-            Step::Generate(store, entry) => generate(*store, entry, members, by),
-            Step::Merge(target, patch, address) => self.merge(target, patch, *address, members, by)?,
-            Step::Write(target, writes) => {
-                for (fit, member) in fitting(target, members) {
-                    writes.iter().for_each(|write| member.write(write, fit, by));
-                }
-            }
-            Step::Namespace(name) => members.iter_mut().for_each(|one| one.move_to(name, self.assumed_namespace, by)),
-            Step::Affixes(prefix, suffix) => {
-                for member in members {
-                    member.rename(format!("{prefix}{}", member.name()), by);
-                    member.rename(format!("{}{suffix}", member.name()), by);
-                }
-            }
-            Step::Image(rule) => members.iter_mut().for_each(|member| member.apply_image_rule(rule, by)),
-            Step::Select(labels) => members.iter_mut().for_each(|one| one.selected_labels.extend_from_slice(labels)),
-            Step::Inherited(inherited) => build.inherited.push((inherited, by)),
         }
-        Ok(())
-    }
-
-    fn merge(
-        &mut self,
-        target: &Target,
-        patch: &Value,
-        address: Option<Address>,
-        members: &mut Vec<Member<'r>>,
-        by: usize,
-    ) -> Result<(), TooLarge> {
-        if patch["$patch"] == "delete" {
-            members.retain(|member| target.fit(member) < Fit::Surely);
-            fitting(target, members).for_each(|(_, member)| member.mark(Aspect::Data, by));
-            return Ok(());
-        }
-        for (fit, member) in fitting(target, members) {
-            if let Some(address) = address {
-                self.spend(WORK_TO_KEEP)?;
-                self.patched.entry(address).or_default().push(member.clone());
-                member.doubt_metadata(by);
-            }
-            let has_schema = !self.kustomizations.has_own_schema && WITH_SCHEMA.contains(&member.api_version);
-            Write::of_merge(patch, &[], has_schema).iter().for_each(|write| member.write(write, fit, by));
-        }
-        Ok(())
-    }
-}
-
-fn fitting<'m, 'r>(target: &Target, members: &'m mut [Member<'r>]) -> impl Iterator<Item = (Fit, &'m mut Member<'r>)> {
-    members.iter_mut().map(|member| (target.fit(member), member)).filter(|(fit, _)| *fit > Fit::No)
-}
-
-fn generate(store: Store, entry: &Value, members: &mut Vec<Member<'_>>, by: usize) {
-    let target = Target::named("v1", store.kind(), entry);
-    let overrides = matches!(entry.text("behavior"), Some("merge" | "replace"));
-    let mut is_new = true;
-    for (fit, member) in fitting(&target, members).filter(|_| overrides) {
-        member.write(&Write::at(&["data"], Content::Unknown), fit, by);
-        member.mark(Aspect::Metadata(Field::Labels, None), by);
-        is_new &= fit < Fit::Surely;
-    }
-    if is_new {
-        members.push(Member::generated(store, entry.text("name"), entry.text("namespace"), by));
+        let superseded_by = if let Standing::Superseded(by) = kustomization.standing { Some(by) } else { None };
+        Build { superseded_by, unseen_from: builder.unseen_from, ..Build::new(kustomization.input, members) }
     }
 }

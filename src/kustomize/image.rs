@@ -1,44 +1,70 @@
-//! One entry of a kustomization's `images`.
+//! The `images` of a kustomization.
+
+use std::collections::HashMap;
 
 use regex_lite::Regex;
-use serde_json::Value;
 
-use super::files::Fields;
+use super::value::{Blame, Value, Why};
 
-pub struct ImageRule {
-    /// `None` if the name is an expression that only Go reads.
-    pattern: Option<Regex>,
-    entry: Value,
+/// The entries apply in order, so a later one may match what an earlier one made.
+#[derive(Default)]
+pub struct ImageRules {
+    /// Each with the input that has it.
+    entries: Vec<(Value, usize)>,
+    /// Indexes of the entries whose name is plain text.
+    by_name: HashMap<String, Vec<usize>>,
+    /// The others. `None` is an expression that only Go reads.
+    expressions: Vec<(usize, Option<Regex>)>,
 }
 
-pub enum Outcome {
-    Unmatched,
-    Becomes(String),
-    Unknown,
+/// The image without its digest, and then without its tag too.
+fn shortened(image: &str) -> [&str; 2] {
+    let tagged = image.split_once('@').map_or(image, |(tagged, _)| tagged);
+    [tagged, tagged.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(tagged, |(name, _)| name)]
 }
 
-impl ImageRule {
-    pub fn new(entry: &Value) -> Self {
-        let name = entry.text("name").unwrap_or_default();
-        let pattern = Regex::new(&format!(r"^{name}(:[\w.{{}}-]*)?(@[\w.+-]+:[\w.{{}}-]*)?$")).ok();
-        Self { pattern, entry: entry.clone() }
+impl ImageRules {
+    pub fn new(entries: Vec<(Value, usize)>) -> Self {
+        let mut rules = Self::default();
+        for (index, name) in entries.iter().map(|(entry, _)| entry.text("name").unwrap_or_default()).enumerate() {
+            if name.contains(|c| r"\^$*+?()[]{}|".contains(c)) {
+                let pattern = format!(r"^{name}(:[\w.{{}}-]*)?(@[\w.+-]+:[\w.{{}}-]*)?$");
+                rules.expressions.push((index, Regex::new(&pattern).ok()));
+            } else {
+                rules.by_name.entry(name.to_owned()).or_default().push(index);
+            }
+        }
+        Self { entries, ..rules }
     }
 
-    pub fn apply(&self, image: &str) -> Outcome {
-        match &self.pattern {
-            Some(pattern) if !pattern.is_match(image) => return Outcome::Unmatched,
+    /// The first entry from `start` on that may match `image`, and whether it surely does.
+    fn next_match(&self, image: &str, start: usize) -> Option<(usize, bool)> {
+        let lists = shortened(image).into_iter().chain([image]).filter_map(|name| self.by_name.get(name));
+        let named = lists.filter_map(|list| list.get(list.partition_point(|&index| index < start)));
+        let mut expressions = self.expressions.iter().filter(|(index, _)| *index >= start);
+        let matching = expressions.find(|(_, pattern)| pattern.as_ref().is_none_or(|pattern| pattern.is_match(image)));
+        named.map(|&index| (index, true)).chain(matching.map(|(index, pattern)| (*index, pattern.is_some()))).min()
+    }
+
+    /// The new image and the input that changed it last, if any entry matches.
+    pub fn apply(&self, old: &Value) -> Option<(Value, usize)> {
+        let (mut image, mut start, mut last) = (old.scalar()?.to_owned(), 0, None);
+        while let Some((index, is_sure)) = self.next_match(&image, start) {
+            let &(ref entry, by) = &self.entries[index];
             // Versions of kustomize add a suffix once or twice.
-            Some(_) if self.entry.text("tagSuffix").is_none() => {}
-            _ => return Outcome::Unknown,
+            let doubt = (!is_sure || entry.text("tagSuffix").is_some()).then_some(Blame { why: Why::Changes, by });
+            if let Some(blame) = entry.entries().find_map(|(_, value)| value.blame()).or(doubt) {
+                return Some((old.doubted(blame), by));
+            }
+            let [_, name] = shortened(&image);
+            let version = match (entry.text("newTag"), entry.text("digest")) {
+                (None, None) => image[name.len()..].to_owned(),
+                (Some(tag), None) => format!(":{tag}"),
+                (None, Some(digest)) => format!("@{digest}"),
+                (Some(tag), Some(digest)) => format!(":{tag}@{digest}"),
+            };
+            (image, start, last) = (format!("{}{version}", entry.text("newName").unwrap_or(name)), index + 1, Some(by));
         }
-        let named = image.split_once('@').map_or(image, |(named, _)| named);
-        let name = named.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(named, |(name, _)| name);
-        let version = match (self.entry.text("newTag"), self.entry.text("digest")) {
-            (None, None) => image[name.len()..].to_owned(),
-            (Some(tag), None) => format!(":{tag}"),
-            (None, Some(digest)) => format!("@{digest}"),
-            (Some(tag), Some(digest)) => format!(":{tag}@{digest}"),
-        };
-        Outcome::Becomes(format!("{}{version}", self.entry.text("newName").unwrap_or(name)))
+        last.map(|by| (image.as_str().into(), by))
     }
 }

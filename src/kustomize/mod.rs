@@ -1,18 +1,28 @@
-//! What the kustomizations among the input do to its workloads, ConfigMaps and Secrets.
+//! What the kustomizations, Flux and Argo CD make of a repository's workloads, ConfigMaps and Secrets.
 //!
-//! Nothing is built. Each step of a kustomization only marks what it may change, and a doubt counts as a change.
+//! Each build is worked out in memory, with no other program. Whatever cannot be worked out becomes an unknown value.
 
+mod builder;
 mod builds;
-mod files;
+mod deployers;
+mod field_spec;
 mod image;
-mod kustomization;
+mod json_patch;
+mod kustomizations;
 mod member;
+mod merge;
 mod reading;
+mod replacement;
+mod repository;
+mod sizes;
 mod step;
 mod target;
-mod write;
+mod value;
 
-pub use builds::{Appearance, Builds};
-pub use files::is_kustomization;
-pub use kustomization::Kustomizations;
-pub use member::{Aspect, Member};
+pub use builds::{Appearance, Builds, may_name_config};
+pub use kustomizations::Kustomizations;
+pub use member::{Effect, Member, Origin};
+pub use repository::is_kustomization;
+pub use sizes::LIMITS;
+pub use step::Unseen;
+pub use value::{Blame, Key, Rendering, Value, Why};

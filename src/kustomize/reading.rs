@@ -1,16 +1,16 @@
 //! Turns one kustomization into steps. Whatever cannot be read may change anything that it applies to.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
-use serde_json::Value;
-
-use super::files::{self, Fields, Files, entries};
-use super::image::ImageRule;
-use super::step::{Inherited, Step};
+use super::field_spec::FieldSpec;
+use super::image::ImageRules;
+use super::repository::{Named, Repository, inline_values};
+use super::step::{Action, Step, Unseen};
 use super::target::Target;
-use super::write::{Content, Write};
-use crate::k8s::{Field, Store};
+use super::value::Value;
+use crate::k8s::Store;
+use crate::release::Role;
 use crate::yaml::Mark;
 
 const KNOWN_FIELDS: &str = "apiVersion bases buildMetadata commonAnnotations commonLabels components \
@@ -18,23 +18,36 @@ const KNOWN_FIELDS: &str = "apiVersion bases buildMetadata commonAnnotations com
     helmGlobals images imageTags kind labels metadata namePrefix nameSuffix namespace openapi patches patchesJson6902 \
     patchesStrategicMerge replacements replicas resources secretGenerator sortOptions transformers validators vars";
 
-pub struct Reader<'a> {
-    pub files: &'a Files<'a>,
-    /// The input that is the kustomization of each folder.
-    pub folders: &'a HashMap<&'a Path, usize>,
+/// A kustomization, or what Flux or Argo CD adds to one, with the input that has it.
+pub type Layer = (Value, usize);
+
+/// What reading the kustomizations has shown about other files.
+#[derive(Default)]
+pub struct Uses {
+    pub roles: HashMap<usize, Role>,
+    /// The kustomizations that only gather the configs of plugins.
+    pub of_plugins: Vec<usize>,
+}
+
+pub struct Reader<'a, 'r> {
+    pub repository: &'a Repository<'a, 'r>,
+    /// The folder and the content of every kustomization.
+    pub all: &'a [(&'a Path, Layer)],
     pub folder: &'a Path,
-    pub patches: &'a mut HashSet<usize>,
-    pub steps: Vec<Step>,
+    pub uses: &'a mut Uses,
+    /// The input that has the entry at hand.
+    pub by: usize,
+    pub steps: Vec<(Step, usize)>,
 }
 
 /// Where a patch or a plugin's config is.
 #[derive(Clone, Copy)]
-enum Origin<'t> {
+enum Place<'t> {
     Inline(&'t str),
     File(&'t str),
 }
 
-impl<'t> Origin<'t> {
+impl<'t> Place<'t> {
     /// For a field that takes either.
     fn guess(text: &'t str) -> Self {
         if text.contains('\n') || text.starts_with('{') { Self::Inline(text) } else { Self::File(text) }
@@ -45,214 +58,298 @@ impl<'t> Origin<'t> {
     }
 }
 
-fn field_spec(spec: &Value) -> Option<(Target, Write)> {
-    let write = Write::of_field_spec(spec.text("path")?);
-    // `images` reaches every container anyway, and only if its image matches.
-    let is_image = matches!(write.keys().collect::<Vec<_>>()[..], [.., "containers" | "initContainers", "image"]);
-    (!is_image).then(|| (spec.text("kind").map_or_else(Target::default, Target::of_kind), write))
+fn is_remote(path: &str) -> bool {
+    path.contains("://")
+        || ["git@", "git::", "github.com", "gitlab.com", "bitbucket.org"].iter().any(|it| path.starts_with(it))
 }
 
-impl Reader<'_> {
-    pub fn read(mut self, body: &Value) -> Vec<Step> {
-        for path in body.texts("resources").chain(body.texts("bases")) {
-            let step = self.files.find(self.folder, path).map(Step::File).or_else(|| self.folder(path).map(Step::Base));
-            self.steps.push(step.unwrap_or(Step::Unseen));
+impl Reader<'_, '_> {
+    /// The steps are in the order in which kustomize takes them.
+    pub fn read(mut self, layers: &[Layer]) -> Vec<(Step, usize)> {
+        let (own, _) = &layers[0];
+        self.each(layers, &["resources", "bases"], |reader, path| reader.resource(path.scalar().unwrap_or_default()));
+        self.each(layers, &["configurations"], |reader, path| reader.configuration(path.scalar().unwrap_or_default()));
+        for (field, store) in [("configMapGenerator", Store::ConfigMap), ("secretGenerator", Store::Secret)] {
+            self.each(layers, &[field], |reader, entry| reader.generate(store, entry, own.field("generatorOptions")));
         }
-        self.generators(body);
-        for path in body.texts("components") {
-            self.steps.push(self.folder(path).map_or_else(anything, Step::Component));
+        self.each(layers, &["helmCharts", "helmChartInflationGenerator"], Self::chart);
+        self.each(layers, &["generators"], |reader, entry| reader.plugins(entry, Self::generator));
+        self.each(layers, &["components"], |reader, path| match reader.find(path.scalar().unwrap_or_default()) {
+            Some(Named::Kustomization(component)) => reader.push(Step::Component(component)),
+            _ => {
+                reader.unseen(path.scalar().unwrap_or_default());
+                reader.push(Step::Anything(Target::default()));
+            }
+        });
+        self.transformers(layers);
+        self.each(layers, &["transformers"], |reader, entry| reader.plugins(entry, Self::transformer));
+        self.each(layers, &["vars"], |reader, variable| {
+            reader.push(Step::Variable(Target::selecting(variable.field("objref")), variable.clone()))
+        });
+        if own.texts("buildMetadata").any(|option| option == "managedByLabel") {
+            let pairs = Value::from_iter([("app.kubernetes.io/managed-by", "kustomize".into())]);
+            self.push(Step::Transform(Action::Pairs(pairs), vec![FieldSpec::everywhere("metadata/labels")], &[]));
         }
-        self.transformers(body);
-        body.texts("transformers").for_each(|entry| self.plugins(entry, Self::transformer));
-        self.inherited(body);
-        if !body.list("buildMetadata").is_empty() {
-            let keys = [("labels", "app.kubernetes.io/managed-by"), ("annotations", "config.kubernetes.io/origin")];
-            let writes = keys.map(|(map, key)| Write::at(&["metadata", map, key], Content::Unknown));
-            self.steps.push(Step::Write(Target::default(), writes.into()));
-        }
-        if entries(body).any(|(key, _)| !KNOWN_FIELDS.split(' ').any(|known| known.eq_ignore_ascii_case(key))) {
-            self.steps.push(anything());
+        if own.entries().any(|(key, _)| !KNOWN_FIELDS.split(' ').any(|known| known.eq_ignore_ascii_case(key))) {
+            self.push(Step::Anything(Target::default()));
         }
         self.steps
     }
 
-    fn folder(&self, path: &str) -> Option<usize> {
-        self.folders.get(&*files::real_path(self.folder, path)?).copied()
+    /// Hands `read` each item of these lists.
+    fn each(&mut self, layers: &[Layer], lists: &[&str], mut read: impl FnMut(&mut Self, &Value)) {
+        for ((body, by), list) in lists.iter().flat_map(|list| layers.iter().map(move |layer| (layer, list))) {
+            self.by = *by;
+            body.field(list).items().iter().for_each(|item| read(self, item));
+        }
+        self.by = layers[0].1;
     }
 
-    fn load(&self, origin: Origin<'_>) -> Option<Vec<(Mark, Value)>> {
-        files::values(match origin {
-            Origin::Inline(text) => text.as_bytes(),
-            Origin::File(path) => &self.files.sources[self.files.find(self.folder, path)?].bytes,
-        })
+    fn push(&mut self, step: Step) {
+        self.steps.push((step, self.by));
+    }
+
+    fn find(&self, path: &str) -> Option<Named> {
+        (!is_remote(path)).then(|| self.repository.find(self.folder, path))?
+    }
+
+    fn file(&self, place: Place<'_>) -> Option<usize> {
+        let Place::File(path) = place else { return None };
+        if let Named::File(input) = self.find(path)? { Some(input) } else { None }
+    }
+
+    fn load(&self, place: Place<'_>) -> Option<Vec<(Mark, Value)>> {
+        if let Place::Inline(text) = place {
+            inline_values(text, self.by)
+        } else {
+            self.repository.values(self.file(place)?)
+        }
+    }
+
+    fn resource(&mut self, path: &str) {
+        match self.find(path) {
+            Some(Named::File(input)) => self.push(Step::File(input)),
+            Some(Named::Kustomization(base)) => self.push(Step::Base(base)),
+            None => self.unseen(path),
+        }
+    }
+
+    fn unseen(&mut self, path: &str) {
+        self.push(Step::Unseen(if is_remote(path) { Unseen::Remote(path.to_owned()) } else { Unseen::Other }));
+    }
+
+    fn chart(&mut self, entry: &Value) {
+        let name = entry.text("name").or(entry.text("chartName")).unwrap_or_default();
+        self.push(Step::Unseen(Unseen::Chart(name.to_owned())));
+    }
+
+    fn configuration(&mut self, path: &str) {
+        let Some(documents) = self.load(Place::File(path)) else { return self.push(Step::Anything(Target::default())) };
+        for (section, specs) in documents.iter().flat_map(|(_, document)| document.entries()) {
+            self.push(Step::Configure(section.to_string(), FieldSpec::all_in(specs).collect()));
+        }
     }
 
     /// Hands each document to `read`. One that is unreadable is null, and so of no known kind.
-    fn plugins(&mut self, entry: &str, read: fn(&mut Self, &Value)) {
-        match self.load(Origin::guess(entry)) {
-            Some(configs) => configs.iter().for_each(|(_, config)| read(self, config)),
-            None => read(self, &Value::Null),
+    fn plugins(&mut self, entry: &Value, read: fn(&mut Self, &Value)) {
+        let (entry, outer) = (entry.scalar().unwrap_or_default(), self.folder);
+        let mut entries = vec![entry];
+        if let Some(Named::Kustomization(index)) = self.find(entry) {
+            let (folder, (body, _)) = &self.all[index];
+            self.uses.of_plugins.push(index);
+            // Anything but a plain list could change the configs.
+            if body.entries().all(|(key, _)| ["apiVersion", "kind", "resources"].contains(&&**key)) {
+                (self.folder, entries) = (folder, body.texts("resources").collect());
+            }
+        }
+        let configs: Vec<_> = entries.into_iter().map(|entry| self.load(Place::guess(entry))).collect();
+        self.folder = outer;
+        for configs in configs {
+            match configs {
+                Some(configs) => configs.iter().for_each(|(_, config)| read(self, config)),
+                None => read(self, &Value::Null),
+            }
         }
     }
 
-    fn generators(&mut self, body: &Value) {
-        for (field, store) in [("configMapGenerator", Store::ConfigMap), ("secretGenerator", Store::Secret)] {
-            self.steps.extend(body.list(field).iter().map(|entry| Step::Generate(store, entry.clone())));
+    fn generate(&mut self, store: Store, entry: &Value, shared_options: &Value) {
+        for source in entry.texts("files").chain(entry.texts("envs")).chain(entry.text("env")) {
+            let input = self.file(Place::File(source.split_once('=').map_or(source, |(_, path)| path)));
+            self.uses.roles.extend(input.map(|input| (input, Role::GeneratorData)));
         }
-        if !body.list("helmCharts").is_empty() || !body.list("helmChartInflationGenerator").is_empty() {
-            self.steps.push(Step::Unseen);
-        }
-        body.texts("generators").for_each(|entry| self.plugins(entry, Self::generator));
+        let is_hashed =
+            ![entry.field("options"), shared_options].iter().any(|it| it.field("disableNameSuffixHash").is_true());
+        self.push(Step::Generate(store, entry.clone(), is_hashed));
     }
 
     /// A plugin may make any resource, or merge its data into one that is there.
     fn generator(&mut self, config: &Value) {
-        self.steps.push(Step::Unseen);
-        let stores = match config.text("kind") {
-            Some("HelmChartInflationGenerator") => &[][..],
-            Some("SecretGenerator") => &[Store::Secret],
-            _ => &[Store::ConfigMap, Store::Secret],
+        let stores = match config.text("kind").filter(|_| config.text("apiVersion") == Some("builtin")) {
+            Some("HelmChartInflationGenerator") => return self.chart(config),
+            Some(kind @ ("ConfigMapGenerator" | "SecretGenerator")) => {
+                let entry = config
+                    .entries()
+                    .chain(config.field("metadata").entries())
+                    .map(|(key, it)| (key.clone(), it.clone()));
+                let store = if kind == "SecretGenerator" { Store::Secret } else { Store::ConfigMap };
+                return self.generate(store, &entry.collect(), &Value::Null);
+            }
+            _ => [Store::ConfigMap, Store::Secret],
         };
-        let data = || vec![Write::at(&["data"], Content::Unknown)];
-        self.steps.extend(stores.iter().map(|store| Step::Write(Target::of_kind(store.kind()), data())));
+        self.push(Step::Unseen(Unseen::Other));
+        stores.into_iter().for_each(|store| self.push(Step::Anything(Target::of_kind(store.kind()))));
     }
 
-    fn transformers(&mut self, body: &Value) {
-        body.texts("patchesStrategicMerge").for_each(|entry| self.patch(Origin::guess(entry), &Value::Null));
-        body.list("patches").iter().for_each(|entry| self.patch(Origin::of(entry, "patch"), entry));
-        self.steps.extend(body.text("namespace").map(|namespace| Step::Namespace(namespace.to_owned())));
-        let (prefix, suffix) = (body.text("namePrefix"), body.text("nameSuffix"));
-        if prefix.or(suffix).is_some() {
-            self.steps.push(Step::Affixes(prefix.unwrap_or_default().into(), suffix.unwrap_or_default().into()));
+    fn transformers(&mut self, layers: &[Layer]) {
+        self.each(layers, &["patchesStrategicMerge"], |reader, entry| {
+            reader.patch(Place::guess(entry.scalar().unwrap_or_default()), &Value::Null)
+        });
+        self.each(layers, &["patches"], |reader, entry| reader.patch(Place::of(entry, "patch"), entry));
+        // What Flux or Argo CD states replaces the kustomization's own.
+        let last = |field| layers.iter().rev().find_map(|(body, by)| Some((body.text(field)?, *by)));
+        let (name, namespace) =
+            (|| vec![FieldSpec::everywhere("metadata/name")], vec![FieldSpec::everywhere("metadata/namespace")]);
+        self.steps.extend(
+            last("namespace")
+                .map(|(to, by)| (Step::Transform(Action::Namespace(to.into(), false), namespace, &["namespace"]), by)),
+        );
+        self.steps.extend(
+            last("namePrefix").map(|(text, by)| {
+                (Step::Transform(Action::Affixes(text.into(), "".into()), name(), &["namePrefix"]), by)
+            }),
+        );
+        self.steps.extend(
+            last("nameSuffix").map(|(text, by)| {
+                (Step::Transform(Action::Affixes("".into(), text.into()), name(), &["nameSuffix"]), by)
+            }),
+        );
+
+        self.each(layers, &["labels"], |reader, entry| {
+            let (selects, templates) =
+                (entry.field("includeSelectors").is_true(), entry.field("includeTemplates").is_true());
+            let sections: &[_] = match (selects, templates) {
+                (true, _) => &["labels", "commonLabels"],
+                (_, true) => &["labels", "templateLabels"],
+                _ => &["labels"],
+            };
+            reader.pairs("labels", entry.field("pairs"), sections, entry.field("fields"));
+        });
+        for (map, section) in [("labels", &["commonLabels"]), ("annotations", &["commonAnnotations"])] {
+            for (body, by) in layers {
+                self.by = *by;
+                self.pairs(map, body.field(section[0]), section, &Value::Null);
+            }
         }
-        for entry in body.list("labels") {
-            self.metadata(Field::Labels, entry.field("pairs"), entry.field("includeSelectors") == true);
-            self.field_specs(entry.list("fields"));
+        self.each(layers, &["patchesJson6902"], |reader, entry| reader.patch(Place::of(entry, "patch"), entry));
+        self.each(layers, &["replicas"], Self::replicas);
+        let mut images = Vec::new();
+        self.each(layers, &["images", "imageTags"], |reader, entry| images.push((entry.clone(), reader.by)));
+        if !images.is_empty() {
+            self.push(Step::Transform(Action::Images(ImageRules::new(images)), Vec::new(), &["images"]));
         }
-        self.metadata(Field::Labels, body.field("commonLabels"), true);
-        self.metadata(Field::Annotations, body.field("commonAnnotations"), false);
-        body.list("patchesJson6902").iter().for_each(|entry| self.patch(Origin::of(entry, "patch"), entry));
-        let images = body.list("images").iter().chain(body.list("imageTags"));
-        self.steps.extend(images.map(|entry| Step::Image(ImageRule::new(entry))));
-        self.replacements(body);
+        self.each(layers, &["replacements"], Self::replacements);
+    }
+
+    fn pairs(&mut self, map: &str, pairs: &Value, sections: &'static [&'static str], more: &Value) {
+        if pairs.entries().next().is_some() {
+            let mut specs: Vec<_> =
+                FieldSpec::all_in(more).chain([FieldSpec::everywhere(&format!("metadata/{map}"))]).collect();
+            specs.extend(FieldSpec::of_templates(map).filter(|_| sections != ["labels"]));
+            specs.extend(FieldSpec::of_selectors().into_iter().filter(|_| sections.contains(&"commonLabels")));
+            self.push(Step::Transform(Action::Pairs(pairs.clone()), specs, sections));
+        }
+    }
+
+    fn replicas(&mut self, entry: &Value) {
+        let named = Target::selecting(&Value::from_iter([("name", entry.field("name").clone())]));
+        self.push(Step::Replicas(named, entry.field("count").clone()));
     }
 
     fn transformer(&mut self, config: &Value) {
         let Some(kind) = config.text("kind").filter(|_| config.text("apiVersion") == Some("builtin")) else {
             // podstamp as a KRM function changes nothing that a stamp rests on.
-            return self.steps.extend((config.text("apiVersion") != Some("podstamp/v1")).then(anything));
+            if config.text("apiVersion") != Some("podstamp/v1") {
+                self.push(Step::Anything(Target::default()));
+            }
+            return;
         };
-        match kind.trim_end_matches("Transformer") {
-            "Patch" => self.patch(Origin::of(config, "patch"), config),
-            "PatchJson6902" => self.patch(Origin::of(config, "jsonOp"), config),
+        let (text, mut specs) = (
+            |name| config.text(name).unwrap_or_default().to_owned(),
+            Vec::from_iter(FieldSpec::all_in(config.field("fieldSpecs"))),
+        );
+        let action = match kind.trim_end_matches("Transformer") {
+            "Patch" => return self.patch(Place::of(config, "patch"), config),
+            "PatchJson6902" => return self.patch(Place::of(config, "jsonOp"), config),
             "PatchStrategicMerge" => {
-                let origins =
-                    config.texts("paths").map(Origin::guess).chain(config.text("patches").map(Origin::Inline));
-                origins.for_each(|origin| self.patch(origin, &Value::Null));
+                let places = config.texts("paths").map(Place::guess).chain(config.text("patches").map(Place::Inline));
+                return places.for_each(|place| self.patch(place, &Value::Null));
             }
-            "Replacement" => self.replacements(config),
-            "ImageTag" => self.steps.push(Step::Image(ImageRule::new(config.field("imageTag")))),
-            "Namespace" => self.field_specs(&[serde_json::json!({"path": "metadata/namespace"})]),
-            "Label" => {
-                let mut paths = config.list("fieldSpecs").iter().filter_map(|spec| spec.text("path"));
-                self.metadata(Field::Labels, config.field("labels"), paths.any(|path| path.contains("selector")));
+            "Replacement" => {
+                return config.field("replacements").items().iter().for_each(|entry| self.replacements(entry));
             }
-            "Annotations" | "Prefix" | "PrefixSuffix" | "ReplicaCount" | "Suffix" => {}
-            _ => self.steps.push(anything()),
-        }
-        self.field_specs(config.list("fieldSpecs"));
+            "ReplicaCount" => return self.replicas(config.field("replica")),
+            "ImageTag" => Action::Images(ImageRules::new(vec![(config.field("imageTag").clone(), self.by)])),
+            "Namespace" => {
+                specs.push(FieldSpec::everywhere("metadata/namespace"));
+                Action::Namespace(
+                    config.field("metadata").field("namespace").clone(),
+                    config.field("unsetOnly").is_true(),
+                )
+            }
+            "Label" => Action::Pairs(config.field("labels").clone()),
+            "Annotations" => Action::Pairs(config.field("annotations").clone()),
+            "Prefix" | "Suffix" | "PrefixSuffix" => Action::Affixes(text("prefix"), text("suffix")),
+            _ => return self.push(Step::Anything(Target::default())),
+        };
+        self.push(Step::Transform(action, specs, &[]));
     }
 
     /// `entry` may hold a `target` and `options`.
-    fn patch(&mut self, origin: Origin<'_>, entry: &Value) {
-        let input = if let Origin::File(path) = origin { self.files.find(self.folder, path) } else { None };
-        self.patches.extend(input);
-        let selector = entry.field("target");
-        let Some(patches) = self.load(origin) else {
-            return self.steps.push(Step::Write(Target::selecting(selector), vec![Write::anything()]));
-        };
-        for (mark, mut patch) in patches {
+    fn patch(&mut self, place: Place<'_>, entry: &Value) {
+        let (input, selector) = (self.file(place), entry.field("target"));
+        input.into_iter().for_each(|input| _ = self.uses.roles.entry(input).or_insert(Role::Patch));
+        let Some(patches) = self.load(place) else { return self.push(Step::Anything(Target::of_patch(selector))) };
+        for (mark, whole) in patches {
+            if matches!(whole, Value::List(_)) {
+                self.push(Step::JsonPatch(Target::of_patch(selector), whole));
+                continue;
+            }
+            let text = |name| whole.text(name).unwrap_or_default();
             let target = match selector {
-                Value::Null if patch.is_object() => {
-                    let text = |name| patch.text(name).unwrap_or_default();
-                    Target::named(text("apiVersion"), text("kind"), &patch["metadata"])
-                }
-                _ => Target::selecting(selector),
+                Value::Null => Target::named(text("apiVersion"), text("kind"), whole.field("metadata")),
+                _ => Target::of_patch(selector),
             };
-            if let Some(operations) = patch.as_array() {
-                self.steps.push(Step::Write(target, operations.iter().flat_map(Write::of_operation).collect()));
-                continue;
-            }
-            let allows = |option| entry.field("options").field(option) == true;
-            let forget =
-                |map: Option<&mut Value>, key| map.and_then(Value::as_object_mut).map(|map| map.shift_remove(key));
-            forget(Some(&mut patch), "apiVersion");
-            forget(Some(&mut patch).filter(|_| !allows("allowKindChange")), "kind");
-            forget(patch.get_mut("metadata").filter(|_| !allows("allowNameChange")), "name");
-            forget(patch.get_mut("metadata"), "namespace");
-            self.steps.push(Step::Merge(target, patch, input.map(|input| (input, mark))));
+            // These only say what the patch is for.
+            let without = |map: &Value, [always, key]: [&str; 2], option| -> Vec<_> {
+                let is_kept =
+                    |name: &str| name != always && (name != key || entry.field("options").field(option).is_true());
+                map.entries()
+                    .filter(|(name, _)| is_kept(name))
+                    .map(|(name, value)| (name.clone(), value.clone()))
+                    .collect()
+            };
+            let metadata = Value::from_iter(without(whole.field("metadata"), ["namespace", "name"], "allowNameChange"));
+            let patch = without(&whole, ["apiVersion", "kind"], "allowKindChange")
+                .into_iter()
+                .chain([("metadata".into(), metadata)])
+                .collect();
+            self.push(Step::Merge { target, patch, whole, address: input.map(|input| (input, mark)) });
         }
     }
 
-    fn metadata(&mut self, field: Field, pairs: &Value, selects: bool) {
-        let write =
-            |(key, value): (&str, &Value)| Write::at(&["metadata", field.key(), key], Content::Known(value.clone()));
-        if entries(pairs).next().is_none() {
-            return;
-        }
-        self.steps.push(Step::Write(Target::default(), entries(pairs).map(write).collect()));
-        if selects {
-            let pairs = entries(pairs).filter_map(|(key, value)| Some((key.to_owned(), value.as_str()?.to_owned())));
-            self.steps.push(Step::Select(pairs.collect()));
-        }
-    }
-
-    fn field_specs(&mut self, specs: &[Value]) {
-        self.steps.extend(specs.iter().filter_map(field_spec).map(|(target, write)| Step::Write(target, vec![write])));
-    }
-
-    fn replacements(&mut self, holder: &Value) {
-        for entry in holder.list("replacements") {
-            match entry.text("path").map(|path| self.load(Origin::File(path))) {
-                None => self.replacement(entry),
-                Some(None) => self.steps.push(anything()),
-                Some(Some(documents)) => {
-                    for (_, document) in &documents {
-                        let all = document.as_array().map_or(std::slice::from_ref(document), Vec::as_slice);
-                        all.iter().for_each(|replacement| self.replacement(replacement));
-                    }
-                }
+    fn replacements(&mut self, entry: &Value) {
+        let documents = match entry.text("path").map(|path| self.load(Place::File(path))) {
+            None => vec![entry.clone()],
+            Some(None) => return self.push(Step::Anything(Target::default())),
+            Some(Some(documents)) => documents.into_iter().map(|(_, document)| document).collect(),
+        };
+        for document in &documents {
+            for one in if let Value::List(all) = document { &all[..] } else { std::slice::from_ref(document) } {
+                let target =
+                    |entry: &Value| Target::selecting(entry.field("select")).rejecting(entry.field("reject").items());
+                let targets = one.field("targets").items().iter().map(target).collect();
+                self.push(Step::Replace(Target::selecting(one.field("source")), one.clone(), targets));
             }
         }
     }
-
-    fn replacement(&mut self, replacement: &Value) {
-        for entry in replacement.list("targets") {
-            let default = entry.list("fieldPaths").is_empty().then_some("metadata.name");
-            let writes = entry.texts("fieldPaths").chain(default).map(Write::of_field_path).collect();
-            let target = Target::selecting(entry.field("select")).rejecting(entry.list("reject"));
-            self.steps.push(Step::Write(target, writes));
-        }
-    }
-
-    fn inherited(&mut self, body: &Value) {
-        let names = body.list("vars").iter().filter_map(|variable| variable.text("name"));
-        let mut inherited: Vec<_> = names.map(|name| Inherited::Variable(format!("$({name})"))).collect();
-        for path in body.texts("configurations") {
-            let Some(documents) = self.load(Origin::File(path)) else {
-                inherited.push(Inherited::Field(Box::default(), Write::anything()));
-                continue;
-            };
-            // A variable counts wherever it is, and a repaired reference means the same object.
-            let sections = documents.iter().flat_map(|(_, document)| entries(document));
-            let sections = sections.filter(|(name, _)| !matches!(*name, "varReference" | "nameReference"));
-            let specs = sections.filter_map(|(_, specs)| specs.as_array()).flatten().filter_map(field_spec);
-            inherited.extend(specs.map(|(target, write)| Inherited::Field(target.into(), write)));
-        }
-        self.steps.extend(inherited.into_iter().map(Step::Inherited));
-    }
-}
-
-fn anything() -> Step {
-    Step::Write(Target::default(), vec![Write::anything()])
 }

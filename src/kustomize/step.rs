@@ -1,37 +1,55 @@
 //! One thing that a kustomization does.
 
-use serde_json::Value;
-
-use super::image::ImageRule;
+use super::field_spec::FieldSpec;
+use super::image::ImageRules;
 use super::target::Target;
-use super::write::Write;
+use super::value::Value;
 use crate::k8s::Store;
 use crate::release::Address;
 
-/// A number is the index of an input.
 pub enum Step {
+    /// The index of an input.
     File(usize),
+    /// The index of a kustomization.
     Base(usize),
     Component(usize),
-    /// Resources that are not in the input, such as a remote base or a chart.
-    Unseen,
-    /// One entry of `configMapGenerator` or `secretGenerator`.
-    Generate(Store, Value),
+    Unseen(Unseen),
+    /// One entry of `configMapGenerator` or `secretGenerator`, and whether its name gets a hash.
+    Generate(Store, Value, bool),
     /// A strategic merge patch, and where it is if it has a file of its own.
-    Merge(Target, Value, Option<Address>),
-    Write(Target, Vec<Write>),
-    Namespace(String),
-    Affixes(String, String),
-    Image(ImageRule),
-    /// Labels that are added to selectors.
-    Select(Vec<(String, String)>),
-    Inherited(Inherited),
+    Merge {
+        target: Target,
+        patch: Value,
+        whole: Value,
+        address: Option<Address>,
+    },
+    JsonPatch(Target, Value),
+    /// A built-in transformer. It writes to these places, and to those that these sections of `configurations` add.
+    Transform(Action, Vec<FieldSpec>, &'static [&'static str]),
+    Replicas(Target, Value),
+    /// The source, the replacement as it is written, and a target for each of its `targets`.
+    Replace(Target, Value, Vec<Target>),
+    /// An entry of `vars`, with the object that it reads.
+    Variable(Target, Value),
+    /// One section of `configurations`, which also holds in every kustomization that includes this one.
+    Configure(String, Vec<FieldSpec>),
+    /// Flux's `postBuild`.
+    Substitute,
+    /// Something that cannot be read, and so may change anything in its target.
+    Anything(Target),
 }
 
-/// What also acts in every kustomization that includes this one.
-pub enum Inherited {
-    /// A `$(NAME)`.
-    Variable(String),
-    /// A place that `configurations` has a transformer write to.
-    Field(Box<Target>, Write),
+pub enum Action {
+    Pairs(Value),
+    Affixes(String, String),
+    /// The namespace, and whether it goes only where none is stated.
+    Namespace(Value, bool),
+    Images(ImageRules),
+}
+
+/// Resources that are not in the repository.
+pub enum Unseen {
+    Chart(String),
+    Remote(String),
+    Other,
 }

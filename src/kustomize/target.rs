@@ -1,11 +1,20 @@
 //! Which resources a patch, a replacement or a generator is for.
 
-use regex_lite::Regex;
-use serde_json::Value;
+use std::sync::Arc;
 
-use super::files::Fields;
-use super::member::{Fit, Member};
-use crate::k8s::{Selector, group_of};
+use regex_lite::Regex;
+
+use super::member::{Effect, Member, Origin};
+use super::value::{Key, Value};
+use crate::k8s::{Field, Selector, group_of};
+
+/// Whether a step applies to a member.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    No,
+    Perhaps,
+    Surely,
+}
 
 #[derive(Default)]
 enum Pattern {
@@ -30,18 +39,10 @@ impl Pattern {
         match self {
             Self::Any => Fit::Surely,
             Self::Exact(exact) if exact == text => Fit::Surely,
-            Self::Expression(expression) if expression.is_match(text) => Fit::Perhaps,
+            Self::Expression(expression) if expression.is_match(text) => Fit::Surely,
             Self::Unknown => Fit::Perhaps,
             _ => Fit::No,
         }
-    }
-
-    /// Some steps know a resource by every name that it has had, and others by its first and its last.
-    fn fit_any<'t>(&self, history: impl ExactSizeIterator<Item = &'t str>, is_lost: bool) -> Fit {
-        let last = history.len() - 1;
-        let at_most = |index| if index == 0 || index == last && !is_lost { Fit::Surely } else { Fit::Perhaps };
-        let fits = history.enumerate().map(|(index, text)| self.fit(text).min(at_most(index)));
-        fits.chain(is_lost.then_some(Fit::Perhaps)).max().unwrap_or(Fit::No)
     }
 }
 
@@ -53,25 +54,32 @@ pub struct Target {
     kind: Pattern,
     name: Pattern,
     namespace: Pattern,
-    labels: Option<Selector>,
-    /// It also selects by labels or annotations, which any step or stamp may have changed.
-    has_selector: bool,
+    /// `None` is one that podstamp cannot read.
+    selectors: Vec<(Field, Option<Arc<Selector>>)>,
+    /// A patch's `target` knows a resource only by its first and its last name. The other steps know all.
+    knows_only_ends: bool,
     rejected: Vec<Target>,
 }
 
 impl Target {
     pub fn selecting(selector: &Value) -> Self {
         let pattern = |name| Pattern::of(selector.text(name));
+        let selectors = [(Field::Labels, "labelSelector"), (Field::Annotations, "annotationSelector")].into_iter();
         Self {
             group: pattern("group"),
             version: pattern("version"),
             kind: pattern("kind"),
             name: pattern("name"),
             namespace: pattern("namespace"),
-            labels: selector.text("labelSelector").and_then(|text| text.parse().ok()),
-            has_selector: selector.text("labelSelector").or(selector.text("annotationSelector")).is_some(),
-            rejected: Vec::new(),
+            selectors: selectors
+                .filter_map(|(field, key)| Some((field, selector.text(key)?.parse().ok().map(Arc::new))))
+                .collect(),
+            ..Self::default()
         }
+    }
+
+    pub fn of_patch(selector: &Value) -> Self {
+        Self { knows_only_ends: true, ..Self::selecting(selector) }
     }
 
     pub fn rejecting(self, selectors: &[Value]) -> Self {
@@ -94,25 +102,51 @@ impl Target {
         Self { kind: Pattern::Exact(kind.to_owned()), ..Self::default() }
     }
 
-    pub fn fit(&self, member: &Member<'_>) -> Fit {
-        let version = member.api_version.rsplit('/').next().unwrap_or_default();
-        let of_type = match self.kind.fit(member.kind) {
-            Fit::No => return Fit::No,
-            fit => fit.min(self.group.fit(group_of(member.api_version))).min(self.version.fit(version)),
-        };
-        let names = member.names.iter().map(String::as_str);
-        let namespaces = member.namespaces.iter().map(|namespace| namespace.as_deref().unwrap_or("default"));
-        let of_name = self.name.fit_any(names, member.is_lost).min(self.namespace.fit_any(namespaces, member.is_lost));
-        let of_labels = match &self.labels {
-            Some(labels) if member.surely_fails(labels) => Fit::No,
-            _ if self.has_selector => Fit::Perhaps,
-            _ => Fit::Surely,
-        };
-        let unrejected = match self.rejected.iter().map(|rejected| rejected.fit(member)).max() {
+    /// The one name that it can match.
+    pub fn name(&self) -> Option<&str> {
+        if let Pattern::Exact(name) = &self.name { Some(name) } else { None }
+    }
+
+    /// Also notes in `member` which of its keys the step of the input `by` has looked at.
+    pub fn fit(&self, member: &mut Member, by: usize) -> Fit {
+        let mut fit = self.fit_of_id(member);
+        for (field, selector) in self.selectors.iter().filter(move |_| fit > Fit::No) {
+            let (map, is_whole) =
+                (member.own_map(*field), member.wild.is_empty() && !matches!(member.origin, Origin::Patch(_)));
+            let is_known = |key| is_whole && map.at(&[key]).is_none_or(|value| value.blame().is_none());
+            let Some(selector) = selector else { return fit.min(Fit::Perhaps) };
+            if selector.failing_keys(|key| map.get(key)?.scalar()).any(|key| is_known(key.into())) {
+                fit = Fit::No;
+            } else if !selector.keys().all(|key| is_known(key.into())) {
+                fit = fit.min(Fit::Perhaps);
+            }
+            let path = Key::path(&["metadata", field.key()]);
+            member.edit(by, None, true, |editor| editor.note(&path, Effect::Selects(selector.clone())));
+        }
+        match self.rejected.iter().filter(|_| fit > Fit::No).map(|rejected| rejected.fit(member, by)).max() {
             Some(Fit::Surely) => Fit::No,
-            Some(Fit::Perhaps) => Fit::Perhaps,
-            _ => Fit::Surely,
+            Some(Fit::Perhaps) => fit.min(Fit::Perhaps),
+            _ => fit,
+        }
+    }
+
+    fn fit_of_id(&self, member: &Member) -> Fit {
+        let (api_version, last) = (member.api_version(), member.ids.len() - 1);
+        let of_type = match self.kind.fit(member.kind()) {
+            Fit::No => return Fit::No,
+            fit => fit
+                .min(self.group.fit(group_of(api_version)))
+                .min(self.version.fit(api_version.rsplit('/').next().unwrap_or_default())),
         };
-        of_type.min(of_name).min(of_labels).min(unrejected)
+        let of_part = |(part, pattern): (usize, &Pattern)| {
+            let ids = member.ids.iter().enumerate().filter(|(at, _)| !self.knows_only_ends || [0, last].contains(at));
+            let fits = ids.map(|(_, id)| match (&id[part], pattern) {
+                (_, Pattern::Any) => Fit::Surely,
+                (Value::Unknown(..), _) => Fit::Perhaps,
+                (known, _) => pattern.fit(known.scalar().unwrap_or("default")),
+            });
+            fits.chain((!member.wild.is_empty()).then_some(Fit::Perhaps)).max().unwrap_or(Fit::No)
+        };
+        [&self.name, &self.namespace].into_iter().enumerate().map(of_part).fold(of_type, Fit::min)
     }
 }

@@ -15,9 +15,11 @@ pub struct Release<'r> {
     /// How many targets there are.
     pub targets: usize,
     pub destination: Destination,
+    /// Those of the targets.
     entries: Vec<Entry<'r>>,
-    /// For each input. It is empty if no walk found any.
-    pub(super) bystanders: Vec<Option<Bystander>>,
+    context: Vec<OnceLock<Vec<Entry<'r>>>>,
+    /// For each input. It is empty in a printed stream.
+    pub(super) roles: Vec<Role>,
 }
 
 /// What becomes of the result, which decides how the inputs relate to each other.
@@ -29,11 +31,20 @@ pub enum Destination {
     Files,
 }
 
-/// Why a file that a walk found is passed by.
+/// What an input is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Bystander {
-    NoResource,
-    ChartTemplate,
+pub enum Role {
+    Manifest,
+    /// It only says how a kustomization changes other resources.
+    Patch,
+    GeneratorData,
+    ChartTemplate {
+        is_yaml: bool,
+    },
+    /// Of Ansible, Jinja or the like.
+    OtherTemplate,
+    Kustomization,
+    Other,
 }
 
 /// A resource's input, and its place there. These sort in the order of the release.
@@ -73,8 +84,38 @@ impl Located<'_> {
 }
 
 impl<'r> Entry<'r> {
+    fn all(input: usize, source: &'r Source) -> impl Iterator<Item = Self> {
+        yaml::split(&source.bytes).map(move |chunk| Self {
+            input,
+            source,
+            chunk,
+            plain_type: OnceLock::new(),
+            parsed: OnceLock::new(),
+        })
+    }
+
+    /// Its resources whose group and kind are `wanted`. It is parsed only if it may hold one.
+    fn resources(&'r self, wanted: impl Fn(&str, &str) -> bool) -> Result<Vec<Located<'r>>, &'r Problem> {
+        if self.plain_type().is_some_and(|(group, kind)| !wanted(group, kind)) {
+            return Ok(Vec::new());
+        }
+        let document = self.document()?;
+        let located = |found| match found {
+            Found::Resource(resource) if wanted(resource.group(), resource.kind) => {
+                Some(Located { input: self.input, source: self.source, document, resource })
+            }
+            _ => None,
+        };
+        Ok(document.root().into_iter().flat_map(k8s::find_resources).filter_map(located).collect())
+    }
+
     pub fn bytes(&self) -> &'r [u8] {
         self.chunk.bytes
+    }
+
+    /// Whether it has the syntax of Go's or Jinja's templates.
+    pub fn is_template(&self) -> bool {
+        ["{{", "{%"].iter().any(|opening| memchr::memmem::find(self.bytes(), opening.as_bytes()).is_some())
     }
 
     /// Within its input.
@@ -105,6 +146,9 @@ impl<'r> Entry<'r> {
         let id = ResourceId::guess(self.bytes());
         let problem = &match self.source.chart {
             Some(_) => problem.clone().help("render the chart with `helm template`, or leave it out with --exclude"),
+            None if self.source.path.is_some() && self.is_template() => {
+                problem.clone().help("if it is a template, render it first, or leave it out with --exclude")
+            }
             None => problem.clone(),
         };
         let diagnostic = match id.as_ref().is_some_and(|id| kinds.all().any(|(_, kind)| kind == id.kind)) {
@@ -121,25 +165,38 @@ impl<'r> Release<'r> {
     }
 
     pub fn within(targets: &'r [Source], context: &'r [Source], destination: Destination) -> Self {
-        let entries = targets.iter().enumerate().flat_map(|(input, source)| {
-            let entry =
-                move |chunk| Entry { input, source, chunk, plain_type: OnceLock::new(), parsed: OnceLock::new() };
-            yaml::split(&source.bytes).map(entry)
-        });
-        let (sources, entries) = (targets.iter().chain(context).collect(), entries.collect());
-        Self { sources, targets: targets.len(), destination, entries, bystanders: Vec::new() }
+        let entries = targets.iter().enumerate().flat_map(|(input, source)| Entry::all(input, source)).collect();
+        let (sources, context) =
+            (targets.iter().chain(context).collect(), context.iter().map(|_| OnceLock::new()).collect());
+        Self { sources, targets: targets.len(), destination, entries, context, roles: Vec::new() }
     }
 
-    /// The inputs that a walk found and that are no manifests.
-    pub fn bystanders(&self) -> impl Iterator<Item = (usize, Bystander)> {
-        self.bystanders.iter().enumerate().filter_map(|(input, why)| Some((input, (*why)?)))
+    pub fn is_stream(&self) -> bool {
+        self.destination == Destination::Stream
     }
 
+    pub fn is_target(&self, input: usize) -> bool {
+        input < self.targets
+    }
+
+    pub fn role(&self, input: usize) -> Role {
+        self.roles.get(input).copied().unwrap_or(Role::Manifest)
+    }
+
+    /// The targets that no step takes.
+    pub fn skipped_inputs(&self) -> impl Iterator<Item = (usize, Role)> {
+        (0..self.targets).map(|input| (input, self.role(input))).filter(|(_, role)| !role.is_stamped())
+    }
+
+    /// Whether any step takes the input of `entry`.
     pub fn is_manifest(&self, entry: &Entry<'_>) -> bool {
-        self.bystanders.get(entry.input).is_none_or(Option::is_none)
+        self.role(entry.input).is_stamped()
     }
 
-    pub(super) fn entries_of(&self, input: usize) -> &[Entry<'r>] {
+    pub fn entries_of(&self, input: usize) -> &[Entry<'r>] {
+        if let Some(place) = input.checked_sub(self.targets) {
+            return self.context[place].get_or_init(|| Entry::all(input, self.sources[input]).collect());
+        }
         let start = |input| self.entries.partition_point(|entry| entry.input < input);
         &self.entries[start(input)..start(input + 1)]
     }
@@ -170,18 +227,9 @@ impl<'r> Release<'r> {
         &'r self,
         wanted: impl Fn(&str, &str) -> bool + Sync,
     ) -> impl Iterator<Item = Result<Vec<Located<'r>>, (&'r Entry<'r>, &'r Problem)>> {
-        let search = |entry: &'r Entry<'r>| {
-            if !self.is_manifest(entry) || entry.plain_type().is_some_and(|(group, kind)| !wanted(group, kind)) {
-                return Ok(Vec::new());
-            }
-            let document = entry.document().map_err(|problem| (entry, problem))?;
-            let located = |found| match found {
-                Found::Resource(resource) if wanted(resource.group(), resource.kind) => {
-                    Some(Located { input: entry.input, source: entry.source, document, resource })
-                }
-                _ => None,
-            };
-            Ok(document.root().into_iter().flat_map(k8s::find_resources).filter_map(located).collect())
+        let search = |entry: &'r Entry<'r>| match self.is_manifest(entry) {
+            true => entry.resources(&wanted).map_err(|problem| (entry, problem)),
+            false => Ok(Vec::new()),
         };
         parallel::map(&self.entries, self.size(), search).into_iter()
     }
@@ -196,8 +244,25 @@ impl<'r> Release<'r> {
             .collect())
     }
 
-    /// Like `resources`, but passes over documents that do not parse.
+    /// Like `resources`, but passes over patches, and over documents that do not parse.
     pub fn readable_resources(&'r self, wanted: impl Fn(&str, &str) -> bool + Sync) -> Vec<Located<'r>> {
-        self.search(wanted).flatten().flatten().collect()
+        self.search(wanted).flatten().flatten().filter(|found| self.role(found.input) != Role::Patch).collect()
+    }
+
+    /// Like `readable_resources`, with those of the context after them.
+    pub fn resources_with_context(&'r self, wanted: impl Fn(&str, &str) -> bool + Sync) -> Vec<Located<'r>> {
+        let context = (self.targets..self.sources.len()).filter(|&input| self.role(input) == Role::Manifest);
+        self.readable_resources(&wanted)
+            .into_iter()
+            .chain(context.flat_map(|input| self.resources_of(input, &wanted)))
+            .collect()
+    }
+
+    /// The readable resources of one input, which may be context.
+    pub fn resources_of(&'r self, input: usize, wanted: impl Fn(&str, &str) -> bool) -> Vec<Located<'r>> {
+        // A file can be a generator's data and a resource at once.
+        let role = self.role(input);
+        let entries = self.entries_of(input).iter().filter(|_| role.is_stamped() || role == Role::GeneratorData);
+        entries.flat_map(|entry| entry.resources(&wanted)).flatten().collect()
     }
 }

@@ -18,7 +18,10 @@ impl Release<'_> {
         for sources in self.sources[..self.targets].chunk_by(|a, b| a.argument == b.argument) {
             let entries;
             (entries, rest) = rest.split_at(rest.partition_point(|entry| entry.source.argument == sources[0].argument));
-            if !holds_resource(entries.iter().filter(|entry| self.is_manifest(entry)))?
+            let is_named_bystander =
+                matches!(sources, [only] if !only.is_found) && !entries.iter().all(|entry| self.is_manifest(entry));
+            if !is_named_bystander
+                && !holds_resource(entries.iter().filter(|entry| self.is_manifest(entry)))?
                 && emptiness == Emptiness::Refused
             {
                 let problem = Problem::new("the input is empty, which --strict refuses");

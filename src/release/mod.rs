@@ -1,13 +1,15 @@
 //! All documents of all inputs, each parsed at most once, and the ways to find resources in them.
 
-mod bystanders;
 mod documents;
 mod index;
 mod manifests;
+mod memo;
 pub mod parallel;
+mod roles;
 mod secrets;
 
-pub use documents::{Address, Bystander, Destination, Entry, Located, Release};
+pub use documents::{Address, Destination, Entry, Located, Release, Role};
 pub use index::Index;
 pub use manifests::Emptiness;
+pub use memo::Memo;
 pub use secrets::secret_ranges;

@@ -51,7 +51,7 @@ pub fn run<'a, 'r>(
 ) -> Result<(Run, Edits<'a>), Error> {
     let processor = Processor { stamper, interest };
     let is_left_open = |entry: &Entry<'_>| left_open.is_some_and(|(open, _)| std::ptr::addr_eq(open, entry));
-    let others = parallel::map(release.entries(), release.size(), |entry| {
+    let others = parallel::map(release.entries(), release.size() + stamper.extra_work(), |entry| {
         (!is_left_open(entry) && release.is_manifest(entry))
             .then(|| processor.visit(entry))?
             .map(|result| (entry.input, Box::new(result)))
@@ -83,7 +83,7 @@ pub fn run<'a, 'r>(
     if stamper.found_no_workload() && release.sources.iter().any(|source| source.is_found) {
         run.messages.add([no_workload_note(release)]);
     }
-    run.bystanders = release.bystanders().collect();
+    run.bystanders = release.skipped_inputs().collect();
     (run.created, run.unreached) = (findings.created, findings.unreached);
     Ok((run, open_edits.unwrap_or_default()))
 }
@@ -153,6 +153,7 @@ impl<'a> Processor<'a, '_> {
         for found in document.root().into_iter().flat_map(k8s::find_resources) {
             match found {
                 Found::Resource(resource) => resources.push(resource),
+                Found::Kindless(_) if self.stamper.is_patch(entry.input) => {}
                 Found::Kindless(mark) => {
                     processed.has_stray = true;
                     let problem = Problem::at(mark, "this document has no `kind`, so it is not a resource");
@@ -220,7 +221,9 @@ impl<'a> Processor<'a, '_> {
             skip: stamped.skip,
             changes: stamped.changes.into_iter().map(KeyChange::from).collect(),
             skipped_keys: stamped.skipped_keys,
-            forecast: stamped.forecast.or(is_workload.then(Forecast::no_effect)),
+            forecast: stamped
+                .forecast
+                .or((is_workload && !self.stamper.is_patch(entry.input)).then(Forecast::no_effect)),
         }
     }
 }

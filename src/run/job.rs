@@ -37,7 +37,8 @@ impl Job<'_> {
     pub fn run(self, files: &mut dyn Files) -> Result<Run, Error> {
         let Self { mut config, flags, sources, context, destination, interest, is_plan, lists_failures, notes } = self;
         let mut release = Release::within(sources, context, destination);
-        release.set_bystanders_aside();
+        let kustomizations = &Kustomizations::of(&release, &|path| files.real_path(path));
+        release.classify(&config.kinds, |input| kustomizations.role_of(input));
         let is_one_stream = matches!(sources, [only] if only.path.is_none());
         let function = is_one_stream.then(|| ResourceList::find(&release)).flatten();
         config.extend(function.as_ref().map(ResourceList::function_config).transpose()?.unwrap_or_default());
@@ -66,7 +67,6 @@ impl Job<'_> {
         };
         let is_forecast_wanted = running.is_some() || interest > Interest::Changes;
         let forecaster = is_forecast_wanted.then_some(Forecaster { kinds: &config.kinds, running, refusals, is_plan });
-        let kustomizations = &Kustomizations::of(&release, &|path| files.real_path(path));
         let context = Context { config: &config, release: &release, kustomizations, previous, running, is_plan };
         let stamper = Stamper::start(context, forecaster, files, &mut messages);
         messages.add(files.later_notes());

@@ -1,6 +1,8 @@
 //! One run: applies the steps to each resource of a release, and gathers the changes.
 
 mod documents;
+mod identity;
+mod in_builds;
 mod job;
 mod result;
 mod selector;

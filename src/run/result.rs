@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::diagnostic::{Collector, Diagnostic, ResourceId};
 use crate::k8s::{Action, Cause, Change, Covered, Field};
 use crate::live::Forecast;
-use crate::release::Bystander;
+use crate::release::Role;
 use crate::stamp::{Created, SkippedKey, Unreached};
 use crate::yaml::Splice;
 
@@ -21,8 +21,8 @@ pub struct Run {
     /// Whether `splices` hold the created resources already, as the items of a `ResourceList`.
     pub created_are_placed: bool,
     pub outcomes: Vec<Outcome>,
-    /// The inputs that are no manifests.
-    pub bystanders: Vec<(usize, Bystander)>,
+    /// The inputs that no step takes.
+    pub bystanders: Vec<(usize, Role)>,
     /// Warnings and notes.
     pub messages: Collector,
     /// The requirements that fail. Unless the job lists them, they are an error.
@@ -97,6 +97,8 @@ pub enum Skip {
     NotSelected,
     NoTemplate,
     Encrypted,
+    Unrendered,
+    IdlePatch,
 }
 
 impl Skip {
@@ -107,6 +109,8 @@ impl Skip {
             Self::Named => "--skip or a config's `skip` names it",
             Self::NotSelected => "it has no marker, and no flag or rule selects it",
             Self::NoTemplate => "it has no pod template",
+            Self::Unrendered => "it cannot be stamped until Helm renders it",
+            Self::IdlePatch => "it is a patch, and no build needs a change in it",
             Self::Encrypted => "it is encrypted by SOPS",
         }
     }

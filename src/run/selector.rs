@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::identity::Identity;
 use crate::config::{self, Config, Reach, Rule, RuleSource, WorkloadPattern};
 use crate::diagnostic::{Fault, Notice, Topic};
 use crate::k8s::{Cause, Field, Origin, Resource};
-use crate::stamp::Subject;
+use crate::stamp::{Built, Standpoint, Subject};
 use crate::yaml::Problem;
 
 /// A rule, and the index of one of its `only` patterns if it has any.
@@ -84,17 +85,19 @@ impl<'r> RuleSelector<'r> {
         }
     }
 
-    /// Whether `skip` leaves out `resource`, which goes by any of `names`.
-    pub fn skips(&self, resource: &Resource<'_>, names: &[&str]) -> bool {
-        let namespace = self.config.namespace_or_default(resource.namespace);
+    /// Whether `skip` leaves out `resource` as it is written.
+    pub fn skips(&self, resource: &Resource<'_>) -> bool {
+        self.is_skipped(&Identity::of(resource, Standpoint::File, self.config))
+    }
+
+    fn is_skipped(&self, identity: &Identity<'_>) -> bool {
         let patterns = self.config.skip.iter().zip(&self.has_skipped);
-        patterns.filter(|(pattern, _)| pattern.matches(resource, names, namespace)).map(|(_, flag)| raise(flag)).count()
-            > 0
+        patterns.filter(|(pattern, _)| identity.is_excepted_by(pattern)).map(|(_, flag)| raise(flag)).count() > 0
     }
 
     /// The rules that select `resource` as it is written, if their conditions hold.
     pub fn rules_for(&self, resource: &Resource<'_>) -> Vec<(usize, &'r Rule)> {
-        self.matching(resource, &[resource.name().unwrap_or_default()], &|key| resource.label(key))
+        self.matching(&Identity::of(resource, Standpoint::File, self.config), &|key| resource.label(key))
     }
 
     /// Gives `subject` the rules that select it, with the labels that it has by now.
@@ -105,16 +108,20 @@ impl<'r> RuleSelector<'r> {
         pods_that_meet: impl Fn(&'d Rule, &mut Subject<'d>) -> Result<Vec<bool>, Fault>,
     ) -> Result<(), Fault> {
         let (resource, labels) = (&subject.workload.resource, &subject.workload.own.labels);
-        let names = [resource.name().unwrap_or_default()];
-        subject.is_skipped = self.skips(resource, &names);
+        let identity = Identity::of(resource, subject.standpoint, self.config);
+        let built = if let Standpoint::Build(built) = subject.standpoint { Some(built) } else { None };
+        subject.is_skipped = self.is_skipped(&identity);
         if subject.is_skipped || !self.config.kinds.is_workload(resource.group(), resource.kind) {
             return Ok(());
         }
-        subject.rules = self.matching(resource, &names, &|key| labels.text(key));
+        subject.rules = self.matching(&identity, &|key| labels.text(key));
         let conditional: Vec<_> =
             subject.rules.iter().copied().filter(|(_, rule)| rule.selection.when.is_some()).collect();
         for (index, rule) in conditional {
-            let verdicts = pods_that_meet(rule, subject)?;
+            let mut verdicts = pods_that_meet(rule, subject)?;
+            let is_unsure =
+                |built: &Built<'_>| rule.selection.when.iter().any(|when| when.facts().overlap(built.unsure.facts));
+            built.filter(is_unsure).into_iter().for_each(|built| verdicts.fill(built.selects_in_doubt));
             if verdicts.contains(&true) {
                 raise(&self.states[index].has_selected);
                 subject.passed_over.extend((0..verdicts.len()).filter(|&pod| !verdicts[pod]).map(|pod| (index, pod)));
@@ -126,30 +133,38 @@ impl<'r> RuleSelector<'r> {
     }
 
     /// In order, with their indexes.
-    fn matching<'l>(
-        &self,
-        resource: &Resource<'_>,
-        names: &[&str],
-        label: &dyn Fn(&str) -> Option<&'l str>,
-    ) -> Vec<(usize, &'r Rule)> {
+    fn matching<'l>(&self, identity: &Identity<'_>, label: &dyn Fn(&str) -> Option<&'l str>) -> Vec<(usize, &'r Rule)> {
         raise(&self.has_seen_workload);
         let Candidates { by_name, by_namespace, by_label, others } = &self.candidates;
-        let namespace = self.config.namespace_or_default(resource.namespace);
-        let named = names.iter().map(|name| by_name.get(name)).chain([by_namespace.get(namespace), Some(others)]);
-        let labelled = by_label.iter().map(|(key, by_value)| by_value.get(label(key)?));
-        let matches = |pattern: &WorkloadPattern| pattern.matches(resource, names, namespace);
+        let mut lists = vec![others];
+        for (index, text) in
+            identity.names.iter().map(|name| (by_name, name)).chain([(by_namespace, &identity.namespace)])
+        {
+            match text {
+                Some(text) => lists.extend(index.get(text)),
+                None => lists.extend(index.values()),
+            }
+        }
+        for (key, by_value) in by_label {
+            match identity.is_unsure_of_label(key) {
+                true => lists.extend(by_value.values()),
+                false => lists.extend(label(key).and_then(|value| by_value.get(value))),
+            }
+        }
 
         let mut selected = Vec::new();
-        for &(index, pattern) in named.chain(labelled).flatten().flatten() {
+        for &(index, pattern) in lists.into_iter().flatten() {
             let (rule, state) = (&self.config.rules[index], &self.states[index]);
             let selection = &rule.selection;
             if let Some(pattern) = pattern {
-                if !matches(&selection.only[pattern]) {
+                if !identity.is_named_by(&selection.only[pattern]) {
                     continue;
                 }
                 raise(&state.has_matched[pattern]);
             }
-            if !selection.except.iter().any(matches) && selection.selector.iter().all(|one| one.matches(label)) {
+            if !selection.except.iter().any(|one| identity.is_excepted_by(one))
+                && selection.selector.iter().all(|one| identity.meets(one, label))
+            {
                 if selection.when.is_none() {
                     raise(&state.has_selected);
                 }
@@ -164,11 +179,8 @@ impl<'r> RuleSelector<'r> {
     /// `--except` limits only the flags, which surprises those who meant to leave the workload alone.
     pub fn note_if_excepted(&self, Subject { workload, notices, .. }: &mut Subject<'_>) {
         let Some(flags) = self.config.rules.last().filter(|rule| rule.source == RuleSource::Flags) else { return };
-        let (resource, mut patterns) = (&workload.resource, flags.selection.except.iter());
-        let namespace = self.config.namespace_or_default(resource.namespace);
-        let Some(pattern) =
-            patterns.find(|one| one.matches(resource, &[resource.name().unwrap_or_default()], namespace))
-        else {
+        let identity = Identity::of(&workload.resource, Standpoint::File, self.config);
+        let Some(pattern) = flags.selection.except.iter().find(|pattern| identity.is_excepted_by(pattern)) else {
             return;
         };
         let drafts = workload.everywhere().flat_map(|template| Field::BOTH.map(|field| template.draft(field)));

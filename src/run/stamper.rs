@@ -1,13 +1,15 @@
 //! Decides whether a resource goes through the steps, and gathers what comes of it.
 
+use super::in_builds::InBuilds;
 use super::result::Skip;
 use super::steps::Steps;
 use crate::config::{self, Config, Reach};
 use crate::diagnostic::{Collector, Diagnostic, Fault, Notice, Topic};
-use crate::guard::encrypted;
+use crate::guard::{charts, encrypted};
 use crate::k8s::{Change, Draft, Field, Resource, Site, Workload};
 use crate::live::{Forecast, Forecaster};
-use crate::stamp::{Context, Files, Findings, Markers, SkippedKey, Subject, Unmet, markers};
+use crate::release::Role;
+use crate::stamp::{Context, Files, Findings, Markers, SkippedKey, Standpoint, Subject, Unmet, markers};
 use crate::yaml::Problem;
 
 pub struct Stamper<'r> {
@@ -47,7 +49,11 @@ impl<'r> Stamper<'r> {
         let (config, steps) = (context.config, Steps::start(context, files, messages)?);
         let opens_all = config.rules.iter().flat_map(config::needs).any(|(.., reach)| reach == Reach::AllWorkloads);
         let selects = config.rules.iter().any(|rule| !rule.selection.is_everything());
-        let reads_all = opens_all || steps.selector.any_acts || selects;
+        let may_bring_marker = |input: usize| markers::may_be_in(&context.release.sources[input].bytes, false);
+        let reads_all = opens_all
+            || steps.selector.any_acts
+            || selects
+            || context.kustomizations.inputs_with_steps().any(may_bring_marker);
         Ok(Self { config, context, steps, forecaster, opens_all, reads_all })
     }
 
@@ -57,38 +63,52 @@ impl<'r> Stamper<'r> {
         self.config.strict || self.reads_all && is_workload || markers::may_be_in(document, is_workload)
     }
 
+    pub(super) fn is_patch(&self, input: usize) -> bool {
+        self.context.release.role(input) == Role::Patch
+    }
+
+    pub(super) fn extra_work(&self) -> usize {
+        self.steps.checksums.extra_work()
+    }
+
     pub(super) fn looks_up(&self, group: &str, kind: &str) -> bool {
         self.steps.looks_up(group, kind)
     }
 
     /// Applies the markers and the rules to `resource`, a part of the input numbered `input`.
     pub fn stamp<'d>(&'d self, resource: &Resource<'d>, input: usize) -> Result<Stamped<'d>, Fault> {
-        let stamped = self.stamp_as_plain_text(resource, input, None);
-        if !resource.is_encrypted {
-            return stamped;
-        }
-        match stamped {
-            Ok(stamped) if stamped.changes.is_empty() => Ok(stamped),
+        let stamped = self.stamp_with(None, resource, input);
+        let is_unrendered = || {
+            let text = &self.context.release.sources[input].bytes[resource.extent()];
+            memchr::memmem::find(text, b"{{").is_some()
+        };
+        let (skip, notice) = match stamped {
             // A marker or a label that is encrypted only looks wrong.
-            Ok(_) | Err(Fault::Here(_)) => {
-                let left = self.stamp_as_plain_text(resource, input, Some(Markers::skipping())).unwrap_or_default();
-                let notices = vec![encrypted::warning(resource)];
-                Ok(Stamped { skip: Some(Skip::Encrypted), notices, unmet: left.unmet, ..Stamped::default() })
+            Err(Fault::Here(_)) if resource.is_encrypted => (Skip::Encrypted, encrypted::warning(resource)),
+            Ok(stamped) if resource.is_encrypted && !stamped.changes.is_empty() => {
+                (Skip::Encrypted, encrypted::warning(resource))
             }
-            Err(fault) => Err(fault),
-        }
+            Err(Fault::Here(problem))
+                if matches!(self.context.release.role(input), Role::ChartTemplate { .. }) && is_unrendered() =>
+            {
+                (Skip::Unrendered, charts::note_on_fault(problem))
+            }
+            _ => return stamped,
+        };
+        let left = self.stamp_with(Some(Markers::skipping()), resource, input).unwrap_or_default();
+        Ok(Stamped { skip: Some(skip), notices: vec![notice], unmet: left.unmet, ..Stamped::default() })
     }
 
     /// `markers` take the place of the resource's own.
-    fn stamp_as_plain_text<'d>(
+    fn stamp_with<'d>(
         &'d self,
+        markers: Option<Markers>,
         resource: &Resource<'d>,
         input: usize,
-        markers: Option<Markers>,
     ) -> Result<Stamped<'d>, Fault> {
-        let (kinds, selector) = (&self.config.kinds, &self.steps.selector);
+        let (kinds, selector, address) = (&self.config.kinds, &self.steps.selector, (input, resource.node.mark()));
         let (is_workload, mut notices) = (kinds.is_workload(resource.group(), resource.kind), Vec::new());
-        let is_skipped = selector.skips(resource, &[resource.name().unwrap_or_default()]);
+        let is_skipped = selector.skips(resource);
         let markers = match markers.or(is_skipped.then(Markers::skipping)) {
             Some(markers) => markers,
             None => self.read_markers(resource, input, &mut notices)?,
@@ -97,38 +117,62 @@ impl<'r> Stamper<'r> {
         let reach = if self.opens_all && is_workload { Some(Reach::AllWorkloads) } else { selector.reach(&rules) };
         let skipped = |skip, notices| Ok(Stamped { skip: Some(skip), notices, ..Stamped::default() });
         let left_alone = markers.skip.then_some(if is_skipped { Skip::Named } else { Skip::Marked });
-        if markers.first.is_none() && reach.is_none() && rules.iter().all(|(_, rule)| rule.selection.when.is_none()) {
-            return skipped(
-                left_alone.unwrap_or(if is_workload { Skip::NotSelected } else { Skip::NotAWorkload }),
-                notices,
-            );
+
+        // In a build, it may have another namespace, other labels and other markers.
+        let may_be_stamped = markers.first.is_some() || is_workload && self.reads_all;
+        let appearances = if may_be_stamped { self.steps.overlays.appearances(address) } else { Vec::new() };
+        let is_idle =
+            markers.first.is_none() && reach.is_none() && rules.iter().all(|(_, rule)| rule.selection.when.is_none());
+        if appearances.is_empty() && (is_idle || self.is_patch(input)) {
+            let skip = if self.is_patch(input) {
+                Skip::IdlePatch
+            } else if is_workload {
+                Skip::NotSelected
+            } else {
+                Skip::NotAWorkload
+            };
+            return skipped(left_alone.unwrap_or(skip), notices);
         }
         let is_required = !is_skipped && rules.iter().any(|(_, rule)| !rule.requirements.is_empty());
         let workload = match (Workload::of(resource, kinds), left_alone) {
             (Err(_), Some(skip)) if !is_required => return skipped(skip, notices),
             (opened, _) => opened?,
         };
-        if workload.pods().is_empty() {
+        let lacks_pods = workload.pods().is_empty() && !self.is_patch(input);
+        if lacks_pods {
             notices.extend(markers.without_template(resource));
-            if reach <= Some(Reach::SelectedPods) {
+            if reach <= Some(Reach::SelectedPods) && appearances.is_empty() {
                 return skipped(left_alone.unwrap_or(Skip::NoTemplate), notices);
             }
         }
 
-        let mut subject = Subject::new(workload, (input, resource.node.mark()), markers, notices);
+        let mut subject = Subject::new(workload, address, markers, Vec::new());
+        subject.standpoint = if appearances.is_empty() { Standpoint::File } else { Standpoint::FileOfBuilds };
         self.steps.run(&mut subject)?;
-        let is_passed_over = subject.rules.is_empty() && subject.markers.first.is_none() && !self.opens_all;
-        let Subject { workload, mut notices, unmet, skipped_keys, adds_resource, held, .. } = subject;
-        notices.extend(adds_resource.then(|| encrypted::warning(resource)));
+        let is_passed_over =
+            subject.rules.is_empty() && subject.markers.first.is_none() && !self.opens_all && appearances.is_empty();
+        let Subject { workload, notices: of_steps, mut unmet, skipped_keys, app, held, .. } = subject;
+        notices.extend(of_steps);
         let changes = workload.changes(&mut notices)?;
-        Ok(Stamped {
-            skip: left_alone.or(is_passed_over.then_some(Skip::NotSelected)).filter(|_| changes.is_empty()),
-            forecast: self.forecaster.as_ref().map(|one| one.forecast(&workload, held, &mut notices)).transpose()?,
-            changes,
-            skipped_keys: distinct(skipped_keys),
-            notices: distinct(notices),
-            unmet: distinct(unmet),
-        })
+        let forecast = if appearances.is_empty() {
+            self.forecaster.as_ref().map(|one| one.forecast(&workload, held, &mut notices)).transpose()?
+        } else {
+            let in_builds =
+                InBuilds::of(address, &self.steps, self.config, self.context.release, self.forecaster.as_ref())?;
+            unmet.extend(in_builds.unmet);
+            notices.extend(in_builds.notices);
+            in_builds.forecast
+        };
+        match app {
+            Some(_) if resource.is_encrypted => notices.push(encrypted::warning(resource)),
+            Some(app) => self.steps.requests.add(address, app, appearances),
+            None => {}
+        }
+        let skip = left_alone
+            .or(is_passed_over.then_some(Skip::NotSelected))
+            .or(lacks_pods.then_some(Skip::NoTemplate).filter(|_| reach <= Some(Reach::SelectedPods)));
+        let (skipped_keys, notices, unmet) = (distinct(skipped_keys), distinct(notices), distinct(unmet));
+        Ok(Stamped { skip: skip.filter(|_| changes.is_empty()), forecast, changes, skipped_keys, notices, unmet })
     }
 
     /// Also says why a marker, or the whole resource, would go unseen.
@@ -145,13 +189,13 @@ impl<'r> Stamper<'r> {
         } else if resource.api_version.is_empty()
             && self.steps.selector.any_acts
             && kinds.all().any(|(_, kind)| kind == resource.kind)
-            && !self.context.kustomizations.is_patch(input)
+            && !self.is_patch(input)
         {
             let problem = Problem::at(resource.node.mark(), "it has no apiVersion, so flags and rules skip it");
             notices.push(Topic::NoApiVersion.warning(problem));
         }
         let markers = Markers::read(resource, notices)?;
-        if is_workload && !markers.skip {
+        if is_workload && !markers.skip && !self.is_patch(input) {
             notices.extend(markers::astray(resource, kinds));
         }
         Ok(markers)

@@ -2,17 +2,21 @@
 
 use super::selector::RuleSelector;
 use crate::check::selectors::Selectors;
-use crate::check::{pod_keys, requirements, unreached};
+use crate::check::{placeholders, pod_keys, requirements, unreached};
 use crate::diagnostic::{Collector, Diagnostic, Fault};
-use crate::guard::overlays::Overlays;
+use crate::guard::overlays::{Judge, Overlays};
 use crate::guard::{charts, hold};
 use crate::k8s::Workload;
+use crate::kustomize::Unseen;
+use crate::release::Role;
 use crate::stamp::assign::Assigner;
 use crate::stamp::checksum::Checksums;
 use crate::stamp::copy::Copier;
-use crate::stamp::keptn::Keptn;
+use crate::stamp::keptn_requests::{self, KeptnRequests};
 use crate::stamp::values::Values;
-use crate::stamp::{Context, Files, Findings, Subject, image_tags, preserve};
+use crate::stamp::{
+    Context, Files, Findings, Standpoint, Subject, Unreached, UnreachedSort, image_tags, keptn, preserve,
+};
 use crate::yaml::Problem;
 
 /// Rules that change what selects them get this many rounds to come to rest.
@@ -25,9 +29,9 @@ pub struct Steps<'r> {
     assigner: Assigner<'r>,
     copier: Copier<'r>,
     values: Values,
-    checksums: Checksums<'r>,
-    keptn: Keptn<'r>,
-    overlays: Overlays<'r>,
+    pub checksums: Checksums<'r>,
+    pub requests: KeptnRequests<'r>,
+    pub overlays: Overlays<'r>,
     selectors: Selectors<'r>,
 }
 
@@ -40,21 +44,25 @@ impl<'r> Steps<'r> {
             copier: Copier::new(context.config),
             values: Values::read(context, files, messages)?,
             checksums: Checksums::new(context),
-            keptn: Keptn::new(context),
+            requests: KeptnRequests::new(context),
             overlays: Overlays::new(context),
             selectors: Selectors::new(context),
         })
     }
 
     pub fn run<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
-        // Stamp.
-        preserve::hide_carried(subject)?;
-        self.stamp_until_at_rest(subject)?;
+        let is_patch = self.context.release.role(subject.input()) == Role::Patch;
+
+        // Stamp. A patch is no workload, and gets only what the builds need of it.
+        let stamped = if is_patch { Ok(()) } else { Judge::stamp(self, subject) };
 
         // Guard.
-        self.overlays.guard(subject)?;
+        match subject.standpoint {
+            Standpoint::FileOfBuilds => self.overlays.guard(subject, stamped.err(), self)?,
+            _ => stamped?,
+        }
         charts::guard(self.context, subject);
-        if !subject.is_left_alone() {
+        if !is_patch && !subject.is_left_alone() {
             preserve::carry_over_and_record(self.context, subject)?;
             hold::hold(self.context, subject)?;
         }
@@ -62,13 +70,20 @@ impl<'r> Steps<'r> {
         // Check.
         self.selectors.check(subject)?;
         pod_keys::check(self.context, subject)?;
+        placeholders::check(self.context, subject)?;
         self.selector.note_if_excepted(subject);
-        requirements::check(subject);
+        if matches!(subject.standpoint, Standpoint::File) {
+            requirements::check(subject);
+        }
         Ok(())
     }
 
-    fn stamp<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
-        self.selector.select(subject, |rule, subject| self.assigner.pods_that_meet(rule, subject))?;
+    pub fn select<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
+        self.selector.select(subject, |rule, subject| self.assigner.pods_that_meet(rule, subject))
+    }
+
+    fn stamp_once<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
+        self.select(subject)?;
         if subject.is_left_alone() {
             return Ok(());
         }
@@ -91,18 +106,18 @@ impl<'r> Steps<'r> {
 
         // These derive from the combined result.
         self.checksums.stamp(subject)?;
-        self.keptn.stamp(subject)
+        keptn::stamp(self.context, subject)
     }
 
     /// Stamps the result again until nothing changes, so that a second run will change nothing either.
     fn stamp_until_at_rest<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
-        self.stamp(subject)?;
+        self.stamp_once(subject)?;
         if !may_read_its_own_result(subject) {
             return Ok(());
         }
         for _ in 1..MOST_ROUNDS {
             let mut next = subject.for_next_round();
-            self.stamp(&mut next)?;
+            self.stamp_once(&mut next)?;
             if !subject.take_round(next) {
                 return Ok(());
             }
@@ -114,7 +129,7 @@ impl<'r> Steps<'r> {
     /// Whether a step may look for resources of this type later on, so that their trees are worth keeping.
     pub fn looks_up(&self, group: &str, kind: &str) -> bool {
         Checksums::looks_up(group, kind)
-            || Keptn::looks_up(group, kind)
+            || keptn_requests::is_request(group, kind)
             || Selectors::looks_up(group, kind)
             || !self.context.kustomizations.is_empty()
     }
@@ -125,11 +140,37 @@ impl<'r> Steps<'r> {
         findings.messages.extend(self.selector.complaints().into_iter().map(Diagnostic::from));
         self.copier.finish(&mut findings);
         self.checksums.finish(&mut findings);
-        self.keptn.finish(&mut findings)?;
+        self.requests.finish(&mut findings)?;
         if self.selector.any_acts {
+            findings.unreached.extend(self.unseen_by_kustomizations());
             unreached::report(self.context, &mut findings);
         }
         Ok(findings)
+    }
+
+    fn unseen_by_kustomizations(&self) -> impl Iterator<Item = Unreached> {
+        let Context { release, kustomizations, .. } = self.context;
+        kustomizations.unseen().filter(|(_, input)| release.is_target(*input)).filter_map(|(unseen, input)| {
+            let (sort, detail) = match unseen {
+                Unseen::Chart(name) => (UnreachedSort::KustomizeChart, name),
+                Unseen::Remote(address) => (UnreachedSort::RemoteBase, address),
+                Unseen::Other => return None,
+            };
+            Some(Unreached {
+                sort,
+                input: release.sources[input].name.clone(),
+                line: None,
+                resource: None,
+                detail: Some(detail.clone()),
+            })
+        })
+    }
+}
+
+impl Judge for Steps<'_> {
+    fn stamp<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
+        preserve::hide_carried(subject)?;
+        self.stamp_until_at_rest(subject)
     }
 }
 

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::app::App;
+use super::built::Standpoint;
 use super::markers::Markers;
 use crate::config::Rule;
 use crate::diagnostic::{Fault, Notice};
-use crate::k8s::{Field, Store, Workload};
+use crate::k8s::{Field, Origin, Store, Workload};
+use crate::kustomize::Blame;
 use crate::live::Key;
 use crate::release::Address;
 use crate::yaml::Problem;
@@ -17,6 +20,7 @@ pub struct Subject<'d> {
     pub workload: Workload<'d>,
     /// Where its file has it.
     pub address: Address,
+    pub standpoint: Standpoint<'d>,
     pub markers: Markers,
     /// `--skip` names it.
     pub is_skipped: bool,
@@ -27,22 +31,21 @@ pub struct Subject<'d> {
     pub notices: Vec<Notice>,
     pub unmet: Vec<Unmet>,
     pub skipped_keys: Vec<SkippedKey>,
-    pub config_use: ConfigUse,
-    /// It asks for a new resource beside it, which its encrypted file cannot take.
-    pub adds_resource: bool,
+    pub config_use: ConfigUse<'d>,
+    /// Its Keptn app, if a rule asks for that.
+    pub app: Option<App>,
     /// The keys that are left as the running workload has them.
     pub held: BTreeSet<Key>,
 }
 
 /// What a workload's checksums rest on.
 #[derive(Clone, Default)]
-pub struct ConfigUse {
-    pub is_asked: bool,
+pub struct ConfigUse<'d> {
+    /// The site of each pod that is to get one, who asks, and why the pod may get other data than the files have.
+    pub asked: Vec<(String, Origin<'d>, Vec<Blame>)>,
     /// The ConfigMaps and Secrets that count, whether or not the release holds them.
     pub names: Vec<(Store, String)>,
     pub covered: Vec<Address>,
-    /// Whether a SealedSecret or an ExternalSecret counts for its Secret.
-    pub has_stand_ins: bool,
 }
 
 /// A requirement that a pod fails.
@@ -67,7 +70,8 @@ impl SkippedKey {
 
 impl<'d> Subject<'d> {
     pub fn new(workload: Workload<'d>, address: Address, markers: Markers, notices: Vec<Notice>) -> Self {
-        let (is_skipped, rules, passed_over, unmet, skipped_keys, config_use, adds_resource, held) = Default::default();
+        let (is_skipped, rules, passed_over, unmet, skipped_keys, config_use, app, standpoint, held) =
+            Default::default();
         Self {
             workload,
             address,
@@ -79,7 +83,8 @@ impl<'d> Subject<'d> {
             unmet,
             skipped_keys,
             config_use,
-            adds_resource,
+            app,
+            standpoint,
             held,
         }
     }
@@ -125,6 +130,7 @@ impl<'d> Subject<'d> {
     /// It as a second run would find it.
     pub fn for_next_round(&self) -> Self {
         let mut next = Self::new(self.workload.clone(), self.address, self.markers.clone(), Vec::new());
+        next.standpoint = self.standpoint;
         for template in next.workload.everywhere_mut() {
             Field::BOTH.into_iter().for_each(|field| template.draft_mut(field).settle());
         }
@@ -146,9 +152,10 @@ impl<'d> Subject<'d> {
         self.rules.extend(new_rules);
         self.rules.sort_by_key(|(index, _)| *index);
         if differs {
+            self.app = next.app.or(self.app.take());
             (self.workload, self.markers) = (next.workload, next.markers);
             self.config_use =
-                if next.config_use.is_asked { next.config_use } else { std::mem::take(&mut self.config_use) };
+                if !next.config_use.asked.is_empty() { next.config_use } else { std::mem::take(&mut self.config_use) };
         }
         differs
     }

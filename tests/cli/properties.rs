@@ -88,7 +88,10 @@ fn a_second_run_changes_nothing() {
 /// Strict mode parses every document, where a plain run looks for a marker in the raw text.
 #[test]
 fn skipping_a_document_gives_what_parsing_it_gives() {
-    let parsing = Filter::from_config("{apiVersion: podstamp/v1, kind: Config, rules: [{strict: true}]}").unwrap();
+    let parsing = Filter::from_config(
+        "{apiVersion: podstamp/v1, kind: Config, rules: [{strict: true}], allow: [misplaced-marker]}",
+    )
+    .unwrap();
     let spellings = ["podstamp/copy", r#""\x70odstamp/copy""#, r#""pod\u0073tamp/copy""#, "unrelated"];
     let mut changed = 0;
     for case in cases(true).filter(|case| !case.is_json) {

@@ -1,7 +1,8 @@
-//! The two stored formats. The reference describes them, and changing one restarts every user's pods.
+//! The entries of a ConfigMap or a Secret, and their digests.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Bound::{Excluded, Included};
 use std::sync::OnceLock;
 
 use sha2::{Digest as _, Sha256};
@@ -9,7 +10,7 @@ use sha2::{Digest as _, Sha256};
 use crate::k8s::{Resource, Store, Use};
 use crate::yaml::{self, Mark, Node, Problem};
 
-type Digest = [u8; 32];
+pub type Digest = [u8; 32];
 
 /// The entries of one object. Errors name the key, and never the value.
 #[derive(Default)]
@@ -21,7 +22,7 @@ pub struct Contents<'d> {
     /// The first value that should be base64 and is not.
     pub not_base64: Option<(String, Mark)>,
     whole: OnceLock<Digest>,
-    of_each_value: OnceLock<Vec<Digest>>,
+    of_each_value: OnceLock<BTreeMap<String, Digest>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,48 +82,28 @@ impl<'d> Contents<'d> {
         }
     }
 
-    fn whole(&self) -> &Digest {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn whole(&self) -> &Digest {
         let parts = || self.entries.iter().flat_map(|(key, value)| [key.as_bytes(), value]);
         self.whole.get_or_init(|| parts().fold(Sha256::new(), with_length).finalize().into())
     }
 
     /// The keys that `usage` covers, each with the digest of its value.
-    fn covered_by(&self, usage: &Use<'_>) -> impl Iterator<Item = (&str, &Digest)> {
-        let digest_each = || self.entries.values().map(|value| Sha256::digest(value).into()).collect();
-        let all = self.entries.keys().map(|key| &**key).zip(self.of_each_value.get_or_init(digest_each));
-        all.filter(|(key, _)| self.is_templated || key.starts_with('/') || usage.reads(key))
+    pub fn covered_by(&self, usage: &Use<'_>) -> impl Iterator<Item = (&str, &Digest)> {
+        let digest_each =
+            || self.entries.iter().map(|(key, value)| (key.to_string(), Sha256::digest(value).into())).collect();
+        let all = self.of_each_value.get_or_init(digest_each);
+        let is_all = usage.reads_all || self.is_templated;
+        let paths = all.range::<str, _>((Included("/"), Excluded("0")));
+        let named = usage.keys.iter().filter_map(|&key| all.get_key_value(key));
+        let some: BTreeMap<_, _> = paths.chain(named).filter(|_| !is_all).collect();
+        is_all.then_some(all).into_iter().flatten().chain(some).map(|(key, digest)| (&**key, digest))
     }
 }
 
-fn with_length(hash: Sha256, part: &[u8]) -> Sha256 {
+pub fn with_length(hash: Sha256, part: &[u8]) -> Sha256 {
     hash.chain_update((part.len() as u64).to_be_bytes()).chain_update(part)
-}
-
-/// One object as a pod uses it.
-#[derive(Clone, Copy)]
-pub struct Part<'a> {
-    pub store: Store,
-    /// As the pod refers to it.
-    pub name: &'a str,
-    pub usage: &'a Use<'a>,
-    pub contents: &'a Contents<'a>,
-}
-
-fn to_hex(hash: Sha256) -> String {
-    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-pub fn plain(parts: &[Part<'_>]) -> String {
-    to_hex(parts.iter().map(|part| part.contents.whole()).fold(Sha256::new(), Sha256::chain_update))
-}
-
-pub fn precise(parts: &[Part<'_>]) -> String {
-    let mut hash = Sha256::new();
-    for Part { store, name, usage, contents } in parts {
-        for (key, digest) in contents.covered_by(usage) {
-            hash = [store.kind(), name, key].map(str::as_bytes).into_iter().fold(hash, with_length);
-            hash.update(digest);
-        }
-    }
-    to_hex(hash)
 }

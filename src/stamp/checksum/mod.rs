@@ -3,28 +3,36 @@
 mod coverage;
 mod digest;
 mod directory;
+mod hasher;
+mod objects;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use self::coverage::Coverage;
+use self::coverage::{Coverage, Lookup, Rivals};
 use self::directory::{Directory, Referrer};
+use self::hasher::Hasher;
+use self::objects::Objects;
+use super::built::Standpoint;
 use super::context::{Context, Findings};
 use super::markers::{CHECKSUM_SOURCES, CHECKSUMS};
-use super::subject::{ConfigUse, SkippedKey, Subject};
-use crate::config::{ChecksumMode, Config};
+use super::subject::{SkippedKey, Subject};
+use crate::config::ChecksumMode;
 use crate::diagnostic::{Diagnostic, Fault, Topic};
 use crate::k8s::{Cause, Facts, Origin, Store, keys, uses_of};
-use crate::kustomize::Kustomizations;
-use crate::release::Release;
 use crate::yaml::Problem;
 
+/// Hashing a Secret takes as long as parsing this many bytes.
+const BYTES_PER_SECRET: usize = 1 << 20;
+
 pub struct Checksums<'r> {
-    config: &'r Config,
-    release: &'r Release<'r>,
-    kustomizations: &'r Kustomizations,
-    /// Only a marker may reveal that these are needed.
-    stores: OnceLock<Result<Directory<'r>, Diagnostic>>,
-    stand_ins: OnceLock<Result<Directory<'r>, Diagnostic>>,
+    context: Context<'r>,
+    objects: Objects<'r>,
+    /// Only a marker may reveal that these are needed. An error is a ConfigMap or a Secret that cannot be read.
+    stores: OnceLock<Result<usize, Diagnostic>>,
+    stand_ins: OnceLock<Result<usize, Diagnostic>>,
+    directory: OnceLock<Directory<'r>>,
+    hasher: Hasher,
+    rivals: Rivals,
 }
 
 /// The most that the marker or any rule asks for, unless the marker opts out.
@@ -36,22 +44,44 @@ fn mode_of<'d>(subject: &Subject<'d>, pod: usize) -> Option<(ChecksumMode, Origi
 }
 
 impl<'r> Checksums<'r> {
-    pub fn new(Context { config, release, kustomizations, .. }: Context<'r>) -> Self {
-        Self { config, release, kustomizations, stores: OnceLock::new(), stand_ins: OnceLock::new() }
+    pub fn new(context: Context<'r>) -> Self {
+        let (stores, stand_ins, directory, hasher, rivals) = Default::default();
+        Self { context, objects: Objects::new(context.release), stores, stand_ins, directory, hasher, rivals }
     }
 
     pub fn looks_up(group: &str, kind: &str) -> bool {
         Store::of(group, kind).is_some()
     }
 
-    pub fn stamp(&self, subject: &mut Subject<'_>) -> Result<(), Fault> {
-        let asked = mode_of(subject, 0);
-        let Subject { workload, address: (input, _), markers, notices, skipped_keys, config_use, .. } = subject;
-        // The webhook sees no release, so it can neither write a checksum nor miss an object.
-        let Some(source) = self.release.sources.get(*input).filter(|_| !workload.pods().is_empty()) else {
-            return Ok(());
+    /// The work that hashing adds to the run, in bytes of input, so that even a small one is spread over the cores.
+    pub fn extra_work(&self) -> usize {
+        let is_asked = self.context.config.rules.iter().any(|rule| rule.checksums.is_some());
+        let entries = self.context.release.entries().iter().filter(|_| is_asked);
+        entries.filter(|entry| entry.plain_type() == Some(("", "Secret"))).take(64).count() * BYTES_PER_SECRET
+    }
+
+    /// Fails if an object that `mode` could cover cannot be read.
+    fn read_targets(&self, mode: ChecksumMode) -> Result<(), &Diagnostic> {
+        let count = |stand_ins: bool| {
+            let is_wanted =
+                |group: &str, kind: &str| Store::of(group, kind).is_some_and(|store| store.is_stand_in() == stand_ins);
+            self.context.release.resources(is_wanted).map(|found| found.len())
         };
-        let Some((mode, by)) = asked else {
+        self.stores.get_or_init(|| count(false)).as_ref()?;
+        if mode == ChecksumMode::Precise {
+            self.stand_ins.get_or_init(|| count(true)).as_ref().map(drop)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn stamp(&self, subject: &mut Subject<'_>) -> Result<(), Fault> {
+        let Context { config, release, .. } = self.context;
+        let modes: Vec<_> = (0..subject.workload.pods().len()).map(|pod| mode_of(subject, pod)).collect();
+        let Subject { workload, address, standpoint, markers, notices, skipped_keys, config_use, .. } = subject;
+        // The webhook sees no release, so it can neither write a checksum nor miss an object.
+        let Some(source) = release.sources.get(address.0).filter(|_| !modes.is_empty()) else { return Ok(()) };
+        let Some(mode) = modes.iter().flatten().map(|(mode, _)| *mode).max() else {
             if let (Some((_, mark)), None) = (&markers.checksum_sources, markers.checksums) {
                 let message = format!("{CHECKSUM_SOURCES} has no effect, since nothing asks for a checksum here");
                 let problem = Problem::at(*mark, message).help("add --checksums, or the marker podstamp/checksums");
@@ -59,37 +89,46 @@ impl<'r> Checksums<'r> {
             }
             return Ok(());
         };
-
-        let directory = |stores: &[Store]| Directory::new(self.config, self.release, self.kustomizations, stores);
-        let stores = self.stores.get_or_init(|| directory(&[Store::ConfigMap, Store::Secret])).as_ref()?;
-        let stand_ins = match self.stand_ins.get_or_init(|| directory(&Store::STAND_INS)) {
-            Err(fault) if mode == ChecksumMode::Precise => return Err(fault.into()),
-            read => read.as_ref().ok(),
+        self.read_targets(mode)?;
+        let lookup = match standpoint {
+            Standpoint::FileOfBuilds => return Ok(()),
+            Standpoint::Build(built) if !built.appearance.build.is_just_a_file => {
+                Lookup::Build(built.appearance, config.namespace.as_deref())
+            }
+            _ => Lookup::Input(self.directory.get_or_init(|| Directory::new(config, release, &self.objects))),
         };
-        let resource = workload.resource.clone();
-        let mut coverage =
-            Coverage { mode, stores, stand_ins, referrer: Referrer { resource: &resource, source }, notices };
+        let (resource, Self { objects, hasher, rivals, .. }) = (workload.resource.clone(), self);
+        let referrer = Referrer { resource: &resource, source };
+        let mut coverage = Coverage { mode, release, objects, lookup, hasher, rivals, referrer, notices };
         let mut matched = Vec::new();
-        for pod in workload.pods_mut() {
-            let mut uses = pod.site.pod_spec().map(uses_of).unwrap_or_default();
+        for (pod, (mode, by)) in workload.pods_mut().iter_mut().zip(modes).filter_map(|(pod, mode)| Some((pod, mode?)))
+        {
+            coverage.mode = mode;
+            let mut uses = uses_of(&pod.site);
             if let Some((sources, _)) = &markers.checksum_sources {
                 matched.extend(coverage.choose(&mut uses, sources));
             }
             let checksum = coverage.checksum(&uses).map_err(Fault::Elsewhere)?;
             let counted = uses.iter().filter(|(_, usage)| usage.is_direct || mode == ChecksumMode::Precise);
-            let ConfigUse { is_asked, names, covered, has_stand_ins } = config_use;
-            *is_asked = true;
-            names.extend(counted.map(|(&(store, name), _)| (store, name.to_owned())));
-            covered.extend(checksum.covered);
-            *has_stand_ins = mode == ChecksumMode::Precise;
-            if let Some(text) = checksum.text {
-                let cause = Cause::Derived(Facts { config: true, ..Facts::default() });
-                pod.annotations.put_text(keys::CONFIG_CHECKSUM, Some(&text), cause, by);
-                continue;
-            }
-            let reason = match checksum.misses_for_namespace {
-                true => "what the pod uses is in another namespace; see --namespace",
-                false => "the pod uses no ConfigMap or Secret of the input",
+            config_use.names.extend(counted.map(|(&(store, name), _)| (store, name.to_owned())));
+            config_use.covered.extend(checksum.addresses);
+            config_use.asked.push((pod.site.identity.clone(), by, checksum.doubts.clone()));
+            let reason = match checksum.text {
+                Some(_) if !checksum.doubts.is_empty() && matches!(standpoint, Standpoint::File) => {
+                    let file = &release.sources[checksum.doubts[0].by].name;
+                    let problem =
+                        Problem::new(format!("an object in {file} cannot be read, so the checksum is left as it is"));
+                    coverage.notices.push(Topic::NotCovered.warning(problem));
+                    "an object that the pod uses cannot be read"
+                }
+                Some(text) => {
+                    let cause = Cause::Derived(Facts { config: true, ..Facts::default() });
+                    pod.annotations.put_text(keys::CONFIG_CHECKSUM, Some(&text), cause, by);
+                    pod.annotations.explain(keys::CONFIG_CHECKSUM, Some(Arc::new(checksum.covered)));
+                    continue;
+                }
+                None if checksum.misses_for_namespace => "what the pod uses is in another namespace; see --namespace",
+                None => "the pod uses no ConfigMap or Secret of the input",
             };
             skipped_keys.push(SkippedKey::new(keys::CONFIG_CHECKSUM, reason));
         }
@@ -99,13 +138,21 @@ impl<'r> Checksums<'r> {
         Ok(())
     }
 
-    /// One note for each object, however many pods use it.
     pub fn finish(&self, findings: &mut Findings) {
-        for object in self.stores.get().into_iter().flatten().flat_map(|directory| &directory.objects) {
+        // One note for each object, however many pods use it.
+        for object in self.objects.read() {
             if let Some((key, mark)) = object.used_contents().and_then(|contents| contents.not_base64.as_ref()) {
                 let problem = Problem::at(*mark, format!("{key} is not base64, so the checksum takes it as written"));
                 findings.messages.push(object.located.locate(Topic::NotBase64.note(problem)));
             }
+        }
+        let has_none = matches!(self.stores.get(), Some(Ok(0)))
+            && (0..self.context.release.sources.len()).all(|input| self.objects.of(input).is_empty());
+        if self.context.is_plan && has_none && self.context.kustomizations.is_empty() {
+            let problem = Problem::new("the input holds no ConfigMap or Secret, so the plan shows no checksum");
+            findings.messages.push(
+                Topic::NoConfig.note(problem.help("include them, as in `kubectl get deploy,sts,ds,cm,secret`")).into(),
+            );
         }
     }
 }

@@ -1,0 +1,302 @@
+//! Decides what one file gets, given what each of its builds wants.
+//!
+//! A workload in a build is made of layers: its base, and the patches that have files of their own.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::judgement::{Judge, Judgement, Slot, Want};
+use crate::k8s::{Cause, Field, Origin, Selector, Site};
+use crate::kustomize::{Appearance, Blame, Builds, Effect, Key, Value};
+use crate::release::{Address, Memo, Role};
+use crate::stamp::Context;
+
+/// Why a layer does not get what a build wants.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    Doubt(BTreeSet<Blame>),
+    /// The inputs of two builds.
+    Disagreement(usize, usize),
+    /// The input that relies on the key.
+    Reliance(usize),
+    /// The input of a build whose selector needs the label as it is.
+    Selector(usize),
+    /// Stamping a build would fail.
+    Failure,
+    /// The key is moved, and does not reach all the pods.
+    NoArrival,
+}
+
+#[derive(Clone, Default)]
+pub struct Decision<'r> {
+    pub write: Option<Want<'r>>,
+    pub obstacle: Option<Obstacle>,
+    /// Every build takes the key from a later layer or step.
+    pub is_free: bool,
+}
+
+/// One layer or step, and what it does to one key.
+struct Touch {
+    layer: Option<Address>,
+    by: usize,
+    /// `None` if it leaves the key alone.
+    value: Option<Option<Value>>,
+    /// It replaces the whole map.
+    is_whole: bool,
+}
+
+/// How one build comes by one key.
+#[derive(Default)]
+pub struct Trail {
+    touches: Vec<Touch>,
+    /// The last place of each layer.
+    places: HashMap<Address, usize>,
+    /// The place of the touch that has to hold the value.
+    owner: usize,
+    /// The first input that would break if the key changed, and the first that would if it were added.
+    relied_on_by: Option<usize>,
+    read_by: Option<usize>,
+    selectors: Vec<(Arc<Selector>, usize)>,
+}
+
+pub struct Decider<'r> {
+    context: Context<'r>,
+    pub builds: Builds<'r>,
+    judgements: Memo<(usize, usize), Arc<Judgement<'r>>>,
+    trails: Memo<((usize, usize), Slot), Option<Arc<Trail>>>,
+    decisions: Memo<(Address, Slot), Decision<'r>>,
+    /// The maps that each layer can take keys in.
+    open_maps: Memo<usize, Arc<HashSet<(Address, String, Field)>>>,
+}
+
+fn text_of(value: Option<&Value>) -> Option<&str> {
+    value.map(|value| value.as_before().scalar().unwrap_or_default())
+}
+
+impl<'r> Decider<'r> {
+    pub fn new(context: Context<'r>) -> Self {
+        let (judgements, trails, decisions, open_maps) = Default::default();
+        let builds = Builds::new(context.kustomizations, context.release, &context.config.kinds);
+        Self { context, builds, judgements, trails, decisions, open_maps }
+    }
+
+    pub fn judgement(&self, appearance: &Appearance, judge: &dyn Judge) -> Arc<Judgement<'r>> {
+        self.judgements.get(appearance.id(), || Judgement::of(appearance, self.context.config, judge).into())
+    }
+
+    /// Whether the file of `layer` has a place for `slot`. That does not depend on whether this run may edit it.
+    pub fn has_place(&self, layer: Address, slot: &Slot) -> bool {
+        let Context { release, config, .. } = self.context;
+        let maps = self.open_maps.get(layer.0, || {
+            let (is_patch, mut maps) = (release.role(layer.0) == Role::Patch, HashSet::new());
+            for found in
+                release.resources_of(layer.0, |_, _| true).into_iter().filter(|found| !found.resource.is_encrypted)
+            {
+                let sites =
+                    config.kinds.sites(&found.resource).into_iter().flatten().chain(Site::own(found.resource.node));
+                for (site, field) in sites.flat_map(|site| Field::BOTH.map(|field| (site.clone(), field))) {
+                    maps.extend(
+                        (!is_patch || merges_into(&site, field)).then(|| (found.address(), site.identity, field)),
+                    );
+                }
+            }
+            maps.into()
+        });
+        maps.contains(&(layer, slot.site.clone(), slot.field))
+    }
+
+    fn may_edit(&self, layer: Address, slot: &Slot) -> bool {
+        let release = self.context.release;
+        release.is_target(layer.0) && release.role(layer.0).is_stamped() && self.has_place(layer, slot)
+    }
+
+    /// `None` if the build lacks the site.
+    fn trail(&self, appearance: &Appearance, slot: &Slot, judge: &dyn Judge) -> Option<Arc<Trail>> {
+        self.trails.get((appearance.id(), slot.clone()), || {
+            let judgement = self.judgement(appearance, judge);
+            let mut trail = follow(appearance, &judgement.path_of(slot)?)?;
+            // A patch that brings the marker, or the value to copy, gets the key too.
+            let sources = judgement.wants.get(slot).filter(|_| trail.owner == 0).into_iter().flat_map(|want| {
+                let marker =
+                    if let Origin::Marker(marker) = want.by { Some((Field::Annotations, marker)) } else { None };
+                (want.cause == Cause::Copied).then_some((slot.field, &*slot.key)).into_iter().chain(marker)
+            });
+            let bringers = sources.filter_map(|(field, key)| {
+                let source = follow(appearance, &Key::path(&["metadata", field.key(), key]))?;
+                source.touches[source.owner].layer.filter(|&layer| self.has_place(layer, slot))
+            });
+            trail.owner = bringers.map(|layer| trail.places[&layer]).max().unwrap_or(trail.owner);
+            Some(trail.into())
+        })
+    }
+
+    pub fn decide(&self, layer: Address, slot: &Slot, judge: &dyn Judge) -> Decision<'r> {
+        self.decisions.get((layer, slot.clone()), || {
+            let mut decision = self.reconcile(layer, slot, judge);
+            let obstacle = decision.write.as_ref().and_then(|want| self.obstacle_to(want, layer, slot, judge));
+            if obstacle.is_some() {
+                (decision.write, decision.obstacle) = (None, obstacle);
+            }
+            decision
+        })
+    }
+
+    fn reconcile(&self, layer: Address, slot: &Slot, judge: &dyn Judge) -> Decision<'r> {
+        // The results that builds need, each with the first such build, and the want that this layer has to serve.
+        let (mut results, mut served, mut doubts) =
+            (Vec::<(Option<String>, usize)>::new(), None::<Want<'r>>, BTreeSet::new());
+        let (mut stale, mut selecting, mut is_selected, mut is_free) = (None, None, false, true);
+        for appearance in self.builds.appearances(layer).iter().filter(|one| one.build.superseded_by.is_none()) {
+            let judgement = self.judgement(appearance, judge);
+            if judgement.failure.is_some() {
+                return Decision { obstacle: Some(Obstacle::Failure), ..Decision::default() };
+            }
+            let Some(trail) = self.trail(appearance, slot, judge) else { continue };
+            let (want, place) = (judgement.wants.get(slot), trail.places[&layer]);
+            let holds_key = matches!(trail.touches[place].value, Some(Some(_)));
+            // A removal, or a stamp that is false, must leave every layer, or an earlier value would show.
+            let binds_all =
+                want.is_some_and(|want| want.value.is_none() || want.is_derived() && !want.doubts.is_empty());
+            let serves = place == trail.owner || binds_all && (holds_key || place == 0);
+            if !serves && place < trail.owner {
+                continue;
+            }
+            is_free = false;
+            is_selected |= want.is_some_and(|want| want.meets_selector.is_some());
+            stale = stale.or(want.filter(|want| serves && holds_key && want.is_derived()).cloned());
+            served = served.or(want.filter(|_| serves).cloned());
+            doubts.extend(want.iter().flat_map(|want| &want.doubts));
+            let result = want.map_or_else(
+                || text_of(judgement.built(appearance.member(), slot)).map(str::to_owned),
+                |want| want.value.clone(),
+            );
+            if results.len() < 2 && results.iter().all(|(known, _)| *known != result) {
+                results.push((result, appearance.build.input));
+            }
+            let breaks = want.is_some_and(|want| serves && want.meets_selector == Some(false));
+            selecting = selecting.or(breaks.then_some(appearance.build.input));
+        }
+        let obstacle = match &results[..] {
+            _ if served.is_none() => None,
+            _ if !doubts.is_empty() => Some(Obstacle::Doubt(doubts)),
+            [(_, one), (_, other)] => Some(Obstacle::Disagreement(*one, *other)),
+            _ => selecting.map(Obstacle::Selector),
+        };
+        let removal = stale.filter(|_| !is_selected).map(|want| want.as_removal());
+        Decision { write: if obstacle.is_some() { removal } else { served }, obstacle, is_free }
+    }
+
+    /// What would break, or be lost, if `layer` got `want`.
+    pub fn obstacle_to(&self, want: &Want<'_>, layer: Address, slot: &Slot, judge: &dyn Judge) -> Option<Obstacle> {
+        let new = want.value.as_deref();
+        for appearance in self.builds.appearances(layer) {
+            let Some(trail) = self.trail(&appearance, slot, judge) else { continue };
+            let old = trail.touches[trail.places[&layer]].value.as_ref().and_then(|value| text_of(value.as_ref()));
+            if old == new {
+                continue;
+            }
+            let meets = |selector: &Selector, value| selector.failing_keys(|_| value).all(|key| key != slot.key);
+            let flipped = trail.selectors.iter().find(|(selector, _)| meets(selector, old) != meets(selector, new));
+            if let Some(by) =
+                trail.relied_on_by.filter(|_| old.is_some()).or(trail.read_by).or(flipped.map(|(_, by)| *by))
+            {
+                return Some(Obstacle::Reliance(by));
+            }
+            let judgement = self.judgement(&appearance, judge);
+            let mut copies = judgement
+                .wants
+                .iter()
+                .filter(|(copy, _)| copy.site != slot.site && (copy.field, &copy.key) == (slot.field, &slot.key));
+            let is_move = new.is_none() && want.cause == Cause::Copied && appearance.build.superseded_by.is_none();
+            if is_move
+                && copies.any(|(copy, want)| {
+                    self.outcome(&appearance, copy, judge)
+                        .is_some_and(|it| text_of(it.value.as_ref()) != want.value.as_deref())
+                })
+            {
+                return Some(Obstacle::NoArrival);
+            }
+        }
+        None
+    }
+
+    /// What the build will have once the files are edited.
+    pub fn outcome(&self, appearance: &Appearance, slot: &Slot, judge: &dyn Judge) -> Option<Outcome> {
+        let trail = self.trail(appearance, slot, judge)?;
+        let mut outcome = Outcome { value: None, by: trail.touches[0].by, obstacle: None };
+        for touch in &trail.touches {
+            let decision =
+                touch.layer.filter(|&layer| self.may_edit(layer, slot)).map(|layer| self.decide(layer, slot, judge));
+            let Decision { write, obstacle, .. } = decision.unwrap_or_default();
+            outcome.obstacle = obstacle.or(outcome.obstacle);
+            let value = match write.map(|want| want.value) {
+                Some(Some(text)) => Some(Some(text.as_str().into())),
+                Some(None) if matches!(touch.value, Some(Some(_))) => touch.is_whole.then_some(None),
+                _ => touch.value.clone(),
+            };
+            if let Some(value) = value {
+                (outcome.value, outcome.by) = (value, touch.by);
+            }
+        }
+        Some(outcome)
+    }
+}
+
+pub struct Outcome {
+    pub value: Option<Value>,
+    /// The input that has the last word.
+    pub by: usize,
+    pub obstacle: Option<Obstacle>,
+}
+
+impl Outcome {
+    pub fn text(&self) -> Option<&str> {
+        text_of(self.value.as_ref())
+    }
+}
+
+/// Follows the key at `path` through the history of a member.
+fn follow(appearance: &Appearance, path: &[Key]) -> Option<Trail> {
+    let (member, mut trail) = (appearance.member(), Trail::default());
+    let base = member.address()?;
+    trail.touches.push(Touch {
+        layer: Some(base),
+        by: base.0,
+        value: Some(member.written.at(path).cloned()),
+        is_whole: true,
+    });
+    for change in &member.history {
+        let mut touch = Touch {
+            layer: change.patch,
+            by: change.patch.map_or(change.by, |(input, _)| input),
+            value: None,
+            is_whole: false,
+        };
+        for (at, effect) in change.effects.iter().filter(|(at, _)| path.starts_with(at)) {
+            let rest = &path[at.len()..];
+            match effect {
+                Effect::Puts(value) => {
+                    touch.value = Some(value.as_ref().and_then(|value| value.at(rest)).cloned());
+                    touch.is_whole |= !rest.is_empty();
+                }
+                Effect::Relies if rest.is_empty() => _ = trail.relied_on_by.get_or_insert(change.by),
+                Effect::Reads => _ = trail.read_by.get_or_insert(change.by),
+                Effect::Selects(selector) => trail.selectors.push((selector.clone(), change.by)),
+                Effect::Relies | Effect::Alters => {}
+            }
+        }
+        trail.touches.extend((touch.layer.is_some() || touch.value.is_some()).then_some(touch));
+    }
+    trail.places = trail.touches.iter().enumerate().filter_map(|(place, touch)| Some((touch.layer?, place))).collect();
+    trail.owner = trail.touches.iter().rposition(|touch| touch.value.is_some())?;
+    Some(trail)
+}
+
+/// Whether a patch has a pod template at `site`, and deletes neither that nor its map of `field`.
+fn merges_into(site: &Site<'_>, field: Field) -> bool {
+    let map = site.holder().zip(site.key(field)).and_then(|(holder, key)| holder.get(key));
+    let nulls_holder = site.holder().is_none() && site.nearest().get("metadata").is_some();
+    let deletes =
+        site.trail().iter().chain(&map).any(|node| node.is_null() || node.find_text(&["$patch"]) == Some("delete"));
+    site.holder().or(site.pod_spec()).is_some() && !deletes && !nulls_holder
+}

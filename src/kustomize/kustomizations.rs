@@ -1,0 +1,181 @@
+//! The kustomizations of a repository, each as a list of steps, and which of them are builds.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::reading::{Layer, Reader, Uses};
+use super::repository::{Repository, is_kustomization};
+use super::step::{Step, Unseen};
+use super::{deployers, sizes};
+use crate::k8s::{KUSTOMIZE_GROUP, group_of};
+use crate::release::{Destination, Release, Role};
+
+/// A List counts as one resource for each this many bytes.
+const BYTES_PER_RESOURCE: usize = 4 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// Another kustomization includes it.
+    Part,
+    Build,
+    /// Only `kustomize build` makes this of the folder. What is deployed is the build of this input, of Flux or Argo CD.
+    Superseded(usize),
+    TooLarge,
+}
+
+pub struct Kustomization {
+    /// The input that has it, or that names its folder.
+    pub input: usize,
+    pub is_component: bool,
+    pub standing: Standing,
+    /// Each with the input that has it.
+    pub steps: Vec<(Step, usize)>,
+    /// The kustomizations that include it, once for each time.
+    pub parents: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Kustomizations {
+    pub(super) all: Vec<Kustomization>,
+    /// For each input, the kustomizations that have it as a resource or a patch.
+    users: HashMap<usize, Vec<usize>>,
+    roles: HashMap<usize, Role>,
+    /// `openapi` replaces the schemas by which kustomize merges lists.
+    pub(super) has_own_schema: bool,
+}
+
+/// Its real folder and its content. kustomize builds nothing from one that is unreadable.
+fn read<'r>(repository: &Repository<'_, 'r>, input: usize) -> Option<(&'r Path, Layer)> {
+    let path = repository.release.sources[input].real_path.as_deref().filter(|path| is_kustomization(path))?;
+    let (_, body) = repository.values(input)?.into_iter().next()?;
+    // Flux has a resource of the same name, which often lies in such a file.
+    let is_for_kustomize = body.text("apiVersion").is_none_or(|version| group_of(version) == KUSTOMIZE_GROUP);
+    is_for_kustomize.then_some((path.parent()?, (body, input)))
+}
+
+impl Kustomizations {
+    /// A printed stream has none.
+    pub fn of(release: &Release<'_>, real_path: &dyn Fn(&Path) -> Option<PathBuf>) -> Self {
+        if release.destination == Destination::Stream {
+            return Self::default();
+        }
+        let mut repository = Repository::new(release, real_path);
+        let mut files: Vec<_> = (0..release.sources.len()).filter_map(|input| read(&repository, input)).collect();
+        // The result must not depend on which of them are targets.
+        files.sort_by_key(|(folder, _)| *folder);
+        repository.folders =
+            files.iter().enumerate().map(|(index, (folder, _))| (folder.to_path_buf(), index)).collect();
+
+        let mut uses = Uses::default();
+        let mut steps_of = |folder: &Path, layers: &[Layer]| {
+            Reader { repository: &repository, all: &files, folder, uses: &mut uses, by: layers[0].1, steps: Vec::new() }
+                .read(layers)
+        };
+        let mut steps: Vec<_> =
+            files.iter().map(|(folder, layer)| steps_of(folder, std::slice::from_ref(layer))).collect();
+        let mut heads: Vec<_> = files
+            .iter()
+            .map(|(_, (body, input))| (*input, body.text("kind") == Some("Component"), Standing::Build))
+            .collect();
+        for deployment in deployers::find(&repository) {
+            let (own, input) = (repository.folders.get(&deployment.folder).copied(), deployment.edits[0].1);
+            if let Some(own) = own {
+                heads[own].2 = if deployment.edits_anything() { Standing::Superseded(input) } else { Standing::Part };
+            }
+            let mut all = steps_of(&deployment.folder, &deployment.layers(&repository, own.map(|own| &files[own].1)));
+            let is_plain = !deployment.edits_anything();
+            all.extend(deployment.last_steps);
+            steps.push(all);
+            heads.push((own.filter(|_| is_plain).map_or(input, |own| heads[own].0), false, Standing::Build));
+        }
+        uses.of_plugins.iter().for_each(|&index| heads[index].2 = Standing::Part);
+        uses.roles.extend(files.iter().map(|(_, (_, input))| (*input, Role::Kustomization)));
+
+        let resources_in =
+            |input| release.entries_of(input).len().max(release.sources[input].bytes.len() / BYTES_PER_RESOURCE);
+        let sizes = sizes::measure(&mut steps, resources_in);
+        let new = |((input, is_component, standing), steps)| Kustomization {
+            input,
+            is_component,
+            standing,
+            steps,
+            parents: Vec::new(),
+        };
+        let has_own_schema = files.iter().any(|(_, (body, _))| body.field("openapi").text("path").is_some());
+        let mut found = Self {
+            all: heads.into_iter().zip(steps).map(new).collect(),
+            users: HashMap::new(),
+            roles: uses.roles,
+            has_own_schema,
+        };
+        found.link();
+        let builds = (0..found.all.len()).filter(|&index| found.all[index].standing != Standing::Part).collect();
+        sizes::too_large(builds, &sizes).into_iter().for_each(|build| found.all[build].standing = Standing::TooLarge);
+        found
+    }
+
+    fn link(&mut self) {
+        let mut includes = Vec::new();
+        for (index, kustomization) in self.all.iter().enumerate() {
+            for (step, _) in &kustomization.steps {
+                match *step {
+                    Step::Base(other) | Step::Component(other) => includes.push((index, other)),
+                    Step::File(input) | Step::Merge { address: Some((input, _)), .. } => {
+                        self.users.entry(input).or_default().push(index)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        for (parent, other) in includes {
+            self.all[other].parents.push(parent);
+            self.all[other].standing = Standing::Part;
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn is_patch(&self, input: usize) -> bool {
+        self.role_of(input) == Some(Role::Patch)
+    }
+
+    /// The role that a kustomization gives an input.
+    pub fn role_of(&self, input: usize) -> Option<Role> {
+        self.roles.get(&input).copied()
+    }
+
+    /// The inputs that can put a marker on a workload that has none in its own file.
+    pub fn inputs_with_steps(&self) -> impl Iterator<Item = usize> {
+        self.all.iter().map(|one| one.input).chain(self.roles.keys().copied())
+    }
+
+    /// What they bring from outside the repository, each with the input that names it.
+    pub fn unseen(&self) -> impl Iterator<Item = (&Unseen, usize)> {
+        // Flux and Argo CD repeat the steps of the folder's own kustomization.
+        let own = self
+            .all
+            .iter()
+            .enumerate()
+            .flat_map(|(index, one)| one.steps.iter().map(move |(step, by)| (index, step, *by)));
+        let mut first = HashMap::new();
+        own.filter_map(move |(index, step, by)| match step {
+            Step::Unseen(unseen) if *first.entry(by).or_insert(index) == index => Some((unseen, by)),
+            _ => None,
+        })
+    }
+
+    /// The builds that an input is part of, in order.
+    pub(super) fn builds_with(&self, input: usize) -> Vec<usize> {
+        let (mut pending, mut seen) = (self.users.get(&input).cloned().unwrap_or_default(), HashSet::new());
+        while let Some(index) = pending.pop() {
+            if seen.insert(index) {
+                pending.extend(&self.all[index].parents);
+            }
+        }
+        let mut builds: Vec<_> = seen.into_iter().filter(|&index| self.all[index].standing != Standing::Part).collect();
+        builds.sort_unstable();
+        builds
+    }
+}
