@@ -20,8 +20,8 @@ fn assert_refused_everywhere(text: &str, flags: &str, limit: &str) {
 
 #[test]
 fn input_size() {
-    assert_refused_everywhere(&"#".repeat(2000), "--max-input-size 1KiB", "size limit of 1KiB");
-    assert_refused_everywhere(&"#".repeat(3 << 20), "--max-input-size 2MiB", "size limit of 2MiB");
+    assert_refused_everywhere(&"#".repeat(2000), "--max-input-size 1KiB", "size limit of 1.0 KiB");
+    assert_refused_everywhere(&"#".repeat(3 << 20), "--max-input-size 2MiB", "size limit of 2.0 MiB");
     let folder = Folder::with(&[("pod.yaml", POD)]);
     let limit = format!("--max-input-size={}", POD.len());
     folder.podstamp(&[&limit, "pod.yaml"]).succeeds();
