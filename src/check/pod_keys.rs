@@ -12,8 +12,9 @@ pub fn check(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Faul
             let problem = |message: String| Problem::at(pod.annotations.mark_of(key), message);
             // An operator may add containers, and a patch need not list them all.
             if !matches!(group, "" | "apps" | "batch" | "extensions") {
-                let message =
-                    format!("the API server will refuse {key}, unless the operator adds a container named {container}");
+                let message = format!(
+                    "the API server will refuse pods with {key}, unless the operator adds a container named {container}"
+                );
                 subject.notices.push(Topic::AbsentContainer.note(problem(message)));
             } else if !context.kustomizations.is_patch(subject.input()) {
                 let message =

@@ -8,6 +8,7 @@ use super::caps::Excess;
 use super::envelope;
 use super::lane::Lane;
 use super::limits::{COSTLY, MEDIUM_BYTES, QUICK, QUICK_THREADS};
+use super::policy::Policy;
 use super::refusal::Refusal;
 use super::review::{Review, Undecided};
 use crate::config::Config;
@@ -25,8 +26,8 @@ impl Answer {
 
 pub enum Decision {
     Ready(Answer),
-    /// The answer waits for the API calls, which may add a warning. It has no patch, so it is small.
-    AfterRequest(Box<Review>),
+    /// The answer waits for the API calls, which may add a warning. Its patch waits within the budget.
+    AfterRequest(Box<Review>, Buffer),
 }
 
 enum Attempt {
@@ -35,15 +36,14 @@ enum Attempt {
 }
 
 struct Decider {
-    config: Config,
-    watches_pods: bool,
+    policy: Policy,
     budget: Budget,
 }
 
 impl Decider {
     fn decide_if_quick(&self, body: Buffer) -> Result<Attempt, Refusal> {
         envelope::uid(body.as_ref())?;
-        match Review::decide(body.as_ref(), &self.config, self.watches_pods, QUICK) {
+        match Review::decide(body.as_ref(), &self.policy, QUICK) {
             Ok(review) => self.answer(review, body).map(Attempt::Decided),
             Err(Undecided::NotAReview(cause)) => Err(Refusal::NotAReview(cause)),
             Err(Undecided::Over(_)) => Ok(Attempt::NotQuick(body)),
@@ -52,7 +52,7 @@ impl Decider {
 
     fn decide_or_warn(&self, body: Buffer) -> Result<Decision, Refusal> {
         let uid = envelope::uid(body.as_ref())?;
-        let cause = match Review::decide(body.as_ref(), &self.config, self.watches_pods, COSTLY) {
+        let cause = match Review::decide(body.as_ref(), &self.policy, COSTLY) {
             Ok(review) => return self.answer(review, body),
             Err(Undecided::NotAReview(cause)) => return Err(Refusal::NotAReview(cause)),
             Err(Undecided::Over(Excess(cause))) => cause,
@@ -63,9 +63,12 @@ impl Decider {
     }
 
     /// The patch is written here too, since that is long work and takes several times the patch's size.
-    fn answer(&self, review: Review, body: Buffer) -> Result<Decision, Refusal> {
+    fn answer(&self, mut review: Review, body: Buffer) -> Result<Decision, Refusal> {
         Ok(match review.new_pod {
-            Some(_) => Decision::AfterRequest(Box::new(review)),
+            Some(_) => {
+                let patch = self.budget.replace(body, std::mem::take(&mut review.patch))?;
+                Decision::AfterRequest(Box::new(review), patch)
+            }
             None => Decision::Ready(Answer::new(&review, body, &self.budget)?),
         })
     }
@@ -80,7 +83,7 @@ pub struct Deciders {
 impl Deciders {
     pub fn start(config: Config, watches_pods: bool, budget: Budget) -> io::Result<Self> {
         Ok(Self {
-            decider: Arc::new(Decider { config, watches_pods, budget }),
+            decider: Arc::new(Decider { policy: Policy::new(config, watches_pods), budget }),
             quick: Lane::start("quick-reviews", QUICK_THREADS)?,
             costly: Lane::start("costly-reviews", 1)?,
         })

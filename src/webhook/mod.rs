@@ -10,6 +10,7 @@ mod lane;
 mod leftovers;
 mod limits;
 mod metrics;
+mod policy;
 mod refusal;
 mod requests;
 mod review;

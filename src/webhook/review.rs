@@ -5,20 +5,24 @@ use serde_json::{Value as Json, json};
 
 use super::caps::{Caps, Excess};
 use super::leftovers;
+use super::policy::Policy;
 use super::requests::{NewPod, Owner};
-use super::stamping::{Stamps, stamp, stamp_after};
-use crate::config::Config;
+use super::stamping::{Stamps, stamp, stamp_after, stamp_owned_pod};
 use crate::diagnostic::{Error, one_line};
 use crate::k8s::Resource;
 use crate::yaml::{self, Dialect, Node};
 
 const API_VERSION: &str = "admission.k8s.io/v1";
 const KIND: &str = "AdmissionReview";
+/// The API server passes on only a few kB of warnings.
+const MOST_WARNINGS: usize = 16;
+const WARNING_LENGTH: usize = 512;
 
 #[derive(Default)]
 pub struct Review {
     uid: String,
-    patch: Vec<Json>,
+    /// A JSON Patch, or nothing.
+    pub patch: Vec<u8>,
     failed: bool,
     pub warnings: Vec<String>,
     /// A Pod whose app may need a request.
@@ -44,7 +48,7 @@ impl From<&str> for Undecided {
 }
 
 impl Review {
-    pub fn decide(body: &[u8], config: &Config, watches_pods: bool, caps: Caps) -> Result<Self, Undecided> {
+    pub fn decide(body: &[u8], policy: &Policy, caps: Caps) -> Result<Self, Undecided> {
         let caps = caps.after_parsing(body)?;
         let [chunk] = yaml::split(body).take(2).collect::<Vec<_>>()[..] else {
             return Err("the body is not one JSON object".into());
@@ -69,33 +73,33 @@ impl Review {
         let Some(mut resource) = Resource::new(object, Vec::new(), None) else { return Ok(review) };
         resource.namespace = resource.namespace.or(request.find_text(&["namespace"]));
 
-        let is_new = operation == "CREATE";
-        match Owner::of(object) {
-            // Its controller would see a change that it did not ask for, and make another.
-            Some(owner) => {
-                let is_real = is_new && request.find_text(&["dryRun"]) != Some("true");
-                review.new_pod = (watches_pods && is_real && resource.is("", "Pod"))
-                    .then(|| NewPod::new(&resource, owner))
-                    .flatten();
-            }
-            None => {
-                let old = request.find(&["oldObject"]).filter(|_| !is_new);
-                let old = old.and_then(|old| Resource::new(old, Vec::new(), None));
-                let old = old.map(|old| Resource { namespace: resource.namespace, ..old });
-                for object in old.iter().chain([&resource]) {
-                    caps.check_object(object, config)?;
-                }
-                let manager = request.find_text(&["options", "fieldManager"]);
-                match old.as_ref().and_then(|old| leftovers::removals(&resource, old, manager, config)) {
-                    None => review.conclude(stamp(&resource, old, config)),
-                    Some(removals) => {
-                        let text = &body[resource.extent()];
-                        caps.check_copy(text)?;
-                        review.conclude(stamp_after(&removals, text, &resource, old, config));
-                    }
+        let (is_new, config) = (operation == "CREATE", &policy.config);
+        // A controller would see a change that it did not ask for, and make another. It leaves a new Pod's keys alone.
+        if let Some(owner) = Owner::of(object) {
+            if is_new && resource.is("", "Pod") {
+                let is_watched = policy.watches_pods && request.find_text(&["dryRun"]) != Some("true");
+                review.new_pod = is_watched.then(|| NewPod::new(&resource, owner)).flatten();
+                if let Some(config) = &policy.for_owned_pods {
+                    caps.check_object(&resource, config)?;
+                    review.conclude(stamp_owned_pod(&resource, config));
                 }
             }
+            return Ok(review);
         }
+        let old = request.find(&["oldObject"]).filter(|_| !is_new).and_then(|old| Resource::new(old, Vec::new(), None));
+        let old = old.map(|old| Resource { namespace: resource.namespace, ..old });
+        for object in old.iter().chain([&resource]) {
+            caps.check_object(object, config)?;
+        }
+        let manager = request.find_text(&["options", "fieldManager"]);
+        review.conclude(match old.as_ref().and_then(|old| leftovers::removals(&resource, old, manager, config)) {
+            None => stamp(&resource, old, config),
+            Some(removals) => {
+                let text = &body[resource.extent()];
+                caps.check_copy(text)?;
+                stamp_after(&removals, text, &resource, old, config)
+            }
+        });
         Ok(review)
     }
 
@@ -105,13 +109,16 @@ impl Review {
     }
 
     fn conclude(&mut self, stamped: Result<Stamps, Error>) {
-        let messages;
-        (self.patch, messages, self.failed) = match stamped {
-            Ok(stamps) => (stamps.patch, stamps.warnings, false),
-            Err(Error(causes)) => (Vec::new(), causes, true),
+        self.failed = stamped.is_err();
+        let (patch, messages, outcome) = match stamped {
+            Ok(stamps) => (stamps.patch, stamps.warnings, ""),
+            Err(Error(causes)) => (Vec::new(), causes, "left unchanged: "),
         };
-        let unchanged = if self.failed { "left unchanged: " } else { "" };
-        self.warnings.extend(messages.iter().map(|message| format!("podstamp: {unchanged}{}", message.summary())));
+        if !patch.is_empty() {
+            self.patch = Json::Array(patch).to_string().into_bytes();
+        }
+        let warnings = messages.iter().take(MOST_WARNINGS).map(|one| format!("podstamp: {outcome}{}", one.summary()));
+        self.warnings.extend(warnings.map(|warning| warning.chars().take(WARNING_LENGTH).collect::<String>()));
     }
 
     pub fn outcome(&self) -> &'static str {
@@ -126,7 +133,7 @@ impl Review {
         let mut response = json!({"uid": self.uid, "allowed": true});
         if !self.patch.is_empty() {
             response["patchType"] = json!("JSONPatch");
-            response["patch"] = json!(base64::engine::general_purpose::STANDARD.encode(json!(self.patch).to_string()));
+            response["patch"] = json!(base64::engine::general_purpose::STANDARD.encode(&self.patch));
         }
         if !self.warnings.is_empty() {
             // The API server drops a warning that holds a control character.

@@ -10,7 +10,7 @@ use hyper::{Method, Request, Response, StatusCode};
 use tokio::time::timeout;
 
 use super::body;
-use super::budget::{Budget, Buffer};
+use super::budget::Budget;
 use super::deciders::{Answer, Deciders, Decision};
 use super::limits::API_TIME;
 use super::metrics::{self, Metrics};
@@ -85,9 +85,9 @@ impl Routes {
     async fn mutate(&self, request: Request<Incoming>) -> Result<Answer, Refusal> {
         let api_time = api_time(request.uri().query());
         let body = body::read(request.into_body(), &self.budget).await?;
-        let mut review = match self.deciders.decide(body).await? {
+        let (mut review, mut patch) = match self.deciders.decide(body).await? {
             Decision::Ready(answer) => return Ok(answer),
-            Decision::AfterRequest(review) => review,
+            Decision::AfterRequest(review, patch) => (review, patch),
         };
         if let Some((requester, pod)) = self.requester.as_ref().zip(review.new_pod.take()) {
             let requested = timeout(api_time, requester.request_app(&pod)).await;
@@ -101,6 +101,7 @@ impl Routes {
                 }
             }
         }
-        Answer::new(&review, Buffer::default(), &self.budget)
+        review.patch = std::mem::take(&mut patch.bytes);
+        Answer::new(&review, patch, &self.budget)
     }
 }

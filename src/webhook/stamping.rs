@@ -3,8 +3,8 @@
 use serde_json::Value as Json;
 
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Error};
-use crate::k8s::{self, Change, Resource};
+use crate::diagnostic::{Diagnostic, Error, Notice, Topic};
+use crate::k8s::{self, Change, Field, Origin, Resource};
 use crate::kustomize::Kustomizations;
 use crate::live::Running;
 use crate::output::json_patch;
@@ -25,12 +25,38 @@ fn patch_of(resource: &Resource<'_>, changes: &[Change<'_>]) -> Result<Vec<Json>
 
 /// `old` is what `resource` is about to replace.
 pub fn stamp(resource: &Resource<'_>, old: Option<Resource<'_>>, config: &Config) -> Result<Stamps, Error> {
+    stamp_and_restrain(resource, old, config, |_, _| {})
+}
+
+/// Stamps a new Pod that has a controller, if a rule of `config` changes it. Markers alone do not.
+pub fn stamp_owned_pod(pod: &Resource<'_>, config: &Config) -> Result<Stamps, Error> {
+    stamp_and_restrain(pod, None, config, |changes, notices| {
+        if changes.iter().all(|change| matches!(change.by, Origin::Marker(_))) {
+            changes.clear();
+        }
+        // A controller that no longer finds its Pod by these makes another, without end.
+        for Change { key, .. } in
+            changes.extract_if(.., |change| change.place.field == Field::Labels && change.old.is_some())
+        {
+            let message = format!("the label {key} keeps its value, since the Pod's controller may select by it");
+            notices.push(Topic::Held.warning(Problem::new(message)));
+        }
+    })
+}
+
+fn stamp_and_restrain(
+    resource: &Resource<'_>,
+    old: Option<Resource<'_>>,
+    config: &Config,
+    restrain: fn(&mut Vec<Change<'_>>, &mut Vec<Notice>),
+) -> Result<Stamps, Error> {
     let running = old.map(|old| Running::before_update(config, old));
     let (release, kustomizations, running) = (&Release::new(&[]), &Kustomizations::default(), running.as_ref());
     let context = Context { config, release, kustomizations, previous: None, running, is_plan: false };
     let mut collector = config.collector();
     let stamper = Stamper::start(context, None, &mut NoFiles, &mut collector)?;
-    let stamped = stamper.stamp(resource, 0).map_err(|fault| fault.into_diagnostic(Diagnostic::from))?;
+    let mut stamped = stamper.stamp(resource, 0).map_err(|fault| fault.into_diagnostic(Diagnostic::from))?;
+    restrain(&mut stamped.changes, &mut stamped.notices);
     collector.add(stamped.notices);
     let mut warnings: Vec<_> = collector.judge()?.iter().filter(|one| !one.is_note()).cloned().collect();
     // A resource is always admitted, so a requirement can only warn.

@@ -34,6 +34,18 @@ metadata: {name: shop, annotations: {keptn.sh/lifecycle-toolkit: enabled}}
 
 const CONFIG: &str = "{apiVersion: podstamp/v1, kind: Config, rules: [{only: [job, '*/ruled'], annotate: {a.b/c: d}}]}";
 
+const TEAM_CONFIG: &str = "
+apiVersion: podstamp/v1
+kind: Config
+skip: [deploy/skipped]
+rules:
+- ownedPods: true
+  only: [pod]
+  when: pod.metadata.labels.app == 'owned'
+  annotate: {team: core}
+  label: {app: other, tier: web}
+";
+
 fn deployment(name: &str, annotations: &Value) -> Value {
     let template = json!({
         "metadata": {"labels": {"app": name}},
@@ -65,7 +77,7 @@ fn install(cluster: &Cluster) -> Webhook {
     let token = cluster.sh("kubectl -n podstamp create token podstamp").succeeds();
     cluster.folder.write("webhook.kubeconfig", cluster.kubeconfig(token.trim()));
 
-    let webhook = Webhook::start(&cluster.folder, "--keptn --config config.yaml");
+    let webhook = Webhook::start(&cluster.folder, "--keptn --config config.yaml --config team.yaml");
     let authority = base64::engine::general_purpose::STANDARD.encode(cluster.folder.read("tls.crt"));
     registration["webhooks"][0]["clientConfig"] =
         json!({"url": format!("https://{}/mutate", webhook.address), "caBundle": authority});
@@ -89,7 +101,8 @@ fn requests(cluster: &Cluster) -> Value {
 }
 
 fn start() -> Cluster {
-    let cluster = Cluster::start(Folder::with(&[("config.yaml", CONFIG), ("setup.yaml", SETUP)]));
+    let cluster =
+        Cluster::start(Folder::with(&[("config.yaml", CONFIG), ("team.yaml", TEAM_CONFIG), ("setup.yaml", SETUP)]));
     cluster.sh("kubectl create -f setup.yaml; kubectl wait --for condition=established crd --all").succeeds();
     cluster
 }
@@ -214,4 +227,18 @@ fn a_key_that_leaves_the_manifest_leaves_the_pods() {
         deploy(&cluster, tool, &manifest(&["moved/b"]));
         assert_eq!(on_pods(), json!({"moved/b": "v", "copied/own": "v"}), "{tool}");
     }
+}
+
+#[test]
+#[ignore = "needs a control plane"]
+fn a_rule_reaches_the_pods_of_a_controller_and_leaves_them_in_its_selector() {
+    let cluster = start();
+    let _webhook = install(&cluster);
+    assert_eq!(pod_annotations(&create(&cluster, "-n shop", &deployment("owned", &Value::Null))), Value::Null);
+    cluster.await_pods("-n shop", 3, &json!({"team": "core"}));
+    cluster.sh("kubectl -n shop wait deploy/owned --for jsonpath={.status.replicas}=3").succeeds();
+    assert_eq!((cluster.list("-n shop pods").len(), cluster.list("-n shop pods -l app=owned,tier=web").len()), (3, 3));
+
+    let marked = json!({"podstamp/copy": "a", "a": "b"});
+    assert_eq!(pod_annotations(&create(&cluster, "--dry-run=server", &deployment("skipped", &marked))), Value::Null);
 }

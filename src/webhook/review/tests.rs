@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::*;
+use crate::config::Config;
 use crate::diagnostic::Source;
 use crate::webhook::limits::QUICK;
 
@@ -25,7 +26,13 @@ fn attempt(config: &str, object: &Json, old: Option<&Json>) -> Result<Review, Un
     let operation = if old.is_some() { "UPDATE" } else { "CREATE" };
     let request = json!({"uid": "1", "operation": operation, "namespace": "shop", "object": object, "oldObject": old});
     let body = json!({"apiVersion": API_VERSION, "kind": KIND, "request": request}).to_string();
-    Review::decide(body.as_bytes(), &config, false, QUICK)
+    Review::decide(body.as_bytes(), &Policy::new(config, false), QUICK)
+}
+
+impl Review {
+    fn operations(&self) -> Vec<Json> {
+        serde_json::from_slice(&self.patch).unwrap_or_default()
+    }
 }
 
 const TEAM: &str = "rules: [{annotate: {team: core}}]";
@@ -48,10 +55,10 @@ fn a_workload_that_takes_updates_is_patched_on_create_and_update() {
 fn an_update_of_a_job_keeps_what_runs() {
     let job = |annotations| workload("batch/v1", "Job", annotations);
     let applied = job(json!({"team": "mine"}));
-    assert_eq!(decide(TEAM, &applied, None).patch, sets_team("core"));
+    assert_eq!(decide(TEAM, &applied, None).operations(), sets_team("core"));
     for running in ["core", "earlier"] {
         let review = decide(TEAM, &applied, Some(&job(json!({"team": running}))));
-        assert_eq!((review.patch, review.warnings), (sets_team(running), vec![]));
+        assert_eq!((review.operations(), review.warnings), (sets_team(running), vec![]));
     }
     let unstamped = job(json!({"a": "b"}));
     assert_eq!(decide(TEAM, &unstamped, Some(&unstamped)).outcome(), "unchanged");
@@ -63,7 +70,7 @@ fn the_kinds_table_and_the_state_decide_what_is_held() {
     hook["metadata"]["annotations"] = json!({"helm.sh/hook": "pre-upgrade"});
     assert_eq!(decide(TEAM, &hook, Some(&hook)).outcome(), "unchanged");
     hook["spec"]["suspend"] = json!(true);
-    assert_eq!(decide(TEAM, &hook, Some(&hook)).patch, sets_team("core"));
+    assert_eq!(decide(TEAM, &hook, Some(&hook)).operations(), sets_team("core"));
 
     let widget = workload("example.com/v1", "Widget", json!({"a": "b"}));
     let config = format!(
@@ -79,7 +86,7 @@ fn templates_defaults_and_targets_apply() {
     let review = decide(config, &workload("apps/v1", "Deployment", json!({"team": "mine"})), None);
     let id = "shop/web:1.2@eu";
     let own = json!({"op": "add", "path": "/metadata/annotations", "value": {"id": id, "team": "core"}});
-    assert_eq!(review.patch, [own, json!({"op": "add", "path": format!("{POD_ANNOTATIONS}/id"), "value": id})]);
+    assert_eq!(review.operations(), [own, json!({"op": "add", "path": format!("{POD_ANNOTATIONS}/id"), "value": id})]);
 }
 
 #[test]
@@ -101,7 +108,7 @@ fn a_default_gives_way_to_a_key_that_was_carried_over_by_hand() {
     object["metadata"]["annotations"] = json!({"podstamp/declared": r#"{"keys":{},"version":1}"#});
     for old in [None, Some(&object)] {
         assert_eq!(decide("rules: [{ifAbsent: true, annotate: {team: core}}]", &object, old).outcome(), "unchanged");
-        assert_eq!(decide(TEAM, &object, old).patch, sets_team("core"));
+        assert_eq!(decide(TEAM, &object, old).operations(), sets_team("core"));
     }
 }
 
@@ -149,7 +156,7 @@ fn the_record_of_a_deploy_tool_is_never_parsed() {
     let mut old = workload("batch/v1", "Job", json!({"team": "earlier"}));
     old["metadata"]["annotations"] = json!({crate::k8s::keys::LAST_APPLIED: "[".repeat(1 << 20)});
     let review = decide(TEAM, &workload("batch/v1", "Job", json!({"a": "b"})), Some(&old));
-    assert_eq!((review.patch, review.warnings), (sets_team("earlier"), vec![]));
+    assert_eq!((review.operations(), review.warnings), (sets_team("earlier"), vec![]));
 }
 
 #[test]
@@ -159,10 +166,53 @@ fn a_copied_key_goes_with_its_source_unless_something_else_wants_it() {
     let mut old = new.clone();
     old["metadata"]["annotations"] = json!({"team": "core"});
     let removal = json!({"op": "remove", "path": format!("{POD_ANNOTATIONS}/team")});
-    let patch = |config| decide(config, &new, Some(&old)).patch;
+    let patch = |config| decide(config, &new, Some(&old)).operations();
     assert_eq!(patch("rules: [{copy: [team]}]"), std::slice::from_ref(&removal));
     assert_eq!(patch("rules: [{copy: [team], annotate: {team: core}}]"), [vec![removal], sets_team("core")].concat());
     for config in ["rules: [{copy: [other]}]", "skip: [deploy/web], rules: [{copy: [team]}]"] {
         assert_eq!(patch(config), [] as [Json; 0], "{config}");
     }
+}
+
+#[test]
+fn a_condition_and_a_template_see_the_pod() {
+    let config = r#"rules: [{when: "pod.spec.volumes and namespace == 'shop' and file is not defined",
+        expand: true, annotate: {team: "{{ pod.spec.volumes[0].name }}-{{ object.spec.replicas + 1 }}"}}]"#;
+    let mut object = workload("apps/v1", "Deployment", json!({"a": "b"}));
+    assert_eq!(decide(config, &object, None).outcome(), "unchanged");
+    object["spec"]["replicas"] = json!(2);
+    object["spec"]["template"]["spec"]["volumes"] = json!([{"name": "data", "emptyDir": {}}]);
+    let review = decide(config, &object, None);
+    assert_eq!((review.operations(), review.warnings), (sets_team("data-3"), vec![]));
+}
+
+#[test]
+fn skip_stops_rules_and_markers() {
+    let mut object = workload("apps/v1", "Deployment", json!({"a": "b"}));
+    object["metadata"]["annotations"] = json!({"podstamp/image-tags": "true"});
+    for (skip, outcome) in [("shop/deploy/web", "unchanged"), ("other/deploy/web", "patched")] {
+        assert_eq!(decide(&format!("skip: [{skip}], {TEAM}"), &object, None).outcome(), outcome);
+    }
+}
+
+#[test]
+fn an_owned_pod_takes_only_its_own_rules_and_only_when_it_is_new() {
+    let owner = json!({"apiVersion": "tekton.dev/v1", "kind": "TaskRun", "name": "build", "controller": true});
+    let metadata = json!({"generateName": "build-", "labels": {"app": "build"}, "ownerReferences": [owner]});
+    let mut pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata});
+    let config =
+        "rules: [{label: {other: rule}}, {ownedPods: true, selector: app=build, label: {team: core, app: new}}]";
+    let review = decide(config, &pod, None);
+    assert_eq!(review.operations(), [json!({"op": "add", "path": "/metadata/labels/team", "value": "core"})]);
+    assert!(matches!(&review.warnings[..], [only] if only.contains("label app keeps")), "{:?}", review.warnings);
+    assert_eq!(decide(config, &pod, Some(&pod)).outcome(), "unchanged");
+
+    let mut job = workload("batch/v1", "Job", json!({}));
+    job["metadata"] = pod["metadata"].clone();
+    assert_eq!(decide(config, &job, None).outcome(), "unchanged");
+
+    pod["metadata"]["labels"] = json!({"app": "other"});
+    pod["metadata"]["annotations"] = json!({"podstamp/image-tags": "true"});
+    pod["spec"] = job["spec"]["template"]["spec"].take();
+    assert_eq!(decide(config, &pod, None).outcome(), "unchanged");
 }
