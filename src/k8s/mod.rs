@@ -22,7 +22,7 @@ pub use change::{Action, Cause, Change, Content, Covered, Facts, Origin, flag_na
 pub use draft::{Draft, Request};
 pub use field::Field;
 pub use images::{Container, Images, Role};
-pub use kinds::{CustomKind, Kinds};
+pub use kinds::{CustomKind, Kinds, Mirror};
 pub use reference::Reference;
 pub use resource::{Found, KUSTOMIZE_GROUP, Resource, controller_of, find_resources, group_of};
 pub use selector::Selector;

@@ -16,6 +16,8 @@ pub struct Workload<'d> {
     /// The resource's own metadata.
     pub own: Template<'d>,
     templates: Vec<Template<'d>>,
+    /// The other places that follow its keys, once a step has opened them.
+    pub mirrors: Vec<Template<'d>>,
     /// It is its own template.
     is_bare_pod: bool,
 }
@@ -26,7 +28,7 @@ impl<'d> Workload<'d> {
         let has_pods = !sites.is_empty();
         let others = sites.into_iter().filter(|site| !site.is_own());
         let templates: Vec<_> = others.map(Template::open).collect::<Result<_, _>>()?;
-        Ok(Self { resource, own, is_bare_pod: has_pods && templates.is_empty(), templates })
+        Ok(Self { resource, own, is_bare_pod: has_pods && templates.is_empty(), templates, mirrors: Vec::new() })
     }
 
     /// With the pod templates that `kinds` finds in it.
@@ -72,9 +74,9 @@ impl<'d> Workload<'d> {
 
     /// Checks what the steps asked for as the API server would, and lists what differs from the input.
     pub fn changes(&self, notices: &mut Vec<Notice>) -> Result<Vec<Change<'d>>, Problem> {
-        self.everywhere().try_for_each(|template| template.check(&self.resource))?;
+        self.everywhere().chain(&self.mirrors).try_for_each(|template| template.check(&self.resource))?;
         let mut changes = Vec::new();
-        for template in self.everywhere() {
+        for template in self.everywhere().chain(&self.mirrors) {
             template.list_changes(self.resource.kind, self.emptied_holders(template), &mut changes, notices);
         }
         Ok(changes)

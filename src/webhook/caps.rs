@@ -76,6 +76,16 @@ impl Caps {
         if own.has_marker || config.kinds.is_workload(resource.group(), resource.kind) {
             let _ = config.kinds.each_site(resource, &mut add);
         }
+        if let Some((_, paths)) = config.kinds.mirrors(resource) {
+            // A mirror with no keys takes none, so the rules add nothing to it.
+            let _ = Site::each_along(resource.node, paths, &mut |site| {
+                let size = Metadata::at(&site).size;
+                found.keys += 1 + size.keys;
+                found.text +=
+                    (1 + size.keys) * site.identity.len() as u64 + size.text + size.keys.min(1) * own.size.text;
+                self.check(&found).map_err(|Excess(cause)| Problem::new(cause))
+            });
+        }
         self.check(&found)
     }
 }

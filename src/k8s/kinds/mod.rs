@@ -3,6 +3,7 @@
 mod row;
 mod table;
 
+pub use self::row::Mirror;
 use self::row::Row;
 use self::table::TABLE;
 use super::resource::Resource;
@@ -88,6 +89,11 @@ impl Kinds {
             true => Ok(()),
             false => visit(site.with_config(config)),
         })
+    }
+
+    /// The paths of the other places in `resource` that follow its keys.
+    pub fn mirrors(&self, resource: &Resource<'_>) -> Option<(Mirror, &'static [&'static str])> {
+        row(resource.group(), resource.kind)?.mirrors
     }
 
     /// Every group and kind, once.

@@ -5,6 +5,15 @@ use crate::k8s::update::Update;
 
 type Words = &'static [&'static str];
 
+/// Which keys some other places in a resource must follow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mirror {
+    /// The workload's own, in the maps that exist. They are the metadata of what it makes, such as a CronJob's Jobs.
+    OfWorkload,
+    /// The pods', where the key exists. They override the pods' metadata, as an Argo step does.
+    OfPods,
+}
+
 pub struct Row {
     /// The core group is the empty one.
     pub groups: Words,
@@ -13,13 +22,18 @@ pub struct Row {
     /// To the pods' metadata.
     pub paths: Words,
     pub config: Option<&'static ConfigPaths>,
+    pub mirrors: Option<(Mirror, Words)>,
 }
 
 pub const fn row(groups: Words, kinds: Words, update: Update, paths: Words) -> Row {
-    Row { groups, kinds, update, paths, config: None }
+    Row { groups, kinds, update, paths, config: None, mirrors: None }
 }
 
 impl Row {
+    pub const fn mirrors(self, mirror: Mirror, paths: Words) -> Self {
+        Self { mirrors: Some((mirror, paths)), ..self }
+    }
+
     pub const fn config(self, config: &'static ConfigPaths) -> Self {
         Self { config: Some(config), ..self }
     }

@@ -1,6 +1,6 @@
 //! The built-in kinds. `site` explains the paths.
 
-use super::row::{Row, row};
+use super::row::{Mirror, Row, row};
 use crate::k8s::site::ConfigPaths;
 use crate::k8s::update::Update::*;
 
@@ -47,12 +47,23 @@ pub const TABLE: &[Row] = &[
     row(&["apps", "extensions"], &["Deployment", "StatefulSet", "DaemonSet"], RollsUnlessPaused, TEMPLATE),
     row(&["apps", "extensions"], &["ReplicaSet"], Deferred, TEMPLATE),
     row(&["batch"], &["Job"], RefusedOnceStarted, TEMPLATE),
-    row(&["batch"], &["CronJob"], Deferred, &["spec.jobTemplate.spec.template.metadata"]),
+    row(&["batch"], &["CronJob"], Deferred, &["spec.jobTemplate.spec.template.metadata"])
+        .mirrors(Mirror::OfWorkload, &["spec.jobTemplate.metadata"]),
     row(&["argoproj.io"], &["Rollout"], Operator, TEMPLATE),
     row(&["argoproj.io"], &["Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate"], Operator, POD_METADATA)
-        .config(ARGO_CONFIG),
+        .config(ARGO_CONFIG).mirrors(Mirror::OfPods, &[
+            "spec.templateDefaults.metadata",
+            "spec.templates[].metadata",
+            "spec.templates[].steps[][].inline.metadata",
+            "spec.templates[].dag.tasks[].inline.metadata",
+        ]),
     row(&["argoproj.io"], &["CronWorkflow"], Operator, &["spec.workflowSpec.podMetadata"])
-        .config(ARGO_CONFIG),
+        .config(ARGO_CONFIG).mirrors(Mirror::OfPods, &[
+            "spec.workflowSpec.templateDefaults.metadata",
+            "spec.workflowSpec.templates[].metadata",
+            "spec.workflowSpec.templates[].steps[][].inline.metadata",
+            "spec.workflowSpec.templates[].dag.tasks[].inline.metadata",
+        ]),
     row(&["serving.knative.dev"], &["Service", "Configuration"], RefusedIfNamed, TEMPLATE),
     row(&["apps.openshift.io", ""], &["DeploymentConfig"], Operator, TEMPLATE),
     row(&["apps.kruise.io"], &["CloneSet", "StatefulSet", "DaemonSet", "BroadcastJob"], Operator, TEMPLATE),
