@@ -68,7 +68,8 @@ impl Assignment {
         }
         let (key, value) = (syntax.read(key)?, value.map(|value| syntax.read(value)).transpose()?);
         let literal_value = value.as_ref().and_then(Expression::as_literal).unwrap_or_default();
-        let checked = key.as_literal().map_or(Ok(()), |key| validation::check_entry(field, key, literal_value));
+        let checked =
+            key.as_literal().map_or(Ok(()), |key| validation::check_unfilled_entry(field, key, literal_value));
         match checked {
             Err(cause) if Expression::is_template(&cause) => Err(format!("{cause}; a template needs --expand")),
             _ => checked.map(|()| Self { field, operation: Operation::Put { key, value }, line: None }),

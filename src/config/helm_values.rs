@@ -65,7 +65,7 @@ impl PodValue {
                 Setting::Templated
             }
             _ => {
-                validation::check_entry(field, key, value.unwrap_or_default())?;
+                validation::check_unfilled_entry(field, key, value.unwrap_or_default())?;
                 value.map_or(Setting::Remove, |value| Setting::Text(value.to_owned()))
             }
         };

@@ -7,6 +7,7 @@ use crate::config::{Operation, Rule};
 use crate::diagnostic::{Notice, Topic};
 use crate::expand::{Name, Scope, Uses};
 use crate::k8s::{Container, Field, Images, Role, Template, keys};
+use crate::stamp::built::{Built, Standpoint};
 use crate::stamp::computed::PodView;
 use crate::stamp::context::Context;
 use crate::stamp::subject::Subject;
@@ -31,7 +32,7 @@ struct Namesakes<'r> {
 
 fn find_namespaces(context: Context<'_>) -> HashMap<&str, Namesakes<'_>> {
     let (mut all, mut seen) = (HashMap::<_, Namesakes<'_>>::new(), HashSet::new());
-    for found in context.release.readable_resources(|group, kind| (group, kind) == ("", "Namespace")) {
+    for found in context.release.resources_with_context(|group, kind| (group, kind) == ("", "Namespace")) {
         let (node, Some(name)) = (found.resource.node, found.resource.name()) else { continue };
         let namesakes = all.entry(name).or_default();
         namesakes.by_input.entry(found.input).or_default().push(node);
@@ -51,11 +52,14 @@ impl<'r> Viewer<'r> {
         Self { context, scope: Scope::of_run(&context.config.vars), namespaces }
     }
 
-    /// The Namespaces that may be the workload's: those of its own file, else of the input, else of the cluster.
-    fn namespace_objects(&self, name: &str, input: usize) -> Vec<Node<'r>> {
+    /// The Namespaces that may be the workload's: that of its build, else those of its file, else of the input, else of the cluster.
+    fn namespace_objects<'a>(&'a self, name: &str, subject: &Subject<'a>) -> Vec<Node<'a>> {
+        if let Standpoint::Build(Built { namespace_object: Some(node), .. }) = subject.standpoint {
+            return vec![node];
+        }
         match self.namespaces.get(name) {
             Some(Namesakes { by_input, distinct }) => {
-                by_input.get(&input).filter(|own| own.len() <= distinct.len()).unwrap_or(distinct).clone()
+                by_input.get(&subject.input()).filter(|own| own.len() <= distinct.len()).unwrap_or(distinct).clone()
             }
             None => self.context.running.and_then(|running| running.namespace(name)).into_iter().collect(),
         }
@@ -74,7 +78,7 @@ impl<'r> Viewer<'r> {
             self.context.release.sources.get(input).filter(|_| uses.has(Name::File)).and_then(|source| source.file());
         let scope = self.scope.clone().with_workload(workload, namespace, file, uses);
         let namespaces =
-            namespace.filter(|_| uses.has(Name::NamespaceObject)).map(|name| self.namespace_objects(name, input));
+            namespace.filter(|_| uses.has(Name::NamespaceObject)).map(|name| self.namespace_objects(name, subject));
         let namespaces = namespaces.unwrap_or_default();
         if workload.pods().is_empty() {
             return Ok(vec![PodView::new(scope.with_containers(&[]), &namespaces, Vec::new(), None)]);
