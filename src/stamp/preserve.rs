@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use super::assign;
 use super::context::Context;
 use super::subject::{SkippedKey, Subject};
+use crate::config::Rule;
 use crate::diagnostic::{Fault, Topic};
 use crate::k8s::update::APP_ARMOR;
-use crate::k8s::{Cause, Field, Origin, Template, Workload, keys};
+use crate::k8s::{Cause, Draft, Field, Origin, Template, Workload, keys};
 use crate::live::{Counterpart, Record};
 use crate::yaml::Problem;
 
@@ -50,31 +51,46 @@ fn record_of(workload: &Workload<'_>) -> Result<Record, Problem> {
     Ok(record)
 }
 
-/// For each template, the annotations that were set by hand on `live`.
+/// Whether the value that `key` is about to get is only a default, from `--if-absent`.
+fn is_default(draft: &Draft<'_>, key: &str, rules: &[(usize, &Rule)]) -> bool {
+    let Some(request) = draft.request(key).filter(|request| request.value.is_some()) else { return false };
+    let asks = |rule: &Rule| rule.assignments.iter().any(|one| rule.source.origin("annotate", one.line) == request.by);
+    !draft.is_stated(key)
+        && !draft.written().contains_key(key)
+        && rules.iter().any(|(_, rule)| rule.if_absent && asks(rule))
+}
+
+/// For each template, the annotations that were set by hand on `live`. A default for one of them is withdrawn.
 fn take_hand_set_keys<'l>(
     live: &'l Counterpart<'_>,
     subject: &mut Subject<'_>,
 ) -> Result<Vec<Vec<(&'l str, &'l str)>>, Fault> {
     let (earlier, mut all) = (live.record()?, Vec::new());
     for template in subject.workload.everywhere_mut() {
-        let (site, mut found) = (&template.site, Vec::new());
+        let (site, mut found, mut defaults) = (&template.site, Vec::new(), BTreeSet::new());
         if let Some(running) = live.matching(template) {
             let place = live.place_of(running, Field::Annotations)?;
             for (&key, value) in running.annotations.written().iter().filter(|(key, _)| keys::can_be_carried(key)) {
                 let was_declared = earlier
                     .map_or_else(|| place.child(key).is_declared(), |earlier| earlier.lists(&site.identity, key));
+                let is_default = is_default(&template.annotations, key, &subject.rules);
                 let is_removed = || {
                     subject
                         .rules
                         .iter()
                         .any(|(_, rule)| assign::removes_by_pattern(rule, site, Field::Annotations, key))
                 };
-                if was_declared || is_removed() {
+                if was_declared && !(is_default && place.child(key).is_edited_to(value.text().unwrap_or_default()))
+                    || is_removed()
+                {
                     continue;
                 }
                 found.push((key, value.utf8_text(key).map_err(|problem| live.fault(problem))?));
+                defaults.extend(is_default.then_some(key));
             }
         }
+        template.annotations.withdraw(|key| defaults.contains(key));
+        subject.skipped_keys.extend(defaults.iter().map(|key| SkippedKey::new(key, "it has a value already")));
         all.push(found);
     }
     Ok(all)
