@@ -122,6 +122,8 @@ struct Transfer<'d> {
     cause: Cause,
     by: Origin<'d>,
     moves: bool,
+    /// `--if-absent` has just put it on the workload.
+    is_default: bool,
 }
 
 impl<'d> Choice<'_, 'd> {
@@ -147,7 +149,8 @@ impl<'d> Choice<'_, 'd> {
                         skipped.push(SkippedKey::new(key, "kbld resolved no image, so its value is null"))
                     }
                     Some((value, cause)) => {
-                        transfers.push(Transfer { field, key: key.to_owned(), value, cause, by, moves })
+                        let is_default = matches!(cause, Cause::Derived(_)) && !own.is_stated(key);
+                        transfers.push(Transfer { field, key: key.to_owned(), value, cause, by, moves, is_default })
                     }
                     None => {}
                 }
@@ -182,7 +185,7 @@ impl<'d> Choice<'_, 'd> {
 
     /// Whether the value reached every pod.
     fn deliver(&self, transfer: &Transfer<'d>, text: &str, workload: &mut Workload<'d>) -> bool {
-        let &Transfer { field, ref key, ref value, cause, by, moves } = transfer;
+        let &Transfer { field, ref key, ref value, cause, by, moves, is_default } = transfer;
         let key = key.as_str();
         let mut arrived = true;
         for pod in workload.chosen_pods_mut() {
@@ -191,6 +194,8 @@ impl<'d> Choice<'_, 'd> {
             // A move happens once, so the next run would undo its win over an earlier rule's value.
             let yields = moves && draft.is_stated(key);
             match self.on_conflict {
+                // The workload lacks the key only because an earlier move took its value to the pods.
+                _ if moves && is_default && draft.has_value(key) => {}
                 _ if differs && yields => arrived = false,
                 OnConflict::Keep if differs && draft.has(key) => arrived = false,
                 OnConflict::Error if differs && draft.has(key) => {

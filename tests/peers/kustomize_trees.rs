@@ -1,103 +1,133 @@
-//! After `-i` on a kustomize tree, each stamp in each build is the one that `kustomize build | podstamp` gives.
+//! After `-i` on a kustomize tree, each build is what stamping the old build gives, or a message names the workload.
 
-use std::collections::BTreeSet;
-
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::streams::documents;
 use crate::support::program::Folder;
 use crate::tree_generator::Tree;
 
-const COMPUTED: &str = "--expand --namespace default --annotate 'stamp/name={{ name }}' \
-    --annotate 'stamp/namespace={{ namespace }}' --annotate 'stamp/tier={{ labels.tier }}' \
-    --annotate 'stamp/owner={{ annotations.owner | default(0) }}' --annotate 'stamp/main={{ container.image }}' \
-    --annotate 'stamp/count={{ containers | length }}'";
-
-/// Each stamp as its workload, its key and its value.
-fn stamps(stream: &str) -> BTreeSet<[String; 3]> {
-    let of_workload = |resource: Value| {
-        let pod = resource.pointer("/spec/jobTemplate/spec/template").or(resource.pointer("/spec/template"));
-        let of = |holder: &Value| holder["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
-        let of_workload = of(&resource).into_iter().filter(|(key, _)| key.starts_with("stamp/"));
-        let annotations =
-            of(pod.unwrap_or(&resource)).into_iter().chain(of_workload.map(|(key, value)| (key + " (own)", value)));
-        let name = format!("{} {}", resource["kind"], resource["metadata"]["name"]);
-        let own = annotations.filter(|(key, _)| key.contains("podstamp/") || key.starts_with("stamp/"));
-        own.map(move |(key, value)| [name.clone(), key, value.to_string()])
-    };
-    documents(stream).into_iter().flat_map(of_workload).collect()
-}
+/// The rules of a config. The first is for the trees that must need no message.
+const POLICIES: [&str; 6] = [
+    "{imageTags: true, checksums: true, annotate: {stamp/stated: 'yes'}}",
+    r#"{imageTags: true, checksums: precise, expand: true, target: both, annotate: {
+        stamp/id: "{{ namespace | default('none') }}.{{ name }}", stamp/tier: "{{ labels.tier | default('none') }}",
+        stamp/owner: "{{ annotations.owner | default(0) }}", stamp/main: "{{ container.image }}"}}"#,
+    "{label: {team: platform}}, {selector: tier=front, label: {team: web}}, {selector: stage, annotate: {note: staged}},
+     {only: ['space-*/*/*'], except: [cronjob], annotate: {spaced: 'yes'}}, {ifAbsent: true, annotate: {owner: default}}",
+    "{move: [owner], copyLabels: [tier], annotate: [scrape-, 'no*-']}",
+    "{target: both, annotate: [owner-, scrape=8080], label: [stage-]}, {target: workload, label: {tier: other}}",
+    r#"{when: pod.spec.volumes, expand: true, annotate: {volumes: "{{ pod.spec.volumes | map(attribute='name') | sort | join(',') }}"}},
+     {when: object.spec.replicas > 1, label: {spread: 'yes'}}, {copy: ['*']}"#,
+];
 
 #[derive(Debug, Default)]
 struct Tally {
-    builds: usize,
-    kept: usize,
-    withheld: usize,
+    right: usize,
+    named: usize,
 }
 
-fn check(seed: usize, tally: &mut Tally) {
+/// Drops what Kubernetes ignores: empty maps of metadata.
+fn tidy(value: &Value) -> Value {
+    let is_empty = |key: &str, value: &Value| {
+        ["annotations", "labels", "metadata"].contains(&key) && value.as_object().is_none_or(|map| map.is_empty())
+    };
+    match value {
+        Value::Object(map) => map
+            .iter()
+            .map(|(key, value)| (key.clone(), tidy(value)))
+            .filter(|(key, value)| !is_empty(key, value))
+            .collect(),
+        Value::Array(items) => items.iter().map(tidy).collect(),
+        _ => value.clone(),
+    }
+}
+
+fn check(seed: usize, policy: usize, tally: &mut Tally) {
     let (tree, folder) = (Tree::new(seed), Folder::with(&[]));
     tree.files.iter().for_each(|(name, text)| folder.write(name, text));
-    let is_single = seed < Tree::single_lines();
-    let flags = match seed % 4 {
-        _ if tree.is_harmless => "--image-tags --checksums".to_owned(),
-        0 => format!("--image-tags --checksums=precise {COMPUTED} --target both"),
-        1 => format!("--image-tags --checksums=precise {COMPUTED}"),
-        _ => format!("--image-tags --checksums {COMPUTED}"),
-    };
+    folder.write("rules.yaml", format!("{{apiVersion: podstamp/v1, kind: Config, rules: [{}]}}", POLICIES[policy]));
     let shown: String = tree.files.iter().skip(3).map(|(name, text)| format!("# {name}\n{text}")).collect();
-    let context = format!("seed {seed}, {flags}\n{shown}");
-
-    // Lines may clash, as when one deletes what another patches.
-    let truth_of = |build| {
-        let finished = folder.sh(&format!("kustomize build {build} | podstamp {flags} --annotate stamp/stated=yes"));
-        assert!(finished.code == Some(0) || !is_single, "{context}{}", finished.stderr);
-        (finished.code == Some(0)).then(|| (build, stamps(&finished.text())))
-    };
-    let truths: Vec<_> = tree.builds.iter().filter_map(truth_of).collect();
-
-    if seed.is_multiple_of(3) {
+    let context = format!("seed {seed}, {}\n{shown}", POLICIES[policy]);
+    if seed.is_multiple_of(3) && policy < 2 {
         // An earlier run that knew of no kustomization has stamped each file, patches included.
-        let manifests = "$(grep -l 'apiVersion: [a-z./]*v1' */*.yaml | grep -v kustomization)";
+        let stamp = "command podstamp --image-tags --checksums < $file > new && mv new $file";
         folder
             .sh(&format!(
-                "podstamp -i --image-tags --checksums {manifests}; podstamp -i {flags} base/{{web,others,stores}}.yaml"
+                "for file in $(grep -l 'apiVersion: [a-z./]*v1' */*.yaml | grep -v kustomization); do {stamp}; done"
             ))
             .succeeds();
     }
-    let run = |mode: &str| folder.sh(&format!("podstamp {mode} {flags} --annotate stamp/stated=yes ."));
-    let (diff, edited) = (run("--diff --check"), run("-i"));
-    assert_eq!((diff.code, edited.code), (Some(1), Some(0)), "{context}{}", edited.stderr);
-    let warnings = |said: &str| said.matches("[overlay]").count();
-    assert_eq!(warnings(&diff.stderr), warnings(&edited.stderr), "{context}");
+
+    // Lines may clash, as when one deletes what another patches.
+    let truth_of = |build| {
+        let finished = folder.sh(&format!("kustomize build {build} | podstamp --config rules.yaml"));
+        assert!(finished.code == Some(0) || seed >= Tree::single_lines(), "{context}{}", finished.stderr);
+        (finished.code == Some(0)).then(|| (build, documents(&finished.text())))
+    };
+    let truths: Vec<_> = tree.builds().filter_map(truth_of).collect();
+
+    let run = |mode: &str| folder.sh(&format!("podstamp {mode} --config rules.yaml ."));
+    let edited = run("-i --report report.json");
+    assert_eq!(edited.code, Some(0), "{context}{}", edited.stderr);
+    let report: Value = serde_json::from_str(&folder.read("report.json")).unwrap();
+    let messages = ["warnings", "notes"].into_iter().flat_map(|sort| report[sort].as_array().unwrap());
+    let messages: Vec<_> = messages.filter(|message| message["name"] == "overlay").collect();
+    if tree.is_harmless && policy == 0 {
+        assert!(report["warnings"] == json!([]), "{context}{}", edited.stderr);
+    }
     let again = run("--check");
     assert_eq!(again.code, Some(0), "{context}a second run changes {}", again.text());
 
     for (build, truth) in truths {
         let built = folder.sh(&format!("kustomize build {build}"));
         assert_eq!(built.code, Some(0), "{context}{}", built.stderr);
-        let found = stamps(&built.text());
-        assert!(found.is_subset(&truth), "{context}{build} has false stamps: {:?}", &found - &truth);
-        // A patch's own containers are never stamped.
-        let missing: Vec<_> = truth.difference(&found).filter(|[_, key, _]| !key.contains("/side-")).collect();
-        if tree.is_harmless {
-            assert!(missing.is_empty() && warnings(&edited.stderr) == 0, "{context}{missing:?}{}", edited.stderr);
+        let built = documents(&built.text());
+        assert_eq!(built.len(), truth.len(), "{context}");
+        for (found, wanted) in built.iter().map(tidy).zip(truth.iter().map(tidy)) {
+            if found == wanted {
+                tally.right += usize::from(found.get("spec").is_some());
+                continue;
+            }
+            // A message must name each key that differs, and nothing else may differ.
+            let said = messages.iter().filter(|message| message["resource"]["kind"] == found["kind"]);
+            let said: String = said.map(|message| message["message"].to_string()).collect();
+            for key in differences(&found, &wanted, "") {
+                let is_named = said.contains(&key)
+                    || said.contains(" more ")
+                    || key.ends_with("checksum") && said.contains("checksum");
+                assert!(is_named, "{context}in {build}, {key} differs:\n{found}\n{wanted}\n{}", edited.stderr);
+            }
+            tally.named += 1;
         }
-        *tally = Tally {
-            builds: tally.builds + 1,
-            kept: tally.kept + found.len(),
-            withheld: tally.withheld + missing.len(),
-        };
+    }
+}
+
+/// The keys whose values differ, at any depth.
+fn differences(one: &Value, other: &Value, key: &str) -> Vec<String> {
+    let keys = [one, other].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys());
+    match one {
+        _ if one == other => Vec::new(),
+        _ if one.is_object() || other.is_object() => {
+            keys.flat_map(|key| differences(&one[key], &other[key], key)).collect()
+        }
+        _ => vec![key.to_owned()],
     }
 }
 
 #[test]
 #[ignore = "needs kustomize"]
-fn every_stamp_is_true_in_every_build() {
-    let mixed = std::env::var("PODSTAMP_CASES").map_or(80, |count| count.parse().unwrap());
+fn editing_and_then_building_equals_building_and_then_stamping() {
+    let mixed = std::env::var("PODSTAMP_CASES").map_or(120, |count| count.parse().unwrap());
+    let first = std::env::var("PODSTAMP_FIRST_CASE").map_or(0, |seed| seed.parse().unwrap());
     let mut tally = Tally::default();
-    (0..Tree::single_lines() + mixed).for_each(|seed| check(seed, &mut tally));
+    for seed in first..Tree::single_lines() + mixed {
+        // A line alone is tried under the first policy too.
+        let policies = [1 + seed % (POLICIES.len() - 1)]
+            .into_iter()
+            .chain((seed < Tree::single_lines() || seed % 4 == 0).then_some(0));
+        policies.for_each(|policy| check(seed, policy, &mut tally));
+    }
     println!("{tally:?}");
     // To withhold everything, or to build nothing, would pass too.
-    assert!(tally.builds > 2 * (Tree::single_lines() + mixed) && tally.kept > 2 * tally.withheld, "{tally:?}");
+    assert!(tally.named > 0 && tally.right > 2 * tally.named, "{tally:?}");
 }

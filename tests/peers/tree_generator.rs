@@ -14,7 +14,7 @@ spec:
   replicas: 1
   selector: {matchLabels: {app: web}}
   template:
-    metadata: {labels: {app: web}}
+    metadata: {labels: {app: web}, annotations: {scrape: old}}
     spec:
       initContainers: [{name: setup, image: 'example.com:5000/setup:3'}]
       containers:
@@ -152,6 +152,31 @@ transformers[] | FILE | {BUILTIN: PatchTransformer, target: {name: settings}, pa
 transformers[] | FILE | {BUILTIN: ValueAddTransformer, value: v@N, targets: [{selector: {name: settings}, fieldPath: data/mode}]}
 generators[] | FILE | {apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: settings}, behavior: merge, literals: [a=@N]}
 configurations[] | FILE | {commonAnnotations: [{kind: ConfigMap, path: data}], namePrefix: [{kind: Secret, path: stringData/token}]}
+transformers[] | FILE | {BUILTIN: SuffixTransformer, suffix: -s@N, fieldSpecs: [{path: spec/template/spec/containers/image}]}
+transformers[] | FILE | {BUILTIN: AnnotationsTransformer, annotations: {scrape: s@N}, fieldSpecs: [{kind: Deployment, path: spec/template/metadata/annotations, create: true}]}
+labels[] | {pairs: {tier: front}}
+labels[] | {pairs: {team: t@N}, includeSelectors: true}
+commonAnnotations | {scrape: s@N}
+commonAnnotations | {podstamp/copy-labels: tier}
+patches[] | {path: FILE} | {WEB, spec: {template: {metadata: {annotations: {scrape: s@N, owner: o@N}, labels: {team: t@N}}}}}
+patches[] | {path: FILE} | {WEB, spec: {template: {metadata: {annotations: {scrape: null, stamp/stated: null}}}}}
+patches[] | {path: FILE} | {WEB, spec: {template: {metadata: {annotations: {$patch: replace, only: o@N}}}}}
+patches[] | {path: FILE} | {WEB, spec: {template: {metadata: {annotations: null}}}}
+patches[] | {patch: "{WEB, spec: {template: {metadata: {annotations: {scrape: s@N}, labels: {team: t@N}}}}}"}
+patches[] | {path: FILE, target: {kind: 'Deployment|Rollout'}} | {apiVersion: apps/v1, kind: Deployment, metadata: {name: any}, spec: {template: {metadata: {labels: {team: t@N}}}}}
+patches[] | {path: FILE} | {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, annotations: {owner: o@N}}, POD{priority: @N}}}}
+patches[] | {path: FILE} | {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, annotations: {owner: o@N}}}
+patches[] | {path: FILE} | {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, annotations: {podstamp/move: owner}}, POD{priority: @N}}}}
+patches[] | {path: FILE} | {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, annotations: {podstamp/skip: 'true'}}}
+patches[] | {path: FILE, target: {name: web}} | [{op: add, path: /spec/template/metadata/annotations/added, value: a@N}]
+patches[] | {path: FILE, target: {name: web}} | [{op: add, path: /spec/template/metadata/annotations, value: {note: a@N}}]
+patches[] | {path: FILE, target: {name: web}} | [{op: replace, path: /spec/template/metadata/annotations/scrape, value: a@N}]
+patches[] | {path: FILE, target: {name: web}} | [{op: remove, path: /metadata/annotations/owner}]
+patches[] | {path: FILE, target: {name: web}} | [{op: copy, from: /metadata/labels/tier, path: /spec/template/spec/hostname}]
+patches[] | {path: FILE, target: {kind: Deployment, labelSelector: 'tier!=front'}} | [{op: replace, path: /spec/replicas, value: @N}]
+replacements[] | {source: {name: web, fieldPath: metadata.annotations.owner}, targets: [{select: {name: unused}, fieldPaths: [data.word]}]}
+replacements[] | {source: {name: unused, fieldPath: data.word}, targets: [{select: {name: web}, fieldPaths: [spec.template.metadata.annotations.scrape, metadata.labels.tier]}]}
+vars[] | {name: WORD, objref: {apiVersion: apps/v1, kind: Deployment, name: web}, fieldref: {fieldpath: metadata.labels.tier}}
 "#;
 
 const SHORTHANDS: [(&str, &str); 6] = [
@@ -165,8 +190,9 @@ const SHORTHANDS: [(&str, &str); 6] = [
 
 pub struct Tree {
     pub files: Vec<(String, String)>,
-    /// The folders that kustomize can be asked to build.
-    pub builds: Vec<String>,
+    /// The folders with a kustomization, and those of them that another includes.
+    folders: Vec<String>,
+    included: Vec<String>,
     pub is_harmless: bool,
     rng: Rng,
     numbered: usize,
@@ -180,8 +206,14 @@ impl Tree {
     /// The first seeds each try one line alone, and later ones mix them.
     pub fn new(seed: usize) -> Self {
         let files = BASE.map(|(name, text)| (format!("base/{name}"), text.to_owned())).into();
-        let mut tree =
-            Self { files, builds: Vec::new(), is_harmless: true, rng: Rng::with_seed(seed as u64), numbered: 10 };
+        let mut tree = Self {
+            files,
+            folders: Vec::new(),
+            included: vec!["base".into()],
+            is_harmless: true,
+            rng: Rng::with_seed(seed as u64),
+            numbered: 10,
+        };
         let base: Vec<_> = BASE.iter().map(|(name, _)| format!("resources[] | {name}")).collect();
         if let Some(line) = [lines(HARMLESS), lines(RISKY)].concat().get(seed) {
             tree.is_harmless = seed < lines(HARMLESS).len();
@@ -193,7 +225,8 @@ impl Tree {
         let in_base = tree.pick(0..2);
         tree.add("base", "Kustomization", [base, in_base].concat());
         for overlay in 0..tree.rng.usize(1..4) {
-            let parent = tree.builds[tree.rng.usize(..tree.builds.len())].clone();
+            let parent = tree.folders[tree.rng.usize(..tree.folders.len())].clone();
+            tree.included.push(parent.clone());
             let mut steps = [vec![format!("resources[] | ../{parent}")], tree.pick(1..4)].concat();
             if tree.rng.u8(..3) == 0 {
                 let in_component = tree.pick(1..3);
@@ -203,6 +236,10 @@ impl Tree {
             tree.add(&format!("overlay-{overlay}"), "Kustomization", steps);
         }
         tree
+    }
+
+    pub fn builds(&self) -> impl Iterator<Item = &String> {
+        self.folders.iter().filter(|folder| !self.included.contains(folder))
     }
 
     pub fn single_lines() -> usize {
@@ -241,6 +278,6 @@ impl Tree {
         }
         let name = self.rng.choice(["kustomization.yaml", "kustomization.yml", "Kustomization"]).unwrap();
         self.files.push((format!("{folder}/{name}"), text));
-        self.builds.extend((kind != "Component").then(|| folder.to_owned()));
+        self.folders.extend((kind != "Component").then(|| folder.to_owned()));
     }
 }
