@@ -1,31 +1,67 @@
-//! Finds the pod keys that the API server would refuse.
+//! Finds the pod keys that the API server or an operator would not take.
 
-use crate::diagnostic::{Fault, Topic};
-use crate::k8s::{Cause, Template, containers, keys};
-use crate::stamp::{Context, Subject};
+use crate::diagnostic::{Fault, Notice, Topic};
+use crate::k8s::{Cause, Field, Kinds, Resource, Template, containers, keys};
+use crate::release::Role;
+use crate::stamp::{Context, Standpoint, Subject};
 use crate::yaml::Problem;
 
 pub fn check(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Fault> {
     let group = subject.workload.resource.group();
+    // A patch need not list every container, and a base may get one from a patch.
+    let is_whole =
+        matches!(subject.standpoint, Standpoint::File) && context.release.role(subject.input()) != Role::Patch;
+    let is_built_in = matches!(group, "" | "apps" | "batch" | "extensions");
     for pod in subject.workload.pods() {
+        if !is_built_in {
+            subject.notices.extend(operator_objections(&context.config.kinds, &subject.workload.resource, pod));
+        }
         for (key, container) in app_armor_keys_of_absent_containers(pod) {
             let problem = |message: String| Problem::at(pod.annotations.mark_of(key), message);
-            // An operator may add containers, and a patch need not list them all.
-            if !matches!(group, "" | "apps" | "batch" | "extensions") {
-                let message = format!(
-                    "the API server will refuse pods with {key}, unless the operator adds a container named {container}"
-                );
-                subject.notices.push(Topic::AbsentContainer.note(problem(message)));
-            } else if !context.kustomizations.is_patch(subject.input()) {
+            if is_built_in && is_whole {
                 let message =
                     format!("the API server would refuse {key}, since the pod has no container named {container}");
                 return Err(problem(message)
                     .help("limit it to the pods that have the container, with --only or --when")
                     .into());
             }
+            let adder = if is_built_in { "a kustomization" } else { "the operator" };
+            let problem = problem(format!(
+                "the API server will refuse pods with {key}, unless {adder} adds a container named {container}"
+            ));
+            subject.notices.push(Topic::AbsentContainer.note(problem));
         }
     }
     Ok(())
+}
+
+fn operator_objections(kinds: &Kinds, resource: &Resource<'_>, pod: &Template<'_>) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    for draft in Field::BOTH.map(|field| pod.draft(field)) {
+        for (key, _, request) in draft.differences().filter(|(.., request)| request.cause != Cause::Live) {
+            let problem = |message: String| Problem::at(draft.mark_of(key), message);
+            // Strimzi allows this one, which it takes from the resource anyway.
+            let is_same_cluster = key == "strimzi.io/cluster" && resource.label(key) == draft.text(key);
+            if request.value.is_some() && kinds.is_reserved(resource, draft.field, key) && !is_same_cluster {
+                let message = format!(
+                    "its operator reserves the pod {} {key}, and may override or refuse it",
+                    draft.field.singular()
+                );
+                let help = match request.cause {
+                    Cause::Copied => format!("add `!{key}` to the keys to copy"),
+                    _ => format!("use another key, or leave this kind out with --except {}", resource.kind),
+                };
+                notices.push(Topic::ReservedKey.warning(problem(message).help(help)));
+            } else if request.value.is_none() && draft.field == Field::Annotations && kinds.keeps_annotations(resource)
+            {
+                let message = format!("its operator never removes a pod annotation, so the pods keep {key}");
+                notices.push(
+                    Topic::ReservedKey.note(problem(message).help("remove it from the operator's StatefulSet too")),
+                );
+            }
+        }
+    }
+    notices
 }
 
 /// Those that podstamp sets, each with the container that it names.

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use super::keys;
 use crate::diagnostic::ResourceId;
 use crate::yaml::{Mark, Node, ScalarType, Step};
 
 /// The group of kustomize's own files, which never reach a cluster.
 pub const KUSTOMIZE_GROUP: &str = "kustomize.config.k8s.io";
+
+const TEMPLATE_OBJECTS: &str = "objects";
 
 #[derive(Clone)]
 pub struct Resource<'d> {
@@ -36,7 +39,7 @@ pub fn controller_of(resource: Node<'_>) -> Option<Node<'_>> {
     references.find(|reference| reference.find_text(&["controller"]) == Some("true"))
 }
 
-/// What `root` holds: itself, or the items of a list.
+/// What `root` holds: itself, the items of a list, or the objects of an OpenShift Template.
 pub fn find_resources(root: Node<'_>) -> Vec<Found<'_>> {
     let mut found = Vec::new();
     visit(root, Vec::new(), None, &mut found);
@@ -45,14 +48,15 @@ pub fn find_resources(root: Node<'_>) -> Vec<Found<'_>> {
 
 fn visit<'d>(node: Node<'d>, path: Vec<Step<'d>>, list: Option<&Resource<'d>>, found: &mut Vec<Found<'d>>) {
     let Some(resource) = Resource::new(node, path, list) else { return found.push(Found::Kindless(node.mark())) };
+    let key = if resource.is_template_of_objects() { TEMPLATE_OBJECTS } else { "items" };
     // kubectl takes whatever has a list of objects in `items` for a list, whatever its kind.
-    let holds_resources = |items: &Node<'_>| match resource.kind.ends_with("List") {
+    let holds_resources = |items: &Node<'_>| match resource.kind.ends_with("List") || key == TEMPLATE_OBJECTS {
         true => items.is_list() || items.is_null(),
         false => items.is_list() && items.items().all(|item| item.is_map() || item.is_null()),
     };
-    let Some(items) = node.get("items").filter(holds_resources) else { return found.push(Found::Resource(resource)) };
+    let Some(items) = node.get(key).filter(holds_resources) else { return found.push(Found::Resource(resource)) };
     for (index, item) in items.items().enumerate().filter(|(_, item)| !item.is_null()) {
-        visit(item, [&resource.path[..], &[Step::Key("items"), Step::Index(index)]].concat(), Some(&resource), found);
+        visit(item, [&resource.path[..], &[Step::Key(key), Step::Index(index)]].concat(), Some(&resource), found);
     }
 }
 
@@ -64,7 +68,7 @@ impl<'d> Resource<'d> {
             value.text().filter(|text| !text.is_empty())
         };
         // The API server leaves the type off the items of a `<Kind>List`.
-        let implied = list.filter(|list| node.is_map() && !matches!(list.kind, "List" | "ResourceList"));
+        let implied = list.filter(|list| node.is_map() && !matches!(list.kind, "List" | "ResourceList" | "Template"));
         let kind = stated("kind").or(implied.map(|list| list.kind.strip_suffix("List").unwrap_or(list.kind)))?;
         let api_version = stated("apiVersion").or(implied.map(|list| list.api_version)).unwrap_or_default();
         let is_encrypted = node.find(&["sops", "mac"]).is_some() || list.is_some_and(|list| list.is_encrypted);
@@ -76,6 +80,14 @@ impl<'d> Resource<'d> {
             namespace: node.find_text(&["metadata", "namespace"]),
             is_encrypted,
         })
+    }
+
+    /// An OpenShift Template with a marker of its own stays one resource, whose keys the marker sends to the pods.
+    fn is_template_of_objects(&self) -> bool {
+        let has_marker = |map: Node<'_>| map.entries().into_keys().any(keys::never_travels);
+        self.kind == "Template"
+            && matches!(self.group(), "template.openshift.io" | "")
+            && !self.node.find(&["metadata", "annotations"]).is_some_and(has_marker)
     }
 
     /// Its bytes within its input.

@@ -16,24 +16,23 @@ pub struct Workload<'d> {
     /// The resource's own metadata.
     pub own: Template<'d>,
     templates: Vec<Template<'d>>,
-    /// The other places that follow its keys, once a step has opened them.
+    /// The other places that follow its keys.
     pub mirrors: Vec<Template<'d>>,
     /// It is its own template.
     is_bare_pod: bool,
 }
 
 impl<'d> Workload<'d> {
-    pub fn open(resource: Resource<'d>, sites: Vec<Site<'d>>) -> Result<Self, Problem> {
-        let own = Template::open(Site::own(resource.node)?)?;
-        let has_pods = !sites.is_empty();
-        let others = sites.into_iter().filter(|site| !site.is_own());
-        let templates: Vec<_> = others.map(Template::open).collect::<Result<_, _>>()?;
-        Ok(Self { resource, own, is_bare_pod: has_pods && templates.is_empty(), templates, mirrors: Vec::new() })
-    }
-
     /// With the pod templates that `kinds` finds in it.
     pub fn of(resource: &Resource<'d>, kinds: &'d Kinds) -> Result<Self, Problem> {
-        Self::open(resource.clone(), kinds.sites(resource)?)
+        let sites = kinds.sites(resource)?;
+        let (own, has_pods) = (Template::open(Site::own(resource.node)?)?, !sites.is_empty());
+        let others = sites.into_iter().filter(|site| !site.is_own());
+        let templates: Vec<_> = others.map(Template::open).collect::<Result<_, _>>()?;
+        // A mirror of the wrong shape has no keys to follow.
+        let mirrors = kinds.mirrors(resource).and_then(|(_, paths)| Site::along(resource.node, paths).ok());
+        let mirrors = mirrors.into_iter().flatten().filter_map(|site| Template::open(site).ok()).collect();
+        Ok(Self { resource: resource.clone(), own, is_bare_pod: has_pods && templates.is_empty(), templates, mirrors })
     }
 
     pub fn is_bare_pod(&self) -> bool {
@@ -72,11 +71,20 @@ impl<'d> Workload<'d> {
         std::iter::once(&mut self.own).chain(&mut self.templates)
     }
 
+    /// Every place that a step may change.
+    pub fn with_mirrors(&self) -> impl Iterator<Item = &Template<'d>> {
+        self.everywhere().chain(&self.mirrors)
+    }
+
+    pub fn with_mirrors_mut(&mut self) -> impl Iterator<Item = &mut Template<'d>> {
+        std::iter::once(&mut self.own).chain(&mut self.templates).chain(&mut self.mirrors)
+    }
+
     /// Checks what the steps asked for as the API server would, and lists what differs from the input.
     pub fn changes(&self, notices: &mut Vec<Notice>) -> Result<Vec<Change<'d>>, Problem> {
-        self.everywhere().chain(&self.mirrors).try_for_each(|template| template.check(&self.resource))?;
+        self.with_mirrors().try_for_each(|template| template.check(&self.resource))?;
         let mut changes = Vec::new();
-        for template in self.everywhere().chain(&self.mirrors) {
+        for template in self.with_mirrors() {
             template.list_changes(self.resource.kind, self.emptied_holders(template), &mut changes, notices);
         }
         Ok(changes)

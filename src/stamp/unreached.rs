@@ -22,7 +22,15 @@ pub struct Unreached {
 #[serde(rename_all = "kebab-case")]
 pub enum UnreachedSort {
     HelmRelease,
+    /// An Argo CD Application or ApplicationSet with a chart.
+    Application,
     /// An entry of a kustomization's `helmCharts`.
     KustomizeChart,
     RemoteBase,
+    /// One in the folder.
+    Chart,
+    /// Of a kind whose operator then makes pods of its own design.
+    NoTemplate,
+    UnknownKind,
+    MisspeltKind,
 }

@@ -60,7 +60,17 @@ kubeflow.org PaddleJob spec.paddleReplicaSpecs.*.template|metadata
 kubeflow.org JAXJob spec.jaxReplicaSpecs.*.template|metadata
 apps.kruise.io UnitedDeployment spec.template.statefulSetTemplate.spec.template|metadata spec.template.advancedStatefulSetTemplate.spec.template|metadata spec.template.cloneSetTemplate.spec.template|metadata spec.template.deploymentTemplate.spec.template|metadata
 argoproj.io Experiment spec.templates[].template|metadata
-actions.github.com AutoscalingRunnerSet spec.template|metadata spec.listenerTemplate|metadata";
+actions.github.com AutoscalingRunnerSet spec.template|metadata spec.listenerTemplate|metadata
+grafana.integreatly.org Grafana spec.deployment.spec.template|metadata
+rabbitmq.com RabbitmqCluster spec.override.statefulSet.spec.template|metadata
+acid.zalan.do postgresql spec|podAnnotations
+postgres-operator.crunchydata.com PostgresCluster spec.instances[]|metadata
+k8s.mariadb.com MariaDB,MaxScale spec|podMetadata
+k8s.keycloak.org Keycloak spec.unsupported.podTemplate|metadata
+argoproj.io Sensor,EventSource spec.template|metadata
+gateway.envoyproxy.io EnvoyProxy spec.provider.kubernetes.envoyDeployment|pod spec.provider.kubernetes.envoyDaemonSet|pod
+clickhouse.altinity.com ClickHouseInstallation spec.templates.podTemplates[]|metadata
+actions.summerwind.dev RunnerDeployment spec.template|metadata";
 
 fn each_path() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
     ROWS.trim().lines().flat_map(|row| {

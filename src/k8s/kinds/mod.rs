@@ -6,6 +6,7 @@ mod table;
 pub use self::row::Mirror;
 use self::row::Row;
 use self::table::TABLE;
+use super::field::Field;
 use super::resource::Resource;
 use super::site::{Site, Visit};
 use super::update::Update;
@@ -47,6 +48,11 @@ fn would_replace_inherited(resource: &Resource<'_>, site: &Site<'_>) -> bool {
     }
 }
 
+/// A Grafana that runs elsewhere has no pods.
+fn is_external(resource: &Resource<'_>) -> bool {
+    resource.is("grafana.integreatly.org", "Grafana") && resource.node.find(&["spec", "external"]).is_some()
+}
+
 /// Flink's options may be flat or nested.
 fn names_template_file(options: Node<'_>, prefix: &str) -> bool {
     prefix.starts_with("kubernetes.pod-template-file")
@@ -70,6 +76,15 @@ impl Kinds {
         self.find_custom(group, kind).is_some() || row(group, kind).is_some()
     }
 
+    /// The built-in kind of this group that differs from `kind` only in case, or in stray characters around it.
+    pub fn in_other_case(&self, group: &str, kind: &str) -> Option<(&str, &str)> {
+        let kind = kind.trim_matches(|character: char| !character.is_alphanumeric());
+        TABLE.iter().find_map(|row| {
+            let kind = row.kinds.iter().find(|known| known.eq_ignore_ascii_case(kind))?;
+            Some((*row.groups.iter().find(|known| **known == group)?, *kind))
+        })
+    }
+
     pub fn update(&self, group: &str, kind: &str) -> Update {
         let stated = self.find_custom(group, kind).and_then(|custom| custom.update);
         stated.or(row(group, kind).map(|row| row.update)).unwrap_or(Update::Operator)
@@ -85,7 +100,9 @@ impl Kinds {
         let (group, kind) = (resource.group(), resource.kind);
         let Some(paths) = self.paths(group, kind) else { return Site::search(resource.node, visit) };
         let config = row(group, kind).and_then(|row| row.config);
-        Site::each_along(resource.node, &paths, &mut |site| match would_replace_inherited(resource, &site) {
+        Site::each_along(resource.node, &paths, &mut |site| match is_external(resource)
+            || would_replace_inherited(resource, &site)
+        {
             true => Ok(()),
             false => visit(site.with_config(config)),
         })
@@ -94,6 +111,29 @@ impl Kinds {
     /// The paths of the other places in `resource` that follow its keys.
     pub fn mirrors(&self, resource: &Resource<'_>) -> Option<(Mirror, &'static [&'static str])> {
         row(resource.group(), resource.kind)?.mirrors
+    }
+
+    /// Whether the operator of `resource` overrides or refuses this key on its pods.
+    pub fn is_reserved(&self, resource: &Resource<'_>, field: Field, key: &str) -> bool {
+        let reserved = row(resource.group(), resource.kind).map_or(&[][..], |row| row.reserved);
+        let mut keys = reserved.iter().filter(|(own, _)| *own == field).flat_map(|(_, keys)| *keys);
+        keys.any(|&own| own == key || own.ends_with('/') && key.starts_with(own))
+    }
+
+    /// Whether a pod annotation stays on the running pods when `resource` drops it.
+    pub fn keeps_annotations(&self, resource: &Resource<'_>) -> bool {
+        row(resource.group(), resource.kind).is_some_and(|row| row.keeps_annotations)
+    }
+
+    /// Whether a resource of this kind may have pods though it has no place for their metadata.
+    pub fn may_have_default_pods(&self, group: &str, kind: &str) -> bool {
+        row(group, kind).is_some_and(|row| row.has_default_pods)
+    }
+
+    pub fn has_only_default_pods(&self, resource: &Resource<'_>) -> bool {
+        self.may_have_default_pods(resource.group(), resource.kind)
+            && !is_external(resource)
+            && self.sites(resource).is_ok_and(|sites| sites.is_empty())
     }
 
     /// Every group and kind, once.

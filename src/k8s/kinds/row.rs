@@ -1,5 +1,6 @@
 //! The columns of the table of kinds.
 
+use crate::k8s::field::Field;
 use crate::k8s::site::ConfigPaths;
 use crate::k8s::update::Update;
 
@@ -23,10 +24,26 @@ pub struct Row {
     pub paths: Words,
     pub config: Option<&'static ConfigPaths>,
     pub mirrors: Option<(Mirror, Words)>,
+    /// The pod keys that its operator overrides or refuses. One that ends in `/` stands for its whole domain.
+    pub reserved: &'static [(Field, Words)],
+    /// Its operator never removes a pod annotation.
+    pub keeps_annotations: bool,
+    /// It has pods even if none of `paths` is there.
+    pub has_default_pods: bool,
 }
 
 pub const fn row(groups: Words, kinds: Words, update: Update, paths: Words) -> Row {
-    Row { groups, kinds, update, paths, config: None, mirrors: None }
+    Row {
+        groups,
+        kinds,
+        update,
+        paths,
+        config: None,
+        mirrors: None,
+        reserved: &[],
+        keeps_annotations: false,
+        has_default_pods: false,
+    }
 }
 
 impl Row {
@@ -36,5 +53,17 @@ impl Row {
 
     pub const fn config(self, config: &'static ConfigPaths) -> Self {
         Self { config: Some(config), ..self }
+    }
+
+    pub const fn reserves(self, reserved: &'static [(Field, Words)]) -> Self {
+        Self { reserved, ..self }
+    }
+
+    pub const fn keeps_annotations(self) -> Self {
+        Self { keeps_annotations: true, ..self }
+    }
+
+    pub const fn has_default_pods(self) -> Self {
+        Self { has_default_pods: true, ..self }
     }
 }

@@ -1,6 +1,8 @@
 //! The built-in kinds. `site` explains the paths.
 
 use super::row::{Mirror, Row, row};
+use crate::k8s::field::Field::{self, Annotations, Labels};
+use crate::k8s::keys;
 use crate::k8s::site::ConfigPaths;
 use crate::k8s::update::Update::*;
 
@@ -38,6 +40,12 @@ const VICTORIA_CONFIG: &ConfigPaths = &ConfigPaths {
 };
 /// The pod has the volumes, and the containers are its siblings.
 const STRIMZI_CONFIG: &ConfigPaths = &holders(&["^^*"]);
+
+const APP_LABELS: (Field, &[&str]) =
+    (Labels, &["app.kubernetes.io/instance", "app.kubernetes.io/managed-by", "app.kubernetes.io/name"]);
+const APP_VERSION: (Field, &[&str]) = (Labels, &["app.kubernetes.io/version"]);
+const DEFAULT_CONTAINER: (Field, &[&str]) = (Annotations, &[keys::DEFAULT_CONTAINER]);
+const STRIMZI_KEYS: &[(Field, &[&str])] = &[APP_LABELS, (Labels, &["strimzi.io/"])];
 
 #[rustfmt::skip]
 pub const TABLE: &[Row] = &[
@@ -109,8 +117,16 @@ pub const TABLE: &[Row] = &[
     ]),
     row(&["batch.volcano.sh"], &["Job"], Refused, &["spec.tasks[].template.metadata"]),
     row(&["batch.volcano.sh"], &["CronJob"], Operator, &["spec.jobTemplate.spec.tasks[].template.metadata"]),
-    row(&["monitoring.coreos.com"], &["Prometheus", "PrometheusAgent", "Alertmanager", "ThanosRuler"], Operator, POD_METADATA)
-        .config(PROMETHEUS_CONFIG),
+    row(&["monitoring.coreos.com"], &["Prometheus", "PrometheusAgent"], Operator, POD_METADATA)
+        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, APP_VERSION, DEFAULT_CONTAINER, (Labels, &[
+            "prometheus",
+            "operator.prometheus.io/name",
+            "operator.prometheus.io/shard",
+        ])]),
+    row(&["monitoring.coreos.com"], &["Alertmanager"], Operator, POD_METADATA)
+        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, APP_VERSION, DEFAULT_CONTAINER, (Labels, &["alertmanager"])]),
+    row(&["monitoring.coreos.com"], &["ThanosRuler"], Operator, POD_METADATA)
+        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, APP_VERSION, DEFAULT_CONTAINER, (Labels, &["thanos-ruler"])]),
     row(&["kafka.strimzi.io"], &["Kafka"], Operator, &[
         "spec.kafka.template?.pod?.metadata",
         "spec.entityOperator.template?.pod?.metadata",
@@ -118,13 +134,13 @@ pub const TABLE: &[Row] = &[
         "spec.kafkaExporter.template?.pod?.metadata",
         "spec.zookeeper.template?.pod?.metadata",
         "spec.jmxTrans.template?.pod?.metadata",
-    ]).config(STRIMZI_CONFIG),
+    ]).config(STRIMZI_CONFIG).reserves(STRIMZI_KEYS),
     // A pool's `pod` replaces the Kafka's whole, with its affinity and tolerations, so it is never created.
     row(&["kafka.strimzi.io"], &["KafkaNodePool"], Operator, &["spec.template.pod.metadata"])
-        .config(STRIMZI_CONFIG),
+        .config(STRIMZI_CONFIG).reserves(STRIMZI_KEYS),
     row(&["kafka.strimzi.io"], &["KafkaConnect", "KafkaMirrorMaker2", "KafkaBridge"], Operator, &[
         "spec.template?.pod?.metadata",
-    ]).config(STRIMZI_CONFIG),
+    ]).config(STRIMZI_CONFIG).reserves(STRIMZI_KEYS),
     row(&["elasticsearch.k8s.elastic.co"], &["Elasticsearch"], Operator, &["spec.nodeSets[].podTemplate?.metadata"]),
     row(&["kibana.k8s.elastic.co"], &["Kibana"], Operator, ELASTIC),
     row(&["postgresql.cnpg.io"], &["Cluster"], Operator, &["spec.inheritedMetadata"]),
@@ -170,4 +186,25 @@ pub const TABLE: &[Row] = &[
         "spec.template.metadata",
         "spec.listenerTemplate.metadata",
     ]),
+    row(&["grafana.integreatly.org"], &["Grafana"], Operator, &["spec.deployment.spec.template.metadata"])
+        .has_default_pods(),
+    row(&["rabbitmq.com"], &["RabbitmqCluster"], Operator, &["spec.override.statefulSet.spec.template.metadata"])
+        .has_default_pods().keeps_annotations(),
+    row(&["acid.zalan.do"], &["postgresql"], InPlace, &["spec.podAnnotations"]),
+    row(&["postgres-operator.crunchydata.com"], &["PostgresCluster"], Operator, &["spec.instances[].metadata"])
+        .config(&holders(&["^"])),
+    row(&["k8s.mariadb.com"], &["MariaDB", "MaxScale"], Operator, POD_METADATA)
+        .config(&holders(&["^", "^sidecarContainers[]"])),
+    row(&["k8s.keycloak.org"], &["Keycloak"], Operator, &["spec.unsupported.podTemplate.metadata"])
+        .has_default_pods(),
+    row(&["argoproj.io"], &["Sensor", "EventSource"], Operator, TEMPLATE)
+        .has_default_pods().config(&holders(&["^", "^container"])),
+    // The two exclude each other, so neither is created.
+    row(&["gateway.envoyproxy.io"], &["EnvoyProxy"], Operator, &[
+        "spec.provider.kubernetes.envoyDeployment.pod?",
+        "spec.provider.kubernetes.envoyDaemonSet.pod?",
+    ]).has_default_pods().config(&holders(&["", "^", "^container"])),
+    row(&["clickhouse.altinity.com"], &["ClickHouseInstallation"], Operator, &["spec.templates.podTemplates[].metadata"])
+        .has_default_pods(),
+    row(&["actions.summerwind.dev"], &["RunnerDeployment"], Operator, TEMPLATE),
 ];
