@@ -74,7 +74,7 @@ impl Diagnostic {
 
     /// The cause, the fix and the name on one line, for a receiver that shows the place itself.
     pub(crate) fn summary(&self) -> String {
-        let help = self.0.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+        let help = self.0.help.iter().flat_map(|help| help.lines()).flat_map(|line| ["; ", line]).collect::<String>();
         one_line(&format!("{}{help}{}", self.0.message, self.name_suffix())).into_owned()
     }
 }
@@ -106,7 +106,7 @@ impl fmt::Display for Diagnostic {
         if out.alternate() {
             excerpt.iter().flat_map(|text| text.lines()).try_for_each(|line| write!(out, "\n  {}", one_line(line)))?;
         }
-        help.iter().try_for_each(|help| write!(out, "\n  help: {}", one_line(help)))
+        help.iter().flat_map(|help| help.lines()).try_for_each(|help| write!(out, "\n  help: {}", one_line(help)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod at_rest;
 mod checksum_coverage;
 mod checksums;
 mod in_place;
