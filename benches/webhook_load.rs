@@ -67,8 +67,8 @@ fn numbered_review(number: usize) -> Result<(String, Bytes)> {
 }
 
 /// A new server, and how to trust it.
-fn start(folder: &Folder) -> Result<(Webhook, Arc<ClientConfig>)> {
-    let webhook = Webhook::start(folder, "");
+fn start(folder: &Folder, flags: &str) -> Result<(Webhook, Arc<ClientConfig>)> {
+    let webhook = Webhook::start(folder, flags);
     let mut roots = RootCertStore::empty();
     roots.add(CertificateDer::from_pem_file(folder.path("tls.crt"))?)?;
     let config = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
@@ -79,7 +79,7 @@ fn start(folder: &Folder) -> Result<(Webhook, Arc<ClientConfig>)> {
 #[tokio::main(flavor = "current_thread")]
 async fn ordinary_load() -> Result<()> {
     let folder = Folder::with(&[]);
-    let (webhook, tls) = start(&folder)?;
+    let (webhook, tls) = start(&folder, "")?;
     let connector = tls.into();
 
     let mut shares = Vec::new();

@@ -70,8 +70,13 @@ fn outcome(reply: Result<String>) -> &'static str {
 }
 
 fn measure(floors: &mut Floors, name: &str, load: &[Clients<'_>]) -> Result<()> {
-    let folder = Folder::with(&[]);
-    let (webhook, tls) = crate::start(&folder)?;
+    measure_with(floors, name, "[]", load)
+}
+
+fn measure_with(floors: &mut Floors, name: &str, rules: &str, load: &[Clients<'_>]) -> Result<()> {
+    let folder =
+        Folder::with(&[("config.yaml", &format!("{{apiVersion: podstamp/v1, kind: Config, rules: {rules}}}"))]);
+    let (webhook, tls) = crate::start(&folder, "--config config.yaml")?;
     let (server, ordinary) = (&Server { address: webhook.address.parse()?, tls }, reviews::padded(50_000));
     let (mut health, mut review, mut outcomes) = (Duration::ZERO, Duration::ZERO, BTreeMap::new());
     let gap = ARRIVAL_TIME / load.iter().map(|clients| clients.count as u32).sum();
@@ -126,6 +131,8 @@ pub fn run(floors: &mut Floors) -> Result<()> {
     measure(floors, "48 of 100 keys for 97 templates", &[prompt(48, &fanned)])?;
     measure(floors, "8 that are near every cap", &[prompt(8, &at_every_cap)])?;
     measure(floors, "a 7 MB record, and 8 of 50 kB", &[prompt(1, &large_record), prompt(8, &small_record)])?;
+    let (rules, wide) = ("[{when: object.spec.wide.a, annotate: {a: b}}]", reviews::wide(80_000));
+    measure_with(floors, "8 of 80,000 keys that `when` reads", rules, &[prompt(8, &wide)])?;
     // More would leave the probes no connection.
     let all = [
         prompt(4, &at_every_cap),

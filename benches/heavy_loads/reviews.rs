@@ -36,11 +36,20 @@ pub fn patterns(count: usize, length: usize, key_count: usize) -> String {
     copying("Deployment", &(pattern.repeat(count - 1) + "*/0"), keys, json!({"template": {}}))
 }
 
+fn map_of(entries: usize) -> Value {
+    (0..entries).map(|number| (number.to_string(), 0)).collect()
+}
+
+pub fn wide(entries: usize) -> String {
+    let spec = json!({"template": {}, "wide": map_of(entries), "padding": "p".repeat(7_000_000) + "\n"});
+    copying("Deployment", "*", keys(1), spec)
+}
+
 /// The rest of its 8 MB is text that has to be decoded.
 pub fn at_every_cap() -> String {
     let spec = json!({
         "templates": vec![json!({"spec": {"containers": []}}); 97],
-        "wide": Value::from_iter((0..240_000).map(|number| (number.to_string(), 0))),
+        "wide": map_of(240_000),
         "padding": "p".repeat(5_000_000) + "\n",
     });
     let mut object = object("Fleet", "*", keys(0), spec);

@@ -49,7 +49,7 @@ impl From<&str> for Undecided {
 
 impl Review {
     pub fn decide(body: &[u8], policy: &Policy, caps: Caps) -> Result<Self, Undecided> {
-        let caps = caps.after_parsing(body)?;
+        let caps = policy.adjust(caps).after_parsing(body)?;
         let [chunk] = yaml::split(body).take(2).collect::<Vec<_>>()[..] else {
             return Err("the body is not one JSON object".into());
         };
