@@ -77,7 +77,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: podstamp
-        image: example.com/podstamp-webhook:0.1.0
+        image: example.com/podstamp-webhook:0.2.0
         args:
         - serve
         - --listen=0.0.0.0:8443
@@ -149,6 +149,7 @@ webhooks:
     apiVersions: ["*"]
     resources: [rollouts]
     operations: [CREATE, UPDATE]
+  # For bare Pods, --keptn and rules with ownedPods.
   - apiGroups: [""]
     apiVersions: [v1]
     resources: [pods]
