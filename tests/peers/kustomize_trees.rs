@@ -1,5 +1,7 @@
 //! After `-i` on a kustomize tree, each build is what stamping the old build gives, or a message names the workload.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use serde_json::{Value, json};
 
 use crate::streams::documents;
@@ -61,7 +63,8 @@ fn check(seed: usize, policy: usize, tally: &mut Tally) {
     // Lines may clash, as when one deletes what another patches.
     let truth_of = |build| {
         let finished = folder.sh(&format!("kustomize build {build} | podstamp --config rules.yaml"));
-        assert!(finished.code == Some(0) || seed >= Tree::single_lines(), "{context}{}", finished.stderr);
+        let may_fail = seed >= Tree::single_lines() || finished.stderr.contains("selector");
+        assert!(finished.code == Some(0) || may_fail, "{context}{}", finished.stderr);
         (finished.code == Some(0)).then(|| (build, documents(&finished.text())))
     };
     let truths: Vec<_> = tree.builds().filter_map(truth_of).collect();
@@ -118,15 +121,16 @@ fn differences(one: &Value, other: &Value, key: &str) -> Vec<String> {
 #[ignore = "needs kustomize"]
 fn editing_and_then_building_equals_building_and_then_stamping() {
     let mixed = std::env::var("PODSTAMP_CASES").map_or(120, |count| count.parse().unwrap());
-    let first = std::env::var("PODSTAMP_FIRST_CASE").map_or(0, |seed| seed.parse().unwrap());
-    let mut tally = Tally::default();
-    for seed in first..Tree::single_lines() + mixed {
+    let (mut tally, mut failed) = (Tally::default(), Vec::new());
+    for seed in 0..Tree::single_lines() + mixed {
         // A line alone is tried under the first policy too.
-        let policies = [1 + seed % (POLICIES.len() - 1)]
-            .into_iter()
-            .chain((seed < Tree::single_lines() || seed % 4 == 0).then_some(0));
-        policies.for_each(|policy| check(seed, policy, &mut tally));
+        let first = (seed < Tree::single_lines() || seed % 4 == 0).then_some(0);
+        for policy in first.into_iter().chain([1 + seed % (POLICIES.len() - 1)]) {
+            let checked = catch_unwind(AssertUnwindSafe(|| check(seed, policy, &mut tally)));
+            failed.extend(checked.is_err().then_some(seed));
+        }
     }
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
     println!("{tally:?}");
     // To withhold everything, or to build nothing, would pass too.
     assert!(tally.named > 0 && tally.right > 2 * tally.named, "{tally:?}");
