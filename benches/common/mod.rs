@@ -30,7 +30,8 @@ fn time_once(words: &[&str], input: &Path) -> Result<Duration, String> {
             .spawn()?;
         let mut buffer = vec![0; 1 << 17];
         while child.stdout.as_mut().map_or(Ok(0), |stdout| stdout.read(&mut buffer))? > 0 {}
-        Ok::<_, io::Error>((child.wait()?.success(), started.elapsed()))
+        let code = child.wait()?.code();
+        Ok::<_, io::Error>((code == Some(0) || code == Some(1) && words.contains(&"--check"), started.elapsed()))
     };
     match run() {
         Ok((true, elapsed)) => Ok(elapsed),

@@ -187,6 +187,14 @@ impl Member {
         paths.filter_map(|path| self.body.at(&path)?.blame().map(|blame| (path, blame))).collect()
     }
 
+    /// Whether a patch with a file of its own has the last word on the value at `path`.
+    pub fn is_set_by_patch(&self, path: &[Key]) -> bool {
+        let sets = |change: &&Arc<Change>| {
+            change.effects.iter().any(|(at, effect)| matches!(effect, Effect::Puts(_)) && path.starts_with(at))
+        };
+        self.body.at(path).is_some() && self.history.iter().rfind(sets).is_some_and(|change| change.patch.is_some())
+    }
+
     /// The inputs whose steps have written to a path that passes `test`.
     pub fn changed_by(&self, test: impl Fn(&[Key]) -> bool) -> impl Iterator<Item = Blame> {
         let writes =

@@ -14,12 +14,11 @@ pub enum Emptiness {
 impl Release<'_> {
     /// Fails if what one argument brought has content but no resource: it is not manifests at all.
     pub fn require_manifests(&self, emptiness: Emptiness) -> Result<(), Diagnostic> {
-        let mut rest = self.entries();
+        let (mut rest, mut first) = (self.entries(), 0);
         for sources in self.sources[..self.targets].chunk_by(|a, b| a.argument == b.argument) {
             let entries;
             (entries, rest) = rest.split_at(rest.partition_point(|entry| entry.source.argument == sources[0].argument));
-            let is_named_bystander =
-                matches!(sources, [only] if !only.is_found) && !entries.iter().all(|entry| self.is_manifest(entry));
+            let is_named_bystander = matches!(sources, [only] if !only.is_found) && !self.role(first).is_stamped();
             if !is_named_bystander
                 && !holds_resource(entries.iter().filter(|entry| self.is_manifest(entry)))?
                 && emptiness == Emptiness::Refused
@@ -27,6 +26,7 @@ impl Release<'_> {
                 let problem = Problem::new("the input is empty, which --strict refuses");
                 return Err(sources[0].diagnose(problem.help("check the command or the file that it came from")));
             }
+            first += sources.len();
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use memchr::memmem;
 
 use super::documents::{Destination, Entry, Release, Role};
 use super::parallel;
-use crate::diagnostic::{Diagnostic, Topic, counted};
+use crate::diagnostic::{Diagnostic, Source, Topic, counted};
 use crate::k8s::{KUSTOMIZE_GROUP, Kinds, group_of};
 use crate::yaml::{Node, Problem};
 
@@ -69,6 +69,11 @@ fn may_hold_workload(template: &[u8], kinds: &Kinds) -> bool {
     text.contains("containers:") || stated.any(|kind| kind.contains('{') || is_workload(kind))
 }
 
+/// Whether naming a file says that it is a manifest. In a git work tree it does not, since hooks name every changed file.
+fn is_singled_out(source: &Source) -> bool {
+    !source.is_found && source.work_tree.is_none()
+}
+
 impl Release<'_> {
     /// `named` gives the role that a kustomization gives an input. In a printed stream, everything is a manifest.
     pub fn classify(&mut self, kinds: &Kinds, named: impl Fn(usize) -> Option<Role> + Sync) {
@@ -79,7 +84,8 @@ impl Release<'_> {
         let mut roles = parallel::map(&inputs, self.size(), |&input| self.role_by_content(input, named(input), kinds));
         // Naming only files that are no manifests is a mistake, and reading them as manifests says which.
         if roles[..self.targets].iter().all(|role| *role == Role::Other) {
-            let named = roles.iter_mut().zip(&self.sources[..self.targets]).filter(|(_, source)| !source.is_found);
+            let named =
+                roles.iter_mut().zip(&self.sources[..self.targets]).filter(|(_, source)| is_singled_out(source));
             named.for_each(|(role, _)| *role = Role::Manifest);
         }
         self.roles = roles;
@@ -110,7 +116,7 @@ impl Release<'_> {
                 entries.iter().any(is_broken)
                     || entries.iter().all(|it| it.document().is_ok_and(|it| it.root().is_none()))
             };
-            if !source.is_found && is_faulty() && !entries.iter().any(is_unrendered) {
+            if is_singled_out(source) && is_faulty() && !entries.iter().any(is_unrendered) {
                 Role::Manifest
             } else {
                 Role::Other

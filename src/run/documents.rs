@@ -80,7 +80,11 @@ pub fn run<'a, 'r>(
     }
     let findings = stamper.finish()?;
     run.messages.add(findings.messages);
-    if stamper.found_no_workload() && release.sources.iter().any(|source| source.is_found) {
+    if stamper.found_no_workload()
+        && !release.is_stream()
+        && (release.sources[..release.targets].iter().any(|source| source.is_found)
+            || release.skipped_inputs().next().is_some())
+    {
         run.messages.add([no_workload_note(release)]);
     }
     run.bystanders = release.skipped_inputs().collect();

@@ -45,7 +45,8 @@ fn release(rng: &mut Rng) -> String {
         }
         _ => json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": own, "spec": {"template": template}}),
     };
-    let store = |name| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"k": name}});
+    let store =
+        |name| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"k": name}});
     let documents = [workload, store("hot"), store("cold"), store("extra")];
     documents.map(|document| format!("---\n{}", serde_yaml::to_string(&document).unwrap())).concat()
 }
@@ -94,7 +95,13 @@ fn a_second_run_changes_nothing() {
         let Ok(first) = run(&input) else { continue };
         let second = run(&first).unwrap_or_else(|error| error.to_string());
         let workload = |stream: &str| stream.split("\n---").next().unwrap().to_owned();
-        assert!(second == first, "seed {seed}: {config}\n{}\n{}\n{}", workload(&input), workload(&first), workload(&second));
+        assert!(
+            second == first,
+            "seed {seed}: {config}\n{}\n{}\n{}",
+            workload(&input),
+            workload(&first),
+            workload(&second)
+        );
         changed += u64::from(first != input);
     }
     assert!(changed > count / 2, "only {changed} of {count} cases changed anything");

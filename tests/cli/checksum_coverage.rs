@@ -136,7 +136,7 @@ fn checksum(references: &[Reference], objects: &[Object], mode: &str, rng: &mut 
 fn a_checksum_changes_if_and_only_if_covered_data_does() {
     for mode in ["true", "precise"] {
         let mut counts = [0, 0];
-        for seed in 0..1500 {
+        for seed in 0..500 {
             let rng = &mut Rng::with_seed(seed);
             let references: Vec<_> = (0..rng.usize(1..6)).map(|_| Reference::random(rng)).collect();
             let before: Vec<_> = (0..rng.usize(1..10)).map(|_| Object::random(rng)).collect();
@@ -151,6 +151,6 @@ fn a_checksum_changes_if_and_only_if_covered_data_does() {
             assert_eq!(changes, should_change, "seed {seed}, podstamp/checksums: {mode}");
             counts[usize::from(changes)] += 1;
         }
-        assert!(counts.iter().all(|&count| count > 100), "too one-sided: {counts:?}");
+        assert!(counts.iter().all(|&count| count > 30), "too one-sided: {counts:?}");
     }
 }

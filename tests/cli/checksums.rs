@@ -5,11 +5,15 @@ use podstamp::Filter;
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  annotations:\n    podstamp/checksums: 'true'\n\
                    spec: {volumes: [{secret: {secretName: login}}, {configMap: {name: settings}}]}\n";
 
-fn checksum(objects: &[(&str, &str, &str)]) -> String {
+fn objects(objects: &[(&str, &str, &str)]) -> String {
     let object = |(kind, name, data): &(&str, &str, &str)| {
         format!("---\napiVersion: v1\nkind: {kind}\nmetadata: {{name: {name}}}\n{data}\n")
     };
-    let output = Filter::default().apply(POD.to_owned() + &objects.iter().map(object).collect::<String>()).unwrap();
+    objects.iter().map(object).collect()
+}
+
+fn checksum(all: &[(&str, &str, &str)]) -> String {
+    let output = Filter::default().apply(POD.to_owned() + &objects(all)).unwrap();
     let output = String::from_utf8(output.manifests).unwrap();
     output.split_once("podstamp/config-checksum: ").unwrap().1.lines().next().unwrap().to_owned()
 }
@@ -17,13 +21,25 @@ fn checksum(objects: &[(&str, &str, &str)]) -> String {
 const SETTINGS: (&str, &str, &str) = ("ConfigMap", "settings", "data: {mode: fast}");
 const LOGIN: (&str, &str, &str) = ("Secret", "login", "stringData: {user: admin}");
 
-/// The value was computed from the reference's description, with another implementation of SHA-256.
+/// These values were computed from the description in the docs, with other implementations of SHA-256 and Argon2.
 #[test]
 fn the_algorithm_is_pinned() {
-    assert_eq!(checksum(&[SETTINGS, LOGIN]), "232f447b47b50e2a81e13b5701549343950bbc8d82bfee0d926b7a92bb557e3c");
+    assert_eq!(checksum(&[SETTINGS]), "28f90ee2a114367234ed3c8069a28c498c3611c0c8b490381405c54347510b40");
+    assert_eq!(checksum(&[SETTINGS, LOGIN]), "70b7c725da7fbaf905655659a687cd507df768c121102be9e7d1e963b4963c81");
 }
 
-/// This value was computed in the same way.
+#[test]
+fn a_checksum_that_hashed_a_secret_quickly_is_replaced_once() {
+    let quick = "232f447b47b50e2a81e13b5701549343950bbc8d82bfee0d926b7a92bb557e3c";
+    let pod = POD.replace("\nspec", &format!("\n    podstamp/config-checksum: {quick}\nspec"));
+    let stored = pod + &objects(&[SETTINGS, LOGIN]);
+    let run = |input: &str| String::from_utf8(Filter::default().apply(input).unwrap().manifests).unwrap();
+    let first = run(&stored);
+    assert_eq!(first, stored.replace(quick, &checksum(&[SETTINGS, LOGIN])));
+    assert!(first != stored && run(&first) == first);
+}
+
+/// These values were computed in the same way.
 #[test]
 fn the_precise_algorithm_is_pinned() {
     let release = "
@@ -51,8 +67,16 @@ kind: ExternalSecret
 metadata: {name: source}
 spec: {target: {name: remote}, data: [{secretKey: key}]}
 ";
-    let output = String::from_utf8(Filter::default().apply(release).unwrap().manifests).unwrap();
-    assert!(output.contains("443d723e00c04891de7e741ff131108d9c0dd322168db5d8b84b90232aed8bc0"), "{output}");
+    for (release, sum) in [
+        (release.to_owned(), "eddace916f2ea871df87c1f47f613421fca01deeec49c674a0ea42bc1017987c"),
+        (
+            release.replace("kind: Secret", "kind: Absent"),
+            "b00d1f50019dc3513aa1827d9435a6ecd933095e2babbe632697c1a87ff2d4b5",
+        ),
+    ] {
+        let output = String::from_utf8(Filter::default().apply(release).unwrap().manifests).unwrap();
+        assert!(output.contains(sum), "{output}");
+    }
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod kubectl;
 mod kustomize;
 mod kustomize_trees;
 mod manual;
+mod pre_commit;
 mod prometheus;
 mod releases;
 mod server;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fault, Notice};
 use crate::k8s::{Cause, Covered, Facts, Field, Origin, Request, Resource, Selector, Workload, keys};
-use crate::kustomize::{self, Appearance, Blame, Key, Rendering, Value, Why};
+use crate::kustomize::{self, Appearance, Blame, Key, Member, Rendering, Value, Why};
 use crate::stamp::keptn::App;
 use crate::stamp::{Built, Markers, SkippedKey, Standpoint, Subject, Unsure};
 use crate::yaml::{self, Document, Problem, Step};
@@ -167,7 +167,7 @@ impl<'r> Judgement<'r> {
                 .into_iter()
                 .for_each(|own| *own = member.body.field("metadata").clone());
             let of_file = stamp(&file, Rendering::AsBefore).unwrap_or_default();
-            judgement.require_truth_of_file(of_file, |slot| {
+            judgement.require_truth_of_file(member, of_file, |slot| {
                 let near = changers(&|path| !keys::is_image_key(&slot.key) || is_image(path));
                 if near.is_empty() { [Blame { why: Why::Changes, by: appearance.build.input }].into() } else { near }
             });
@@ -231,17 +231,12 @@ impl<'r> Judgement<'r> {
     }
 
     /// The value that the build has now.
-    pub fn built<'m>(&self, member: &'m kustomize::Member, slot: &Slot) -> Option<&'m Value> {
+    pub fn built<'m>(&self, member: &'m Member, slot: &Slot) -> Option<&'m Value> {
         member.body.at(&self.path_of(slot)?)
     }
 
     /// `other` is the result with other values for what is unknown, if there is one.
-    fn doubt_what_differs(
-        &mut self,
-        member: &kustomize::Member,
-        other: Option<Self>,
-        blames: impl Fn(&Slot) -> BTreeSet<Blame>,
-    ) {
+    fn doubt_what_differs(&mut self, member: &Member, other: Option<Self>, blames: impl Fn(&Slot) -> BTreeSet<Blame>) {
         let slots: BTreeSet<_> =
             self.wants.keys().chain(other.iter().flat_map(|other| other.wants.keys())).cloned().collect();
         for slot in slots {
@@ -258,25 +253,18 @@ impl<'r> Judgement<'r> {
         }
     }
 
-    fn require_truth_of_file(&mut self, of_file: Self, blames: impl Fn(&Slot) -> BTreeSet<Blame>) {
-        let slots: BTreeSet<_> = self.wants.keys().chain(of_file.wants.keys()).cloned().collect();
-        for slot in slots {
-            let (own, files) = (self.wants.get(&slot), of_file.wants.get(&slot));
-            let value = |want: Option<&Want<'_>>| want.and_then(|want| want.value.clone());
-            // If the build wants nothing, the disagreement is left to the builds that do.
-            let Some(own) = own.filter(|own| own.rests_on_spec() && own.doubts.is_empty() && own.value.is_some())
-            else {
-                continue;
-            };
-            if value(Some(own)) != value(files) {
-                let want = Want {
-                    doubts: blames(&slot),
-                    is_only_lacking: value(files).is_none() && keys::is_image_key(&slot.key),
-                    ..own.clone()
-                };
-                self.wants.insert(slot, want);
-            }
-        }
+    fn require_truth_of_file(&mut self, member: &Member, of_file: Self, blames: impl Fn(&Slot) -> BTreeSet<Blame>) {
+        // If a patch has the key, that is the file, and it holds only for the builds that use it.
+        let is_in_base = |slot: &Slot| !self.path_of(slot).is_some_and(|path| member.is_set_by_patch(&path));
+        let stamps = self.wants.iter().filter(|(slot, own)| {
+            own.rests_on_spec() && own.doubts.is_empty() && own.value.is_some() && is_in_base(slot)
+        });
+        let in_file = |slot| of_file.wants.get(slot).and_then(|want| want.value.as_ref());
+        let untrue = stamps.filter(|(slot, own)| own.value.as_ref() != in_file(slot)).map(|(slot, own)| {
+            let is_only_lacking = in_file(slot).is_none() && keys::is_image_key(&slot.key);
+            (slot.clone(), Want { doubts: blames(slot), is_only_lacking, ..own.clone() })
+        });
+        self.wants.extend(untrue.collect::<Vec<_>>());
     }
 }
 
