@@ -1,18 +1,26 @@
 //! `--require-label` and `--require-annotation`.
 
+use crate::k8s::{Kinds, Mirror};
 use crate::stamp::{Subject, Unmet};
 use crate::yaml::Problem;
 
 /// Judges the pods as they will be.
-pub fn check(subject: &mut Subject<'_>) {
-    for (place, pod) in subject.workload.pods().iter().enumerate() {
-        let requirements: Vec<_> = subject.rules_of_pod(place).flat_map(|rule| &rule.requirements).collect();
-        for requirement in requirements {
-            let (draft, key) = (pod.draft(requirement.field), &requirement.key);
-            let value = draft.result().find(|(held, _)| held == key).filter(|_| pod.site.key(draft.field).is_some());
-            if let Some(message) = requirement.complaint(value.map(|(_, value)| value)) {
-                subject.unmet.push(Unmet { field: draft.field, problem: Problem::at(draft.mark_of(key), message) });
+pub fn check(kinds: &Kinds, subject: &mut Subject<'_>) {
+    let (workload, mut unmet) = (&subject.workload, Vec::new());
+    for (place, pod) in workload.pods().iter().enumerate() {
+        for requirement in subject.rules_of_pod(place).flat_map(|rule| &rule.requirements) {
+            let (field, key) = (requirement.field, &requirement.key);
+            // The step of a workflow that has the key overrides it.
+            let overrides = matches!(kinds.mirrors(&workload.resource), Some((Mirror::OfPods, _)));
+            let steps = workload.mirrors.iter().filter(|step| overrides && step.draft(field).will_hold(key));
+            for (site, draft) in [pod].into_iter().chain(steps).map(|one| (&one.site, one.draft(field))) {
+                let value = draft.result().find(|(held, _)| held == key).filter(|_| site.key(field).is_some());
+                let complaint = requirement.complaint(value.map(|(_, value)| value));
+                unmet.extend(
+                    complaint.map(|message| Unmet { field, problem: Problem::at(draft.mark_of(key), message) }),
+                );
             }
         }
     }
+    subject.unmet.extend(unmet);
 }

@@ -20,7 +20,7 @@ pub struct Stamp {
 /// The derived values that this run asks for, and a checksum that it asks for in vain and would leave as it is.
 pub fn stamps_of(subject: &Subject<'_>) -> Vec<Stamp> {
     let mut stamps = Vec::new();
-    for (place, template) in subject.workload.everywhere().enumerate() {
+    for (place, template) in subject.workload.with_mirrors().enumerate() {
         for field in Field::BOTH {
             for (key, request) in template.draft(field).requests() {
                 if let (Cause::Derived(facts), Some(_)) = (request.cause, &request.value) {
@@ -43,7 +43,7 @@ pub fn stamps_of(subject: &Subject<'_>) -> Vec<Stamp> {
 
 impl Stamp {
     fn template<'w, 'd>(&self, workload: &'w mut Workload<'d>) -> &'w mut Template<'d> {
-        workload.everywhere_mut().nth(self.place).expect("the stamp came from this workload")
+        workload.with_mirrors_mut().nth(self.place).expect("the stamp came from this workload")
     }
 
     /// Takes it off the workload, unless the selector needs the label that is there.

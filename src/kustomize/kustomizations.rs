@@ -137,10 +137,6 @@ impl Kustomizations {
         self.all.is_empty()
     }
 
-    pub fn is_patch(&self, input: usize) -> bool {
-        self.role_of(input) == Some(Role::Patch)
-    }
-
     /// The role that a kustomization gives an input.
     pub fn role_of(&self, input: usize) -> Option<Role> {
         self.roles.get(&input).copied()

@@ -126,7 +126,8 @@ impl<'r> Entry<'r> {
     /// The API group and kind, if the document plainly is one resource. This does not parse it.
     pub fn plain_type(&self) -> Option<(&'r str, &'r str)> {
         *self.plain_type.get_or_init(|| {
-            let outline = Outline::of(self.chunk.bytes).filter(|outline| !outline.has("items"))?;
+            let outline =
+                Outline::of(self.chunk.bytes).filter(|outline| !outline.has("items") && !outline.has("objects"))?;
             Some((k8s::group_of(outline.word("apiVersion")?), outline.word("kind")?))
         })
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::result::{Failure, KeyChange, Outcome, Run, Skip};
 use super::stamper::{Stamped, Stamper};
-use crate::diagnostic::{Collector, Diagnostic, Error, Topic};
+use crate::diagnostic::{Collector, Diagnostic, Error, Notice, Topic};
 use crate::k8s::{self, Found, Resource};
 use crate::live::Forecast;
 use crate::release::{Emptiness, Entry, Release, parallel, secret_ranges};
@@ -85,22 +85,16 @@ pub fn run<'a, 'r>(
         && (release.sources[..release.targets].iter().any(|source| source.is_found)
             || release.skipped_inputs().next().is_some())
     {
-        run.messages.add([no_workload_note(release)]);
+        run.messages.add([no_workload_note()]);
     }
     run.bystanders = release.skipped_inputs().collect();
     (run.created, run.unreached) = (findings.created, findings.unreached);
     Ok((run, open_edits.unwrap_or_default()))
 }
 
-fn no_workload_note<'r>(release: &'r Release<'r>) -> Diagnostic {
-    let is_helm_release = |group: &str, kind: &str| (group, kind) == ("helm.toolkit.fluxcd.io", "HelmRelease");
-    let help = match release.readable_resources(is_helm_release).is_empty() {
-        true => "`podstamp kinds` lists the kinds that it knows, and a config can add others",
-        false => {
-            "a HelmRelease's workloads exist only in the cluster, where the webhook, `podstamp serve`, can stamp them"
-        }
-    };
-    Topic::NoWorkload.note(Problem::new("the input holds no workload, so there is nothing to stamp").help(help)).into()
+fn no_workload_note() -> Notice {
+    let problem = Problem::new("the input holds no workload, so there is nothing to stamp");
+    Topic::NoWorkload.note(problem.help("`podstamp kinds` lists the kinds that it knows, and a config can add others"))
 }
 
 struct Processor<'a, 'r> {

@@ -38,7 +38,7 @@ impl InBuilds {
             edited.apply(&mut subject.workload);
             // What the base of a lone patch has is not known.
             if !matches!(edited.appearance.member().origin, Origin::Patch(_)) && steps.select(&mut subject).is_ok() {
-                requirements::check(&mut subject);
+                requirements::check(&config.kinds, &mut subject);
             }
             let build = &release.sources[edited.appearance.build.input].name;
             for Unmet { field, mut problem } in std::mem::take(&mut subject.unmet) {

@@ -45,7 +45,7 @@ impl Job<'_> {
         config.extend(flags);
 
         let mut messages = config.collector();
-        messages.add(notes.into_iter().chain(release.chart_notes()));
+        messages.add(notes);
 
         // A pipe can be read only once, even if both options name it.
         let to_preserve: Vec<&Path> =

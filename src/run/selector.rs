@@ -7,6 +7,7 @@ use super::identity::Identity;
 use crate::config::{self, Config, Reach, Rule, RuleSource, WorkloadPattern};
 use crate::diagnostic::{Fault, Notice, Topic};
 use crate::k8s::{Cause, Field, Origin, Resource};
+use crate::release::{Entry, Release};
 use crate::stamp::{Built, Standpoint, Subject};
 use crate::yaml::Problem;
 
@@ -206,12 +207,20 @@ impl<'r> RuleSelector<'r> {
     }
 
     /// The warnings that are due once the whole input has been seen.
-    pub fn complaints(&self) -> Vec<Notice> {
+    pub fn complaints(&self, release: &Release<'_>) -> Vec<Notice> {
         let mut notices = Vec::new();
         let names_a_kind =
             |pattern: &WorkloadPattern| self.config.kinds.all().any(|(group, kind)| pattern.matches_kind(group, kind));
         for (pattern, has_skipped) in self.config.skip.iter().zip(&self.has_skipped) {
-            if !has_skipped.load(Ordering::Relaxed) && !names_a_kind(pattern) {
+            // It may also name what podstamp does not reach, such as a HelmRelease.
+            let is_in_input = || {
+                release
+                    .entries()
+                    .iter()
+                    .filter_map(Entry::plain_type)
+                    .any(|(group, kind)| pattern.matches_kind(group, kind))
+            };
+            if !(has_skipped.load(Ordering::Relaxed) || names_a_kind(pattern) || is_in_input()) {
                 let message = format!("skip {} names no kind of workload; write KIND or KIND/NAME", pattern.text);
                 notices.push(Topic::UnknownKind.warning(Problem::new(message)));
             }

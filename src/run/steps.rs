@@ -15,7 +15,7 @@ use crate::stamp::copy::Copier;
 use crate::stamp::keptn_requests::{self, KeptnRequests};
 use crate::stamp::values::Values;
 use crate::stamp::{
-    Context, Files, Findings, Standpoint, Subject, Unreached, UnreachedSort, image_tags, keptn, preserve,
+    Context, Files, Findings, Standpoint, Subject, Unreached, UnreachedSort, image_tags, keptn, mirror, preserve,
 };
 use crate::yaml::Problem;
 
@@ -73,7 +73,7 @@ impl<'r> Steps<'r> {
         placeholders::check(self.context, subject)?;
         self.selector.note_if_excepted(subject);
         if matches!(subject.standpoint, Standpoint::File) {
-            requirements::check(subject);
+            requirements::check(&self.context.config.kinds, subject);
         }
         Ok(())
     }
@@ -106,7 +106,8 @@ impl<'r> Steps<'r> {
 
         // These derive from the combined result.
         self.checksums.stamp(subject)?;
-        keptn::stamp(self.context, subject)
+        keptn::stamp(self.context, subject)?;
+        mirror::follow(self.context.config, subject)
     }
 
     /// Stamps the result again until nothing changes, so that a second run will change nothing either.
@@ -137,13 +138,15 @@ impl<'r> Steps<'r> {
     /// What only the whole run shows.
     pub fn finish(&self) -> Result<Findings, Diagnostic> {
         let mut findings = Findings::default();
-        findings.messages.extend(self.selector.complaints().into_iter().map(Diagnostic::from));
+        findings.messages.extend(self.selector.complaints(self.context.release).into_iter().map(Diagnostic::from));
         self.copier.finish(&mut findings);
         self.checksums.finish(&mut findings);
         self.requests.finish(&mut findings)?;
         if self.selector.any_acts {
             findings.unreached.extend(self.unseen_by_kustomizations());
             unreached::report(self.context, &mut findings);
+        } else {
+            findings.messages.extend(self.context.release.chart_notes());
         }
         Ok(findings)
     }

@@ -13,6 +13,7 @@ pub mod keptn;
 pub mod keptn_requests;
 mod key_search;
 pub mod markers;
+pub mod mirror;
 pub mod preserve;
 mod subject;
 mod unreached;

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::judgement::{Judge, Judgement, Slot, Want};
-use crate::k8s::{Cause, Field, Origin, Selector, Site};
+use crate::k8s::{Cause, Field, Origin, Selector, Site, Workload};
 use crate::kustomize::{Appearance, Blame, Builds, Effect, Key, Value};
 use crate::release::{Address, Memo, Role};
 use crate::stamp::Context;
@@ -92,11 +92,12 @@ impl<'r> Decider<'r> {
             for found in
                 release.resources_of(layer.0, |_, _| true).into_iter().filter(|found| !found.resource.is_encrypted)
             {
-                let sites =
-                    config.kinds.sites(&found.resource).into_iter().flatten().chain(Site::own(found.resource.node));
-                for (site, field) in sites.flat_map(|site| Field::BOTH.map(|field| (site.clone(), field))) {
+                let Ok(workload) = Workload::of(&found.resource, &config.kinds) else { continue };
+                for (site, field) in workload.with_mirrors().flat_map(|one| Field::BOTH.map(|field| (&one.site, field)))
+                {
                     maps.extend(
-                        (!is_patch || merges_into(&site, field)).then(|| (found.address(), site.identity, field)),
+                        (!is_patch || merges_into(site, field))
+                            .then(|| (found.address(), site.identity.clone(), field)),
                     );
                 }
             }

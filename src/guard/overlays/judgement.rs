@@ -187,7 +187,8 @@ impl<'r> Judgement<'r> {
         let Subject { workload, mut notices, skipped_keys, config_use, app, .. } = subject;
         notices.iter_mut().for_each(|notice| notice.problem.mark = None);
         let mut judgement = Self { notices, skipped_keys, app, ..Self::default() };
-        for (template, field) in workload.everywhere().flat_map(|template| Field::BOTH.map(|field| (template, field))) {
+        for (template, field) in workload.with_mirrors().flat_map(|template| Field::BOTH.map(|field| (template, field)))
+        {
             let (site, draft) = (&template.site, template.draft(field));
             let step = |step: &Step<'_>| match *step {
                 Step::Key(name) | Step::LeadingKey(name) => name.into(),

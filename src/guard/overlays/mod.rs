@@ -99,8 +99,9 @@ impl<'r> Overlays<'r> {
 
     fn write<'d>(&'d self, workload: &mut Workload<'d>, layer: Address, slots: &BTreeSet<&Slot>, judge: &dyn Judge) {
         let is_patch = self.context.release.role(layer.0) == Role::Patch;
-        for (site, draft) in
-            workload.everywhere_mut().flat_map(|one| [(&one.site, &mut one.annotations), (&one.site, &mut one.labels)])
+        for (site, draft) in workload
+            .with_mirrors_mut()
+            .flat_map(|one| [(&one.site, &mut one.annotations), (&one.site, &mut one.labels)])
         {
             let (asked, field) = (draft.clone(), draft.field);
             let selector = site.selector().map(Selector::from_node).unwrap_or_default();
@@ -207,7 +208,7 @@ pub struct Edited<'a> {
 impl Edited<'_> {
     /// Makes the changes to `workload`, which was opened from `rendered`.
     pub fn apply(&self, workload: &mut Workload<'_>) {
-        for template in workload.everywhere_mut() {
+        for template in workload.with_mirrors_mut() {
             for (slot, text) in
                 self.keys.iter().filter(|(slot, _)| slot.site == template.site.identity).collect::<Vec<_>>()
             {
@@ -228,7 +229,7 @@ fn keep_maps_that_patches_need(
     appearances: &[Appearance],
     judgements: &[Arc<Judgement<'_>>],
 ) {
-    for template in workload.everywhere_mut() {
+    for template in workload.with_mirrors_mut() {
         let removes = |field| template.draft(field).differences().any(|(.., request)| request.value.is_none());
         let is_needed = |field: Field| {
             appearances.iter().zip(judgements).any(|(appearance, judgement)| {

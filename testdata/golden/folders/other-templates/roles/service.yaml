@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ name }}-a
+{% if tls %}
+spec: {}
+{% endif %}

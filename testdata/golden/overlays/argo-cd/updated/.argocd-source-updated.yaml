@@ -1,0 +1,1 @@
+kustomize: {images: ["example.com/app:1.1"]}

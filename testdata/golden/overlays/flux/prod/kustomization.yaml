@@ -1,0 +1,3 @@
+resources: [../base]
+namespace: plain
+images: [{name: example.com/app, newName: mirror/app}]
