@@ -35,7 +35,8 @@ fn describe(all: &[Unreached]) -> (String, String) {
     use UnreachedSort::*;
     const BUILD: &str = "for a kustomization's charts and remote bases, use `kustomize build | podstamp`";
     let each = || {
-        let line = |one: &Unreached| Some(format!("for {}, {}", one.resource.as_ref()?.kind, one.detail.as_ref()?));
+        let line =
+            |one: &Unreached| Some(format!("for kind {:?}, {}", one.resource.as_ref()?.kind, one.detail.as_ref()?));
         let lines: IndexSet<_> = all.iter().filter_map(line).collect();
         Vec::from_iter(lines.iter().take(MOST_KINDS).map(|line| one_line(line))).join("\n")
     };

@@ -108,9 +108,9 @@ fn classify(kinds: &Kinds, resource: &Resource<'_>, is_gate: bool) -> Option<(Un
         let api_version = if group == resource.group() {
             String::new()
         } else {
-            format!(" and apiVersion: {group}/v1").replace(" /", " ")
+            format!(", with apiVersion: {group}/v1").replace(" /", " ")
         };
-        return Some((UnreachedSort::MisspeltKind, Some(format!("write kind: {kind}{api_version}"))));
+        return Some((UnreachedSort::MisspeltKind, Some(format!("write {kind}{api_version}"))));
     }
     let has_marker = || Markers::read(resource, &mut Vec::new()).is_ok_and(|markers| markers.first.is_some());
     if !has_pods || !is_gate && has_marker() {
