@@ -133,19 +133,6 @@ impl<'r> Counterpart<'r> {
                 && !new.own.labels.will_hold(key)
     }
 
-    /// The keys that only its pods have, if nothing says whether the next release will remove them.
-    pub fn keys_in_doubt(&self, new: &Workload<'_>) -> Result<BTreeSet<Key>, Fault> {
-        let mut doubtful = BTreeSet::new();
-        if self.record()?.is_none() && !self.provenance()?.is_known() && self.apply != Apply::Whole {
-            for (pod, field) in new.pods().iter().flat_map(|pod| Field::BOTH.map(|field| (pod, field))) {
-                let running = self.matching(pod).into_iter().flat_map(|own| own.draft(field).keys());
-                let extra = running.filter(|key| !pod.draft(field).will_hold(key) && !keys::is_added_by_cluster(key));
-                doubtful.extend(extra.map(|key| Key::new(field, key)));
-            }
-        }
-        Ok(doubtful)
-    }
-
     /// What deploying `templates`, which are those of `new`, does to their keys.
     pub fn key_changes(&self, new: &Workload<'_>, templates: &[Template<'_>]) -> Result<KeyChanges, Fault> {
         let mut found = KeyChanges::default();

@@ -17,13 +17,20 @@ const MOST_CHARACTERS: usize = 63;
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
     /// The name of the map or list that holds it, and its own. An item has the name of its list.
-    pub parent: &'a str,
-    pub name: &'a str,
-    pub new: Option<Node<'a>>,
-    pub running: Option<Node<'a>>,
-    pub place: Place<'a>,
+    parent: &'a str,
+    name: &'a str,
+    new: Option<Node<'a>>,
+    running: Option<Node<'a>>,
+    place: Place<'a>,
     /// `None` where the manifest's value takes the place of the running one, whoever set that.
-    pub apply: Option<Apply>,
+    apply: Option<Apply>,
+}
+
+impl<'a> Pair<'a> {
+    /// The new and the running `spec` of what is at `holder`.
+    pub fn of_specs([new, running]: [Option<Node<'a>>; 2], holder: Place<'a>, apply: Option<Apply>) -> Self {
+        Self { parent: "", name: "spec", new, running, place: holder.child("spec"), apply }
+    }
 }
 
 pub struct Comparison<'a> {
@@ -111,9 +118,12 @@ impl<'a> Comparison<'a> {
     fn lists(&mut self, mut pair: Pair<'a>) -> bool {
         // Admission adds tolerations to a Pod's own.
         let is_added_to = self.additions == Additions::Unowned && pair.name == "tolerations";
-        let is_merged = schema::merge_key(pair.name).is_some();
-        let [new, running] = [pair.new, pair.running].map(|list| items(pair.name, list, is_merged));
-        let is_replaced = pair.new.is_some() && !is_merged && !is_added_to;
+        let merge_key = schema::merge_key(pair.name);
+        // Knative names a container that has no name.
+        let has_keys = |key: &str| pair.new.into_iter().flat_map(Node::items).all(|item| item.find(&[key]).is_some());
+        let is_keyed = merge_key.is_some_and(has_keys);
+        let [new, running] = [pair.new, pair.running].map(|list| items(pair.name, list, is_keyed));
+        let is_replaced = pair.new.is_some() && merge_key.is_none() && !is_added_to;
         if is_replaced && self.additions != Additions::Unknown {
             pair.apply = None;
         }
@@ -157,10 +167,10 @@ impl<'a> Comparison<'a> {
 }
 
 /// The items of a list, by their merge key and their place among those that have the same.
-fn items<'a>(name: &str, list: Option<Node<'a>>, is_merged: bool) -> IndexMap<(Cow<'a, str>, usize), Node<'a>> {
+fn items<'a>(name: &str, list: Option<Node<'a>>, is_keyed: bool) -> IndexMap<(Cow<'a, str>, usize), Node<'a>> {
     let mut seen = IndexMap::<_, usize>::new();
     let identify = |item: Node<'a>| {
-        let key = if is_merged { schema::key_of_item(name, 0, item) } else { Cow::Borrowed("") };
+        let key = if is_keyed { schema::key_of_item(name, 0, item) } else { Cow::Borrowed("") };
         let count = seen.entry(key.clone()).or_default();
         *count += 1;
         ((key, *count - 1), item)

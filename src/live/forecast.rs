@@ -51,11 +51,11 @@ fn edited_keys(workload: &Workload<'_>) -> BTreeSet<Key> {
     drafts.flat_map(|draft| draft.differences().map(|(key, ..)| Key::new(draft.field, key))).collect()
 }
 
-fn doubt(keys: &BTreeSet<Key>) -> Option<Notice> {
+fn doubt(names: &[String]) -> Option<Notice> {
     let message =
-        format!("nothing says what its last release declared, so the plan expects these to stay: {}", Key::list(keys));
+        format!("nothing says what its last release declared, so the plan expects these to stay: {}", names.join(", "));
     let problem = Problem::new(message).help("get the running objects with --show-managed-fields");
-    (!keys.is_empty()).then(|| Topic::NoRecord.note(problem))
+    (!names.is_empty()).then(|| Topic::NoRecord.note(problem))
 }
 
 /// Why a deploy fails.
@@ -101,7 +101,7 @@ impl Forecaster<'_> {
             Effect::New => {}
             Effect::None => {
                 if let Some(live) = live.as_ref().filter(|live| self.is_plan && live.handling == Handling::Updated) {
-                    notices.extend(doubt(&live.keys_in_doubt(workload)?));
+                    notices.extend(doubt(&live.in_doubt(workload)?));
                 }
                 forecast.effect = if held.is_empty() { Effect::None } else { Effect::Held };
                 (forecast.keys, forecast.fields) = (held, Vec::new());

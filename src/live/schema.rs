@@ -45,9 +45,12 @@ const DEFAULTS: &[(&[&str], &[&str], &str)] = &[
     (&["spec"], &["podManagementPolicy"], "OrderedReady"),
     (&["spec"], &["completionMode"], "NonIndexed"),
     (&["spec"], &["completions"], "1"),
+    // Knative's webhook adds these.
+    (CONTAINERS, &["name"], "user-container"),
+    (&["tcpSocket"], &["port"], "0"),
     // These are not pointers, so the API server drops a zero. For others, such as `runAsUser`, a zero counts.
     (ANYWHERE, &["hostNetwork", "hostPID", "hostIPC", "readOnly", "stdin", "stdinOnce", "tty", "paused"], "false"),
-    (ANYWHERE, &["chapAuthDiscovery", "chapAuthSession", "sslEnabled", "optional"], "false"),
+    (ANYWHERE, &["chapAuthDiscovery", "chapAuthSession", "sslEnabled"], "false"),
     (ANYWHERE, &["hostPort", "initialDelaySeconds", "partition", "divisor", "minReadySeconds"], "0"),
 ];
 
@@ -70,7 +73,10 @@ pub fn default_of(parent: &str, name: &str, map: Option<Node<'_>>) -> Option<&'s
     let pull_policy = |key| {
         let image = Reference::of(map?.find_text(&[key])?);
         let is_latest = image.tag.as_deref().map_or(image.digest().is_none(), |tag| tag == "latest");
-        Some(if is_latest { "Always" } else { "IfNotPresent" })
+        let is_valid =
+            image.repository().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:[]".contains(&byte))
+                && !image.repository().rsplit('/').next()?.contains(char::is_uppercase);
+        Some(if is_latest && is_valid { "Always" } else { "IfNotPresent" })
     };
     match (parent, name) {
         (_, "imagePullPolicy") => pull_policy("image"),

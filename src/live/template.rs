@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::counterpart::{Counterpart, Key};
 use super::fields::{Comparison, Pair};
-use super::provenance::{Additions, Place};
+use super::provenance::Additions;
 use super::tools::{Apply, Handling};
 use crate::diagnostic::Fault;
-use crate::k8s::update::{self, Effect, States};
-use crate::k8s::{Field, Selector, Workload, keys};
+use crate::k8s::update::{self, Effect, States, Update};
+use crate::k8s::{Field, Selector, Site, Workload, keys};
 use crate::yaml::Node;
 
 /// The names of the fields that a deploy changes.
@@ -73,76 +75,100 @@ impl Counterpart<'_> {
     }
 
     pub fn field_changes(&self, new: &Workload<'_>) -> Result<FieldChanges, Fault> {
-        let (provenance, running, mut found) = (self.provenance()?, &self.workload.resource, FieldChanges::default());
         let mut conflicts = Vec::new();
-        let mut compare = |[new, running]: [Option<Node<'_>>; 2],
-                           place: Place<'_>,
-                           apply,
-                           additions,
-                           skips: &dyn Fn(&str, &str) -> bool| {
-            let mut comparison = Comparison::new(additions, skips, self.tool().edits_pods);
-            comparison.maps(Pair { parent: "", name: "spec", new, running, place: place.child("spec"), apply });
-            conflicts.extend(comparison.conflicts);
-            Vec::from_iter(comparison.changed)
+        let mut of_pods = self.pod_spec_changes(new, self.apply, &mut conflicts)?;
+        if new.is_bare_pod() {
+            return Ok(FieldChanges { of_pods, conflicts, ..FieldChanges::default() });
+        }
+        let (running, root) = (&self.workload.resource, self.provenance()?.root());
+        let specs = [&new.resource, running].map(|resource| resource.node.find(&["spec"]));
+        let mut compare = |apply, additions, skips: &dyn Fn(&str, &str) -> bool| {
+            self.compare(Pair::of_specs(specs, root, apply), additions, skips, &mut conflicts)
         };
-        let apply = Some(self.apply);
+        // A selector that the manifest states is taken whole, and one that it lacks is the API server's.
+        let has_selectors = specs.iter().all(|spec| spec.and_then(|spec| spec.find(&["selector"])).is_some());
+        let mut fixed = Vec::new();
+        for is_selector in [true, false].into_iter().filter(|is_selector| has_selectors || !is_selector) {
+            fixed.extend(compare(
+                (!is_selector).then_some(self.apply),
+                Additions::Known,
+                &|parent, name| match parent {
+                    "" => (name == "selector") != is_selector || !update::is_fixed(running, name),
+                    "labels" | "matchLabels" => self.is_tools_label(name, new) || name.ends_with("controller-uid"),
+                    _ => false,
+                },
+            ));
+        }
 
+        let builds_pods = self.update == Update::Operator && !new.pods().is_empty() && with_spec(new).next().is_none();
+        let mut others = Vec::new();
+        if builds_pods || self.apply != Apply::ClientSide || self.handling != Handling::Updated {
+            others = compare(Some(self.apply), Additions::Unknown, &|parent, name| {
+                matches!(name, "annotations" | "labels" | "podAnnotations" | "selector")
+                    || parent.is_empty() && update::is_fixed(running, name)
+                    || !builds_pods && name == "spec" && (parent == "template" || parent.ends_with("Template"))
+            });
+        }
+        of_pods.extend(others.extract_if(.., |name| builds_pods && !name.ends_with("replicas")));
+        Ok(FieldChanges { of_pods, fixed, others, conflicts })
+    }
+
+    /// What only its pods have, if nothing says whether the next release will remove that.
+    pub fn in_doubt(&self, new: &Workload<'_>) -> Result<Vec<String>, Fault> {
+        if self.provenance()?.is_known() || self.apply == Apply::Whole {
+            return Ok(Vec::new());
+        }
+        let mut doubtful = self.pod_spec_changes(new, Apply::Whole, &mut Vec::new())?;
+        let has_record = self.record()?.is_some();
+        for (pod, field) in
+            new.pods().iter().flat_map(|pod| Field::BOTH.map(|field| (pod, field))).filter(|_| !has_record)
+        {
+            let running = self.matching(pod).into_iter().flat_map(|own| own.draft(field).keys());
+            let extra = running.filter(|key| !pod.draft(field).will_hold(key) && !keys::is_added_by_cluster(key));
+            doubtful.extend(extra.map(|key| Key::new(field, key).to_string()));
+        }
+        Ok(doubtful)
+    }
+
+    fn pod_spec_changes(
+        &self,
+        new: &Workload<'_>,
+        apply: Apply,
+        conflicts: &mut Vec<String>,
+    ) -> Result<Vec<String>, Fault> {
+        let (provenance, mut changed) = (self.provenance()?, IndexSet::new());
         let additions = if new.is_bare_pod() { Additions::Unowned } else { Additions::Known };
-        let with_spec = || new.pods().iter().filter(|pod| pod.site.pod_spec().is_some());
-        for pod in with_spec() {
-            let Some(own) = self.matching(pod) else {
-                found.of_pods.push(pod.site.identity.trim_end_matches(".metadata").to_owned());
+        let name = |site: &Site<'_>| site.identity.trim_end_matches(".metadata").to_owned();
+        let mut running: IndexMap<_, _> =
+            self.workload.pods().iter().map(|own| (&own.site.identity, &own.site)).collect();
+        for site in with_spec(new) {
+            let Some(own) = running.swap_remove(&site.identity) else {
+                changed.insert(name(site));
                 continue;
             };
-            let specs = [pod.site.pod_spec(), own.site.pod_spec()];
-            found.of_pods.extend(compare(specs, provenance.above(&own.site, 1), apply, additions, &|_, _| false));
+            let specs = Pair::of_specs([site.pod_spec(), own.pod_spec()], provenance.above(own, 1), Some(apply));
+            changed.extend(self.compare(specs, additions, &|_, _| false, conflicts));
         }
-        let kept: BTreeSet<_> = with_spec().map(|pod| &pod.site.identity).collect();
-        for own in self
-            .workload
-            .pods()
-            .iter()
-            .filter(|own| own.site.pod_spec().is_some() && !kept.contains(&own.site.identity))
-        {
-            let is_removed = provenance.above(&own.site, 1).is_removed(self.apply, Additions::Known);
-            found.of_pods.extend(is_removed.then(|| own.site.identity.trim_end_matches(".metadata").to_owned()));
-        }
-
-        if !new.is_bare_pod() {
-            let (specs, root) = ([new.resource.node, running.node].map(|node| node.find(&["spec"])), provenance.root());
-            let is_fixed = |name: &str| update::is_fixed(running, name);
-            let only = |wanted: &dyn Fn(&str) -> bool| {
-                let names = specs.into_iter().flatten().flat_map(|spec| spec.entries().into_keys());
-                names.filter(|name| !wanted(name)).collect::<BTreeSet<_>>()
-            };
-            // A selector that the manifest states is taken whole, and one that it lacks is the API server's.
-            if is_fixed("selector") && specs.iter().all(|spec| spec.and_then(|spec| spec.find(&["selector"])).is_some())
-            {
-                let others = only(&|name| name == "selector");
-                let skips = |parent: &str, name: &str| match parent {
-                    "matchLabels" => self.is_tools_label(name, new) || name.ends_with("controller-uid"),
-                    _ => parent.is_empty() && others.contains(name),
-                };
-                found.fixed = compare(specs, root, None, Additions::Known, &skips);
-            }
-            let others = only(&|name| is_fixed(name) && name != "selector");
-            let skips = |parent: &str, name: &str| parent.is_empty() && others.contains(name);
-            found.fixed.extend(compare(specs, root, apply, Additions::Known, &skips));
-
-            let builds_pods = !new.pods().is_empty() && kept.is_empty();
-            if builds_pods || self.apply != Apply::ClientSide || self.handling != Handling::Updated {
-                let skips = |parent: &str, name: &str| {
-                    matches!(name, "annotations" | "labels" | "podAnnotations" | "selector")
-                        || parent.is_empty() && is_fixed(name)
-                        || !builds_pods && parent.to_ascii_lowercase().ends_with("template") && name == "spec"
-                };
-                found.others = compare(specs, root, apply, Additions::Unknown, &skips);
-            }
-            if builds_pods && self.update == update::Update::Operator {
-                found.of_pods.extend(found.others.extract_if(.., |name| !name.ends_with("replicas")));
-            }
-        }
-        found.conflicts = conflicts;
-        Ok(found)
+        let is_removed =
+            |own: &&Site<'_>| own.pod_spec().is_some() && provenance.above(own, 1).is_removed(apply, additions);
+        changed.extend(running.into_values().filter(is_removed).map(name));
+        Ok(Vec::from_iter(changed))
     }
+
+    fn compare(
+        &self,
+        specs: Pair<'_>,
+        additions: Additions,
+        skips: &dyn Fn(&str, &str) -> bool,
+        conflicts: &mut Vec<String>,
+    ) -> Vec<String> {
+        let mut comparison = Comparison::new(additions, skips, self.tool().edits_pods);
+        comparison.maps(specs);
+        conflicts.extend(comparison.conflicts);
+        Vec::from_iter(comparison.changed)
+    }
+}
+
+fn with_spec<'w, 'd>(workload: &'w Workload<'d>) -> impl Iterator<Item = &'w Site<'d>> {
+    workload.pods().iter().map(|pod| &pod.site).filter(|site| site.pod_spec().is_some())
 }
