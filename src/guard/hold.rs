@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use crate::diagnostic::{Fault, Topic};
+use crate::diagnostic::{Fault, Topic, listed};
 use crate::k8s::update::{self, Effect};
 use crate::k8s::{Cause, Field, Origin, Template, Workload, keys};
 use crate::live::{Counterpart, Handling, Key};
@@ -110,8 +110,10 @@ fn pin<'d>(
         }
     }
     if !held.is_empty() {
-        let message =
-            format!("it is running and cannot change, so these stay as they are there: {}", Key::list(&*held));
+        let message = format!(
+            "it is running and cannot change, so these stay as they are there: {}",
+            listed(held.iter().map(Key::to_string))
+        );
         notices.push(Topic::Held.note(Problem::at(workload.resource.node.mark(), message)));
     }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use serde::{Serialize, Serializer};
 
 use super::field::Field;
+use super::keys;
 use super::resource::Resource;
 use crate::yaml::Node;
 
@@ -80,9 +81,6 @@ impl FromStr for Update {
     }
 }
 
-/// The prefix of the annotation that names a container's AppArmor profile.
-pub const APP_ARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
-
 /// The groups, the kinds, and the fields of their `spec` that can never change.
 #[rustfmt::skip]
 const FIXED: &[(&str, &[&str], &[&str])] = &[
@@ -103,7 +101,7 @@ pub fn is_fixed(running: &Resource<'_>, field: &str) -> bool {
 
 /// Whether `running` refuses a change to this key, though it takes others.
 pub fn is_fixed_key(running: &Resource<'_>, field: Field, key: &str) -> bool {
-    running.is("", "Pod") && field == Field::Annotations && key.starts_with(APP_ARMOR)
+    running.is("", "Pod") && field == Field::Annotations && key.starts_with(keys::APP_ARMOR_PREFIX)
 }
 
 /// An object before an update and after it.

@@ -45,10 +45,6 @@ impl Key {
     pub fn new(field: Field, name: &str) -> Self {
         Self { field, name: name.to_owned() }
     }
-
-    pub fn list<'k>(keys: impl IntoIterator<Item = &'k Self>) -> String {
-        keys.into_iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
-    }
 }
 
 impl fmt::Display for Key {

@@ -53,7 +53,7 @@ fn edited_keys(workload: &Workload<'_>) -> BTreeSet<Key> {
 
 fn doubt(names: &[String]) -> Option<Notice> {
     let message =
-        format!("nothing says what its last release declared, so the plan expects these to stay: {}", names.join(", "));
+        format!("nothing says what its last release declared, so the plan expects these to stay: {}", listed(names));
     let problem = Problem::new(message).help("get the running objects with --show-managed-fields");
     (!names.is_empty()).then(|| Topic::NoRecord.note(problem))
 }

@@ -7,7 +7,6 @@ use super::context::Context;
 use super::subject::{SkippedKey, Subject};
 use crate::config::Rule;
 use crate::diagnostic::{Fault, Topic};
-use crate::k8s::update::APP_ARMOR;
 use crate::k8s::{Cause, Draft, Field, Origin, Template, Workload, keys};
 use crate::live::{Counterpart, Record};
 use crate::yaml::Problem;
@@ -113,7 +112,11 @@ fn carry_over<'d>(
             if !annotations.accepts_carried(key) || record.lists(&site.identity, key) {
                 continue;
             }
-            if key.strip_prefix(APP_ARMOR).zip(names.as_ref()).is_some_and(|(name, names)| !names.contains(name)) {
+            if key
+                .strip_prefix(keys::APP_ARMOR_PREFIX)
+                .zip(names.as_ref())
+                .is_some_and(|(name, names)| !names.contains(name))
+            {
                 let message = format!("{key} is not carried over, since the pod no longer has that container");
                 let help = "if your deploy tool keeps keys that were added by hand, remove it from the running object";
                 notices.push(Topic::AbsentContainer.note(Problem::at(mark, message).help(help)));

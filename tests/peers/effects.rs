@@ -199,3 +199,46 @@ fn helm_4_does_so_too() {
         helm_upgrade("helm", flags)
     });
 }
+
+/// To kubectl, a hook annotation means nothing, so the Job has to be held like any other.
+#[test]
+#[ignore = "needs helm and a control plane"]
+fn a_rendered_chart_with_a_hook_job_applies_again() {
+    let cluster = Cluster::start(Folder::with(&[]));
+    write_chart(&cluster, &json!({}));
+    let mut hook = workload("batch/v1", "Job", "hook", json!({}));
+    hook["metadata"]["annotations"] = json!({"helm.sh/hook": "pre-install,pre-upgrade"});
+    cluster.folder.write("chart/templates/hook.yaml", serde_yaml::to_string(&hook).unwrap());
+    let release = |flags: &str| {
+        cluster.sh(&format!(
+            "helm template shop ./chart > release.yaml
+            kubectl get -f release.yaml --ignore-not-found --show-managed-fields -o yaml > live.yaml
+            podstamp --strict {flags} release.yaml | kubectl apply -f -"
+        ))
+    };
+    for team in ["core", "data"] {
+        release(&format!("--live live.yaml --annotate team={team}")).succeeds();
+        assert_eq!(pod_annotations(&cluster, "deployment web"), json!({"team": team}));
+        assert_eq!(pod_annotations(&cluster, "job hook"), json!({"team": "core"}));
+    }
+    let without = release("--annotate team=data");
+    assert!(without.stderr.contains("\"hook\" is invalid"), "{}", without.stderr);
+}
+
+#[test]
+#[ignore = "needs helm3 and a control plane"]
+fn a_key_that_helm_deletes_stays_deleted_after_it_adopts_an_object() {
+    let cluster = Cluster::start(Folder::with(&[]));
+    write_chart(&cluster, &json!({"kept": "always"}));
+    cluster.sh("kubectl apply -f chart/templates").succeeds();
+    write_chart(&cluster, &json!({"kept": "always", "deleted": "soon"}));
+    cluster.sh("helm3 install shop ./chart --take-ownership").succeeds();
+    assert_eq!(pod_annotations(&cluster, "deployment web")["deleted"], "soon");
+
+    write_chart(&cluster, &json!({"kept": "always"}));
+    cluster.sh(GET_LIVE).succeeds();
+    let plan = cluster.sh("podstamp --plan --live live.yaml chart/templates").succeeds();
+    assert!(plan.contains("Deployed with: helm.") && plan.contains("1 rollout"), "{plan}");
+    cluster.sh(&helm_upgrade("helm3", &["--strict", "--preserve-from=live.yaml"])).succeeds();
+    assert_eq!(pod_annotations(&cluster, "deployment web"), json!({"kept": "always"}));
+}
