@@ -7,7 +7,7 @@ use std::fmt;
 use super::managers::Deployer;
 use super::provenance::{Additions, Place, Provenance};
 use super::record::Record;
-use super::tools::{ADMISSION, Apply, Handling, Tool};
+use super::tools::{ADMISSION, Apply, Handling, KAPP_ASSOCIATION, Tool};
 use crate::diagnostic::{Fault, Source};
 use crate::k8s::update::Update;
 use crate::k8s::{Field, Kinds, Resource, Template, Workload, keys};
@@ -123,7 +123,7 @@ impl<'r> Counterpart<'r> {
         let own = &self.workload.own.labels;
         key.starts_with(keys::KAPP_PREFIX)
             || self.tool().edits_pods
-                && own.has("kapp.k14s.io/association")
+                && own.has(KAPP_ASSOCIATION)
                 && !own.has(keys::KAPP_APP)
                 && own.has(key)
                 && !new.own.labels.will_hold(key)
@@ -180,17 +180,18 @@ impl<'r> Counterpart<'r> {
         let Some(own) = self.matching(template).filter(|own| own.site.key(field).is_some()) else {
             return Ok(Vec::new());
         };
-        let additions = match (template.site.is_own() && !self.is_being_updated(), new.is_bare_pod()) {
-            (false, _) => Additions::Known,
-            (true, true) => Additions::Unowned,
-            (true, false) => Additions::Unknown,
-        };
+        let is_outer = template.site.is_own() && !new.is_bare_pod();
+        let additions = if is_outer { Additions::Unknown } else { Additions::Known };
         // podstamp's record also knows a key that was edited by hand since, and a patch removes that too.
         let is_record_read =
             field == Field::Annotations && (apply == Apply::ClientSide || !self.provenance()?.is_known());
         let (record, place) = (self.record()?.filter(|_| is_record_read), self.place_of(own, field)?);
         let is_removed = |key: &&str| {
-            let is_added_again = || is_job_label(key) && !place.child(key).is_listed() || self.is_tools_label(key, new);
+            let is_added_again = || {
+                is_job_label(key) && !place.child(key).is_listed()
+                    || self.is_tools_label(key, new)
+                    || template.site.is_own() && self.tool().label == Some(key)
+            };
             !(template.draft(field).will_hold(key)
                 || is_tools_key(template, key)
                 || field == Field::Labels && is_added_again())

@@ -116,7 +116,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn lists(&mut self, mut pair: Pair<'a>) -> bool {
-        // Admission adds tolerations to a Pod's own.
+        // Admission adds tolerations to a Pod's own, and its manager seems to own those too.
         let is_added_to = self.additions == Additions::Unowned && pair.name == "tolerations";
         let merge_key = schema::merge_key(pair.name);
         // Knative names a container that has no name.
@@ -129,7 +129,7 @@ impl<'a> Comparison<'a> {
         }
         let positions = new.keys().filter_map(|id| running.get_index_of(id));
         let mut differs = !positions.is_sorted() || is_replaced && new.len() != running.len();
-        for id in new.keys().chain(running.keys().filter(|id| !new.contains_key(*id))) {
+        for id in new.keys().chain(running.keys().filter(|id| !new.contains_key(*id) && !is_added_to)) {
             let (new, running) = (new.get(id).copied(), running.get(id).copied());
             let key = running.or(new).map(|item| schema::key_of_item(pair.name, id.1, item)).unwrap_or_default();
             let item = Pair { new, running, place: pair.place.child(&key), ..pair };

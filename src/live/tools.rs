@@ -57,6 +57,8 @@ pub struct Tool {
     pub signs: &'static [&'static str],
     /// The annotation in which it keeps the last manifest.
     pub record: Option<&'static str>,
+    /// A label that it adds to each object.
+    pub label: Option<&'static str>,
     /// It adds labels to the pods and the selector, and versions to the names of ConfigMaps and Secrets.
     pub edits_pods: bool,
     apply: Apply,
@@ -75,6 +77,8 @@ const ARGO_KEEPS_HOOK: (&str, Test) = ("argocd.argoproj.io/hook-delete-policy", 
 const ARGO_REPLACE: (&str, Test) = ("argocd.argoproj.io/sync-options", EverAnyOf(&["Replace=true"]));
 const ARGO_FORCE: (&str, Test) = ("argocd.argoproj.io/sync-options", EverAnyOf(&["Force=true"]));
 const KAPP_STRATEGY: &str = "kapp.k14s.io/update-strategy";
+/// `kapp inspect` leaves out kapp's annotations, and shows this label.
+pub const KAPP_ASSOCIATION: &str = "kapp.k14s.io/association";
 pub const KAPP_VERSIONED: &str = "kapp.k14s.io/versioned";
 pub const KAPP_KEEPS_ORIGINAL: &str = "kapp.k14s.io/versioned-keep-original";
 const FLUX_PREFIX: &str = "kustomize.toolkit.fluxcd.io/";
@@ -120,28 +124,31 @@ const CLIENT: Tool = Tool {
     is_server_side: false,
     signs: &[],
     record: None,
+    label: None,
     edits_pods: false,
     apply: ClientSide,
     other_apply: &[],
     handling: &[],
 };
 const SERVER: Tool = Tool { is_server_side: true, apply: ServerSide, ..CLIENT };
+const HELM_LABEL: Option<&str> = Some("app.kubernetes.io/managed-by");
+const ARGO_LABEL: Option<&str> = Some("app.kubernetes.io/instance");
 const ARGO_MANAGERS: &[&str] = &["argocd-controller", "argocd-application-controller"];
 
 /// Of two that an object shows, the earlier counts. Any of them counts before kubectl.
 #[rustfmt::skip]
 pub const SPECIFIC: &[Tool] = &[
-    Tool { name: Some("flux-helm-server-side"), managers: &["helm-controller"], apply: Forced, handling: HELM_SERVER_SIDE, ..SERVER },
-    Tool { name: Some("flux-helm"), managers: &["helm-controller"], signs: &["helm.toolkit.fluxcd.io/name"], handling: HELM_CLIENT_SIDE, ..CLIENT },
+    Tool { name: Some("flux-helm-server-side"), managers: &["helm-controller"], apply: Forced, label: HELM_LABEL, handling: HELM_SERVER_SIDE, ..SERVER },
+    Tool { name: Some("flux-helm"), managers: &["helm-controller"], signs: &["helm.toolkit.fluxcd.io/name"], label: HELM_LABEL, handling: HELM_CLIENT_SIDE, ..CLIENT },
     Tool { name: Some("flux"), managers: &["kustomize-controller"], signs: &["kustomize.toolkit.fluxcd.io/name"], apply: ForcedOverKubectl,
         other_apply: &[(&[(FLUX_SSA, AnyOf(&["Merge"]))], Forced)], handling: &[FLUX], ..SERVER },
-    Tool { name: Some("argocd-server-side"), managers: ARGO_MANAGERS, apply: Forced, other_apply: &[(&[ARGO_REPLACE], Whole)], handling: &[ARGO], ..SERVER },
+    Tool { name: Some("argocd-server-side"), managers: ARGO_MANAGERS, apply: Forced, other_apply: &[(&[ARGO_REPLACE], Whole)], label: ARGO_LABEL, handling: &[ARGO], ..SERVER },
     Tool { name: Some("argocd"), managers: ARGO_MANAGERS, signs: &["argocd.argoproj.io/tracking-id"], record: Some(keys::LAST_APPLIED),
-        other_apply: &[(&[ARGO_REPLACE], Whole)], handling: &[ARGO, ARGO_CLIENT_SIDE], ..CLIENT },
-    Tool { name: Some("kapp"), managers: &["kapp"], signs: &["kapp.k14s.io/identity", keys::KAPP_ORIGINAL, keys::KAPP_APP],
+        other_apply: &[(&[ARGO_REPLACE], Whole)], label: ARGO_LABEL, handling: &[ARGO, ARGO_CLIENT_SIDE], ..CLIENT },
+    Tool { name: Some("kapp"), managers: &["kapp"], signs: &["kapp.k14s.io/identity", keys::KAPP_ORIGINAL, keys::KAPP_APP, KAPP_ASSOCIATION],
         record: Some(keys::KAPP_ORIGINAL), edits_pods: true, apply: Whole, handling: &[KAPP], ..CLIENT },
-    Tool { name: Some("helm-server-side"), managers: &["helm"], handling: HELM_SERVER_SIDE, ..SERVER },
-    Tool { name: Some("helm"), managers: &["helm"], signs: &["meta.helm.sh/release-name"], handling: HELM_CLIENT_SIDE, ..CLIENT },
+    Tool { name: Some("helm-server-side"), managers: &["helm"], label: HELM_LABEL, handling: HELM_SERVER_SIDE, ..SERVER },
+    Tool { name: Some("helm"), managers: &["helm"], signs: &["meta.helm.sh/release-name"], label: HELM_LABEL, handling: HELM_CLIENT_SIDE, ..CLIENT },
 ];
 
 /// The first also stands for any other `--field-manager`.
