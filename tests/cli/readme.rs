@@ -1,15 +1,48 @@
-//! The README's commands, and what the reference must list. The other pages' commands need outside programs.
+//! The README's commands, the docs' links, and what the reference must list.
+//! The other pages' commands need outside programs.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use crate::support::manual::{follow, pages};
 use crate::support::program::{Folder, in_project};
 
 #[test]
 fn the_readme_does_what_it_shows() {
+    // A new user has nothing but the README.
     let folder = Folder::with(&[]);
-    folder.copy_in(&in_project("testdata/examples"), "testdata/examples");
     assert!(follow("README.md", &folder, |script| folder.sh(script)) > 0);
+}
+
+/// A page without its code blocks.
+fn prose(page: &Path) -> String {
+    std::fs::read_to_string(page).unwrap().split("\n```").step_by(2).collect()
+}
+
+/// The anchor that GitHub gives the heading on this line.
+fn anchor(line: &str) -> Option<String> {
+    let title = line.strip_prefix('#')?.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    Some(title.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), ""))
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let (mut count, mut broken) = (0, Vec::new());
+    for page in pages().into_iter().chain([in_project("README.md")]) {
+        let text = prose(&page);
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = || prose(&target).lines().filter_map(anchor).any(|anchor| anchor == heading);
+            if !(target.exists() && (heading.is_empty() || has_heading())) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+            count += 1;
+        }
+    }
+    assert!(count >= 100, "only {count} links were found");
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 /// The text of the reference's pages whose path ends in `ending`.
@@ -24,9 +57,7 @@ fn reference(ending: &str) -> String {
 fn the_reference_lists_exactly_the_names_that_allow_takes() {
     let refusal = Folder::with(&[]).podstamp(&["--allow", "?"]).stderr;
     let names = refusal.split("the choices are ").nth(1).unwrap().lines().next().unwrap().split(", ");
-    let one_page = reference("reference.md");
-    let section = one_page.split("\n## ").find(|section| section.starts_with("Messages")).unwrap_or_default();
-    let text = reference("messages.md") + section;
+    let text = reference("messages.md");
     let is_name = |word: &&str| word.starts_with(|first: char| first.is_ascii_lowercase());
     let rows = text.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).filter(is_name);
     let (names, rows): (BTreeSet<_>, BTreeSet<_>) = (names.collect(), rows.collect());
