@@ -110,10 +110,8 @@ fn pin<'d>(
         }
     }
     if !held.is_empty() {
-        let message = format!(
-            "it is running and cannot change, so these stay as they are there: {}",
-            listed(held.iter().map(Key::to_string))
-        );
+        let (kind, keys) = (workload.resource.kind, listed(held.iter().map(Key::quoted)));
+        let message = format!("the running {kind} would refuse a change to {keys}, so that change is left out");
         notices.push(Topic::Held.note(Problem::at(workload.resource.node.mark(), message)));
     }
 }

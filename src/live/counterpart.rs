@@ -45,6 +45,11 @@ impl Key {
     pub fn new(field: Field, name: &str) -> Self {
         Self { field, name: name.to_owned() }
     }
+
+    /// As a sentence has it.
+    pub fn quoted(&self) -> String {
+        format!("{}`{}`", if self.field == Field::Labels { "the label " } else { "" }, self.name)
+    }
 }
 
 impl fmt::Display for Key {

@@ -71,7 +71,7 @@ enum Refusal {
 
 impl Forecast {
     fn causes(&self) -> String {
-        listed(self.fields.iter().cloned().chain(self.keys.iter().map(Key::to_string)))
+        listed(self.fields.iter().map(|field| format!("`{field}`")).chain(self.keys.iter().map(Key::quoted)))
     }
 }
 
