@@ -19,6 +19,9 @@ impl Requirement {
         if value == Some("") {
             return Err(format!("nothing follows the `=`, and an empty value does not count; write just {key}"));
         }
+        if field == Field::Labels && value.is_some_and(|value| value.contains([',', '=', ' '])) {
+            return Err("no label value can match that; give one KEY=GLOB at a time".to_owned());
+        }
         Ok(Self { field, key: key.to_owned(), value: value.map(glob).transpose()? })
     }
 

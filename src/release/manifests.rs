@@ -1,7 +1,7 @@
 //! Tells manifests from input that is something else.
 
-use super::documents::{Entry, Release};
-use crate::diagnostic::Diagnostic;
+use super::documents::{Entry, Release, Role};
+use crate::diagnostic::{Diagnostic, Source};
 use crate::k8s::Kinds;
 use crate::yaml::Problem;
 
@@ -18,12 +18,21 @@ impl Release<'_> {
         for sources in self.sources[..self.targets].chunk_by(|a, b| a.argument == b.argument) {
             let entries;
             (entries, rest) = rest.split_at(rest.partition_point(|entry| entry.source.argument == sources[0].argument));
-            let is_named_bystander = matches!(sources, [only] if !only.is_found) && !self.role(first).is_stamped();
-            if !is_named_bystander
+            // A chart or a kustomization is no empty input, and a hook may name any file.
+            let is_excused = |(input, source): (usize, &&Source)| match self.role(input) {
+                Role::Manifest | Role::Patch => false,
+                Role::Other => !source.is_found,
+                _ => true,
+            };
+            let is_excused = (first..).zip(sources).any(is_excused);
+            if !is_excused
                 && !holds_resource(entries.iter().filter(|entry| self.is_manifest(entry)))?
                 && emptiness == Emptiness::Refused
             {
-                let problem = Problem::new("the input is empty, which --strict refuses");
+                let problem = Problem::new(format!(
+                    "the input {}, which --strict refuses",
+                    if sources[0].is_found { "holds no manifest" } else { "is empty" }
+                ));
                 return Err(sources[0].diagnose(problem.help("check the command or the file that it came from")));
             }
             first += sources.len();

@@ -163,9 +163,18 @@ impl<'r> Judgement<'r> {
         if judgement.wants.values().any(Want::rests_on_spec) && member.body.get("spec") != member.written.get("spec") {
             // A stamp that rests on the spec must also be true of the file itself.
             let mut file = member.written.clone();
-            file.at_mut(&Key::path(&["metadata"]))
-                .into_iter()
-                .for_each(|own| *own = member.body.field("metadata").clone());
+            let holders = judgement.maps.values().map(|map| &map[..map.len() - 1]);
+            for (holder, built) in holders.filter_map(|holder| Some((holder, member.body.at(holder)?))) {
+                // Where the maps lie among other fields of the spec, those stay as the file has them.
+                let is_all_metadata = holder.last().is_some_and(|last| last.name() == "metadata");
+                let has_parent = member.written.at(&holder[..holder.len().saturating_sub(1)]).is_some();
+                if is_all_metadata
+                    && has_parent
+                    && let Some(own) = file.at_mut(holder)
+                {
+                    *own = built.clone();
+                }
+            }
             let of_file = stamp(&file, Rendering::AsBefore).unwrap_or_default();
             judgement.require_truth_of_file(member, of_file, |slot| {
                 let near = changers(&|path| !keys::is_image_key(&slot.key) || is_image(path));
