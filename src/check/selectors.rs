@@ -11,6 +11,7 @@ use self::watchers::Watchers;
 use crate::config::Config;
 use crate::diagnostic::{Fault, Notice, Topic, listed};
 use crate::k8s::{Cause, Draft, Field, Selector, nodes_at};
+use crate::kustomize::Kustomizations;
 use crate::release::{Entry, Release};
 use crate::stamp::{Context, Subject};
 use crate::yaml::{self, Node, Problem};
@@ -30,21 +31,22 @@ const OWN_RULES: [(&str, &str); 5] = [
 pub struct Selectors<'r> {
     config: &'r Config,
     release: &'r Release<'r>,
+    kustomizations: &'r Kustomizations,
     /// Most labels are in no selector, and then the watchers stay unparsed.
     unmentioned_keys: Mutex<HashSet<String>>,
     watchers: OnceLock<Watchers<'r>>,
 }
 
 impl<'r> Selectors<'r> {
-    pub fn new(Context { config, release, .. }: Context<'r>) -> Self {
-        Self { config, release, unmentioned_keys: Mutex::default(), watchers: OnceLock::new() }
+    pub fn new(Context { config, release, kustomizations, .. }: Context<'r>) -> Self {
+        Self { config, release, kustomizations, unmentioned_keys: Mutex::default(), watchers: OnceLock::new() }
     }
 
     pub fn looks_up(group: &str, kind: &str) -> bool {
         watchers::is_watcher(group, kind)
     }
 
-    pub fn check(&self, Subject { workload, notices, .. }: &mut Subject<'_>) -> Result<(), Fault> {
+    pub fn check(&self, Subject { workload, address, notices, .. }: &mut Subject<'_>) -> Result<(), Fault> {
         let namespace = self.config.namespace_or_default(workload.resource.namespace);
         for pod in workload.pods().iter().filter(|pod| pod.site.key(Field::Labels).is_some()) {
             let labels = &pod.labels;
@@ -54,7 +56,12 @@ impl<'r> Selectors<'r> {
             if labels.differences().any(|(key, ..)| self.may_be_watched(key)) {
                 let watchers = self.watchers.get_or_init(|| Watchers::of(self.config, self.release));
                 for watcher in watchers.near(namespace, labels) {
-                    let names = || listed(&watcher.names);
+                    let beside =
+                        watcher.names.iter().filter(|(_, input)| self.kustomizations.may_meet(address.0, *input));
+                    if beside.clone().next().is_none() {
+                        continue;
+                    }
+                    let names = || listed(beside.clone().map(|(name, _)| name));
                     notices.extend(deselection(labels, &watcher.selector, names));
                     notices.extend(selection(labels, &watcher.selector, names).filter(|_| !watcher.only_observes));
                 }

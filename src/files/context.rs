@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use glob::Pattern;
 use ignore::WalkBuilder;
 
+use super::argument::has_manifest_extension;
 use super::exclusion::Exclusion;
-use super::paths::has_manifest_extension;
 use crate::diagnostic::{Diagnostic, Source, Topic};
 use crate::kustomize::is_kustomization;
 use crate::release::parallel;

@@ -9,15 +9,13 @@ use indexmap::map::Entry;
 use indexmap::{IndexMap, IndexSet};
 use walkdir::WalkDir;
 
-use super::argument::{is_glob, is_recursive, is_stdin};
+use super::argument::{has_manifest_extension, is_glob, is_recursive, is_stdin};
 use super::exclusion::Exclusion;
 use super::side_file::SideFiles;
 use super::{failure, globs, staged};
 use crate::diagnostic::{Diagnostic, Topic};
 use crate::kustomize::is_kustomization;
 use crate::yaml::Problem;
-
-const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 pub struct Listed {
     pub path: PathBuf,
@@ -169,10 +167,6 @@ impl Walk<'_> {
         };
         is_file && !staged::is_temporary(name) && !self.side_files.include(path)
     }
-}
-
-pub fn has_manifest_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
 /// Of several names for one file, keeps the one with the fewest links, since `patch` refuses those.

@@ -9,11 +9,10 @@ use regex_lite::Regex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::argument::is_stdin;
+use super::argument::{has_manifest_extension, is_stdin};
 use super::blocking::Blocking;
 use super::failure;
 use super::identity::Identity;
-use super::paths::has_manifest_extension;
 use crate::diagnostic::Diagnostic;
 use crate::kustomize::is_kustomization;
 use crate::yaml::{self, Encoding};

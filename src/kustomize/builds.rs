@@ -84,6 +84,9 @@ pub struct Build {
     by_name: HashMap<Option<String>, Vec<usize>>,
 }
 
+/// Tells builds apart, and then their members, for as long as the builds live.
+pub type AppearanceId = (usize, usize);
+
 /// One resource in one build.
 #[derive(Clone)]
 pub struct Appearance {
@@ -96,8 +99,14 @@ impl Appearance {
         &self.build.members[self.place]
     }
 
-    /// It is unique for as long as the builds live.
-    pub fn id(&self) -> (usize, usize) {
+    /// The input that tells it from `other`: its build, or if they share that, a step that only it has been through.
+    pub fn name_beside(&self, other: &Self) -> usize {
+        let mut own =
+            self.member().history.iter().map(|change| change.by).filter(|_| self.build.input == other.build.input);
+        own.find(|&by| other.member().history.iter().all(|change| change.by != by)).unwrap_or(self.build.input)
+    }
+
+    pub fn id(&self) -> AppearanceId {
         (Arc::as_ptr(&self.build).addr(), self.place)
     }
 

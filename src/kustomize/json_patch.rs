@@ -8,7 +8,7 @@ use super::value::{Key, Value};
 /// The path that `pointer` means in `body`. The end of a list is the place after its last item.
 fn resolve(body: &Value, pointer: &str) -> Vec<Key> {
     let mut path = Vec::new();
-    for part in pointer.split('/').skip(1) {
+    for part in pointer.split('/').skip(1).take(100) {
         let length = if let Some(Value::List(items)) = body.at(&path) { Some(items.len()) } else { None };
         path.push(match (length, part.parse::<isize>()) {
             (Some(length), _) if part == "-" => Key::Index(length),
@@ -39,7 +39,12 @@ pub fn apply(editor: &mut Editor<'_>, operation: &Value) {
     let value = match name {
         "copy" | "move" => {
             let from = locate(editor, "from");
-            let value = editor.body.at(&from).cloned().unwrap_or_else(|| Value::Null.doubted(editor.blame()));
+            let value = editor
+                .body
+                .at(&from)
+                .cloned()
+                .and_then(Value::if_small)
+                .unwrap_or_else(|| Value::Null.doubted(editor.blame()));
             if name == "move" {
                 editor.remove(&from);
             }

@@ -162,6 +162,12 @@ impl Kustomizations {
         })
     }
 
+    /// `false` if both inputs are in builds, and never in the same.
+    pub fn may_meet(&self, one: usize, other: usize) -> bool {
+        let (own, others) = (self.builds_with(one), self.builds_with(other));
+        own.is_empty() || others.is_empty() || own.iter().any(|build| others.binary_search(build).is_ok())
+    }
+
     /// The builds that an input is part of, in order.
     pub(super) fn builds_with(&self, input: usize) -> Vec<usize> {
         let (mut pending, mut seen) = (self.users.get(&input).cloned().unwrap_or_default(), HashSet::new());

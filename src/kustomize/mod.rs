@@ -19,7 +19,7 @@ mod step;
 mod target;
 mod value;
 
-pub use builds::{Appearance, Builds, may_name_config};
+pub use builds::{Appearance, AppearanceId, Builds, may_name_config};
 pub use kustomizations::Kustomizations;
 pub use member::{Effect, Member, Origin};
 pub use repository::is_kustomization;

@@ -81,6 +81,6 @@ pub fn write(editor: &mut Editor<'_>, field_path: &str, options: &Value, value: 
             }
         });
         editor.note(&place, Effect::Relies);
-        editor.put(&place, new.unwrap_or_else(|| old.doubted(editor.blame())));
+        editor.put(&place, new.and_then(Value::if_small).unwrap_or_else(|| old.doubted(editor.blame())));
     }
 }

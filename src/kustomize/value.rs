@@ -6,6 +6,10 @@ use indexmap::IndexMap;
 
 use crate::yaml::{Node, ScalarType};
 
+/// Steps can double a value again and again, so one that they copy or make becomes unknown beyond these.
+const MOST_DEPTH: usize = 64;
+const MOST_COPIED_BYTES: usize = 64 << 10;
+
 pub const IMAGE_POLICY: &[u8] = b"$imagepolicy";
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -119,6 +123,16 @@ impl Value {
         if self.blame().is_some() { self.clone() } else { Self::Unknown(Arc::new(self.clone()), blame) }
     }
 
+    /// Itself, unless it is too large to be copied.
+    pub fn if_small(self) -> Option<Self> {
+        fn spend(value: &Value, depth: usize, left: usize) -> Option<usize> {
+            let left =
+                left.checked_sub(16 + value.as_before().scalar().map_or(0, str::len)).filter(|_| depth < MOST_DEPTH)?;
+            value.as_before().children().try_fold(left, |left, (_, child)| spend(child, depth + 1, left))
+        }
+        spend(&self, 0, MOST_COPIED_BYTES).map(|_| self)
+    }
+
     pub fn blame(&self) -> Option<Blame> {
         if let Self::Unknown(_, blame) = self { Some(*blame) } else { None }
     }
@@ -165,6 +179,7 @@ impl Value {
 
     /// The place at `path`, with missing maps created. `None` if something else is in the way.
     pub fn at_mut(&mut self, path: &[Key]) -> Option<&mut Self> {
+        (path.len() <= MOST_DEPTH).then_some(())?;
         path.iter().try_fold(self, |parent, key| {
             if matches!((&*parent, key), (Self::Null, Key::Name(_))) {
                 *parent = Self::Map(Arc::default());

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::config::Config;
 use crate::k8s::{Draft, Resource, Selector, nodes_at};
-use crate::release::Release;
+use crate::release::{Located, Release};
 use crate::yaml::Node;
 
 /// `None` stands for every namespace.
@@ -15,7 +15,8 @@ type Namespace<'r> = Option<&'r str>;
 /// The resources of one kind that share a selector.
 pub struct Watcher {
     pub selector: Selector,
-    pub names: Vec<String>,
+    /// Each with the index of its input.
+    pub names: Vec<(String, usize)>,
     /// It does the pods no harm to be selected.
     pub only_observes: bool,
 }
@@ -57,11 +58,11 @@ fn namespaces<'r>(resource: &Resource<'r>, spec: Node<'r>, config: &'r Config) -
 
 impl<'r> Watchers<'r> {
     pub fn of(config: &'r Config, release: &'r Release<'r>) -> Self {
-        let mut names = IndexMap::<_, Vec<String>>::new();
-        for resource in release.readable_resources(is_watcher).into_iter().map(|found| found.resource) {
+        let mut names = IndexMap::<_, Vec<_>>::new();
+        for Located { resource, input, .. } in release.readable_resources(is_watcher) {
             let is_alias = |spec: &Node<'_>| spec.find_text(&["type"]) == Some("ExternalName");
             let Some(spec) = resource.node.find(&["spec"]).filter(|spec| !is_alias(spec)) else { continue };
-            let name = format!("{}/{}", resource.kind, resource.name().unwrap_or_default());
+            let name = (format!("{}/{}", resource.kind, resource.name().unwrap_or_default()), input);
             for namespace in namespaces(&resource, spec, config) {
                 for selector in selectors(spec) {
                     let sharing = names.entry((namespace, resource.kind, selector)).or_default();

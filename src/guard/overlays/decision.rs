@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::judgement::{Judge, Judgement, Slot, Want};
 use crate::k8s::{Cause, Field, Origin, Selector, Site, Workload};
-use crate::kustomize::{Appearance, Blame, Builds, Effect, Key, Value};
+use crate::kustomize::{Appearance, AppearanceId, Blame, Builds, Effect, Key, Value};
 use crate::release::{Address, Memo, Role};
 use crate::stamp::Context;
 
@@ -59,14 +59,17 @@ pub struct Trail {
     selectors: Vec<(Arc<Selector>, usize)>,
 }
 
+/// By the resource, the identity of the site, and the field.
+type OpenMaps = HashSet<(Address, String, Field)>;
+
 pub struct Decider<'r> {
     context: Context<'r>,
     pub builds: Builds<'r>,
-    judgements: Memo<(usize, usize), Arc<Judgement<'r>>>,
-    trails: Memo<((usize, usize), Slot), Option<Arc<Trail>>>,
+    judgements: Memo<AppearanceId, Arc<Judgement<'r>>>,
+    trails: Memo<(AppearanceId, Slot), Option<Arc<Trail>>>,
     decisions: Memo<(Address, Slot), Decision<'r>>,
     /// The maps that each layer can take keys in.
-    open_maps: Memo<usize, Arc<HashSet<(Address, String, Field)>>>,
+    open_maps: Memo<usize, Arc<OpenMaps>>,
 }
 
 fn text_of(value: Option<&Value>) -> Option<&str> {
@@ -145,9 +148,10 @@ impl<'r> Decider<'r> {
     fn reconcile(&self, layer: Address, slot: &Slot, judge: &dyn Judge) -> Decision<'r> {
         // The results that builds need, each with the first such build, and the want that this layer has to serve.
         let (mut results, mut served, mut doubts) =
-            (Vec::<(Option<String>, usize)>::new(), None::<Want<'r>>, BTreeSet::new());
+            (Vec::<(Option<String>, &Appearance)>::new(), None::<Want<'r>>, BTreeSet::new());
         let (mut stale, mut selecting, mut is_selected, mut is_free) = (None, None, false, true);
-        for appearance in self.builds.appearances(layer).iter().filter(|one| one.build.superseded_by.is_none()) {
+        let appearances = self.builds.appearances(layer);
+        for appearance in appearances.iter().filter(|one| one.build.superseded_by.is_none()) {
             let judgement = self.judgement(appearance, judge);
             if judgement.failure.is_some() {
                 return Decision { obstacle: Some(Obstacle::Failure), ..Decision::default() };
@@ -172,7 +176,7 @@ impl<'r> Decider<'r> {
                 |want| want.value.clone(),
             );
             if results.len() < 2 && results.iter().all(|(known, _)| *known != result) {
-                results.push((result, appearance.build.input));
+                results.push((result, appearance));
             }
             let breaks = want.is_some_and(|want| serves && want.meets_selector == Some(false));
             selecting = selecting.or(breaks.then_some(appearance.build.input));
@@ -180,7 +184,7 @@ impl<'r> Decider<'r> {
         let obstacle = match &results[..] {
             _ if served.is_none() => None,
             _ if !doubts.is_empty() => Some(Obstacle::Doubt(doubts)),
-            [(_, one), (_, other)] => Some(Obstacle::Disagreement(*one, *other)),
+            [(_, one), (_, other)] => Some(Obstacle::Disagreement(one.name_beside(other), other.name_beside(one))),
             _ => selecting.map(Obstacle::Selector),
         };
         let removal = stale.filter(|_| !is_selected).map(|want| want.as_removal());
