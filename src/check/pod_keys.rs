@@ -40,9 +40,7 @@ fn operator_objections(kinds: &Kinds, resource: &Resource<'_>, pod: &Template<'_
     for draft in Field::BOTH.map(|field| pod.draft(field)) {
         for (key, _, request) in draft.differences().filter(|(.., request)| request.cause != Cause::Live) {
             let problem = |message: String| Problem::at(draft.mark_of(key), message);
-            // Strimzi allows this one, which it takes from the resource anyway.
-            let is_same_cluster = key == "strimzi.io/cluster" && resource.label(key) == draft.text(key);
-            if request.value.is_some() && kinds.is_reserved(resource, draft.field, key) && !is_same_cluster {
+            if request.value.is_some() && kinds.is_reserved(resource, draft.field, key) {
                 let message = format!(
                     "its operator reserves the pod {} {key}, and may override or refuse it",
                     draft.field.singular()

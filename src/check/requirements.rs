@@ -1,15 +1,24 @@
 //! `--require-label` and `--require-annotation`.
 
+use crate::diagnostic::Topic;
 use crate::k8s::{Kinds, Mirror};
 use crate::stamp::{Subject, Unmet};
 use crate::yaml::Problem;
 
 /// Judges the pods as they will be.
 pub fn check(kinds: &Kinds, subject: &mut Subject<'_>) {
-    let (workload, mut unmet) = (&subject.workload, Vec::new());
+    let (workload, mut unmet, mut doubts) = (&subject.workload, Vec::new(), Vec::new());
     for (place, pod) in workload.pods().iter().enumerate() {
         for requirement in subject.rules_of_pod(place).flat_map(|rule| &rule.requirements) {
             let (field, key) = (requirement.field, &requirement.key);
+            if kinds.is_reserved(&workload.resource, field, key) {
+                let message = format!(
+                    "its operator decides on the pod {} {key}, so the requirement is not checked",
+                    field.singular()
+                );
+                doubts.push(Topic::ReservedKey.warning(Problem::new(message)));
+                continue;
+            }
             // The step of a workflow that has the key overrides it.
             let overrides = matches!(kinds.mirrors(&workload.resource), Some((Mirror::OfPods, _)));
             let steps = workload.mirrors.iter().filter(|step| overrides && step.draft(field).will_hold(key));
@@ -23,4 +32,5 @@ pub fn check(kinds: &Kinds, subject: &mut Subject<'_>) {
         }
     }
     subject.unmet.extend(unmet);
+    subject.notices.extend(doubts);
 }

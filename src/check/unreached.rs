@@ -51,6 +51,10 @@ fn describe(all: &[Unreached]) -> (String, String) {
         ),
         KustomizeChart => (count("chart", " in helmCharts"), BUILD.into()),
         RemoteBase => (count("remote base", ""), BUILD.into()),
+        OutsidePaths => (
+            count("workload", " outside the named paths"),
+            "for a base, name its folder or its file too; a file that a generator reads is never edited".into(),
+        ),
         Chart => (count("local chart", ""), "for a local chart, use `helm template | podstamp`".into()),
         NoTemplate => (count("resource", " with no pod template"), each()),
         UnknownKind => (count("resource", " of an unknown kind"), each()),

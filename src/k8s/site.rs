@@ -62,10 +62,11 @@ pub fn containers(pod_spec: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// The nodes that `path` leads to from `start`. What has another shape is passed over.
 pub fn nodes_at<'d>(start: Node<'d>, path: &str) -> Vec<Node<'d>> {
-    path.split_terminator('.').fold(vec![start], |nodes, step| match step.strip_suffix("[]") {
-        Some(key) => nodes.iter().flat_map(|node| node.find_items(&[key])).collect(),
-        None if step == "*" => nodes.iter().flat_map(|node| node.entries().into_values()).collect(),
-        None => nodes.iter().filter_map(|node| node.find(&[step])).collect(),
+    let steps = path.split_terminator('.').flat_map(|step| step.split('[')).filter(|step| !step.is_empty());
+    steps.fold(vec![start], |nodes, step| match step {
+        "]" => nodes.iter().flat_map(|node| node.items()).collect(),
+        "*" => nodes.iter().flat_map(|node| node.entries().into_values()).collect(),
+        key => nodes.iter().filter_map(|node| node.find(&[key])).collect(),
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::field_spec::FieldSpec;
-use super::member::{Editor, Member, Origin};
+use super::member::{Editor, Effect, Member, Origin};
 use super::merge::{self, Schema};
 use super::step::{Action, Step};
 use super::target::{Fit, Target};
@@ -50,6 +50,10 @@ impl Builder {
         self.unseen_from = self.unseen_from.or(base.unseen_from);
         self.variables.extend(base.variables);
         base.configured.into_iter().for_each(|(section, specs)| self.configure(&section, &specs));
+    }
+
+    pub fn configured(&self, section: &str) -> impl Iterator<Item = &FieldSpec> {
+        self.configured.get(section).into_iter().flatten()
     }
 
     fn configure(&mut self, section: &str, specs: &[FieldSpec]) {
@@ -258,6 +262,14 @@ impl Builder {
 
 fn transform(member: &mut Member, action: &Action, specs: &[&FieldSpec], by: usize) {
     let mut places: Vec<_> = specs.iter().flat_map(|spec| spec.places(member)).collect();
+    // What it does to a label or an annotation may depend on whether that, or its map, is there.
+    let conditional = specs
+        .iter()
+        .filter(|spec| spec.is_in_a_map_of_keys() && (!spec.creates || matches!(action, Action::Affixes(..))));
+    for place in conditional.flat_map(|spec| spec.possible_places(member)).collect::<Vec<_>>() {
+        let effect = if member.body.at(&place).is_some() { Effect::Relies } else { Effect::Reads };
+        member.edit(by, None, true, |editor| editor.note(&place, effect));
+    }
     match action {
         Action::Affixes(..) if member.kind() == "Namespace" => return,
         Action::Namespace(..) if member.kind() == "Namespace" => places = vec![Key::path(&["metadata", "name"])],

@@ -1,6 +1,6 @@
 //! The finished builds. Each is worked out when a workload of it is first asked about.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use super::builder::Builder;
@@ -9,22 +9,24 @@ use super::member::{Member, Origin};
 use super::repository::watched;
 use super::step::Step;
 use super::value::{Blame, Key, Value, Why};
-use crate::k8s::{Kinds, Store, keys};
+use crate::k8s::{Field, Kinds, Store, keys};
 use crate::release::{Address, Memo, Release};
 
 /// The fields of a pod spec that name another object, either by themselves or by their `name`.
-const REFERENCES: [&str; 11] = [
+const REFERENCES: [&str; 13] = [
     "claimName",
     "configMap",
     "configMapKeyRef",
     "configMapRef",
     "imagePullSecrets",
     "nodePublishSecretRef",
+    "priorityClassName",
     "secret",
     "secretKeyRef",
     "secretName",
     "secretRef",
     "serviceAccountName",
+    "serviceName",
 ];
 
 /// The parts of a pod spec that can hold such a field.
@@ -51,9 +53,14 @@ pub fn may_name_config(path: &[Key]) -> bool {
     let last = path.iter().map(Key::name).rfind(|name| !name.is_empty());
     last.is_none_or(|last| {
         HOLDERS.contains(&last)
-            || is_reference(path) && !["claimName", "defaultMode", "optional", "serviceAccountName"].contains(&last)
+            || is_reference(path)
+                && !["claimName", "defaultMode", "optional", "priorityClassName", "serviceAccountName", "serviceName"]
+                    .contains(&last)
     })
 }
+
+/// kustomize leaves out a resource that has this annotation.
+const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 pub struct Builds<'r> {
     kustomizations: &'r Kustomizations,
@@ -181,6 +188,28 @@ impl<'r> Builds<'r> {
         builds.iter().flat_map(within).collect()
     }
 
+    /// What the builds whose kustomization is a target have from the inputs that pass `test`.
+    pub fn of_targets_from(&self, test: impl Fn(usize) -> bool) -> Vec<Appearance> {
+        let (all, mut found) = (&self.kustomizations.all, Vec::new());
+        let is_named =
+            |root: &usize| all[*root].standing == Standing::Build && self.release.is_target(all[*root].input);
+        let roots = self
+            .kustomizations
+            .used_inputs()
+            .filter(|&input| test(input))
+            .flat_map(|input| self.kustomizations.builds_with(input));
+        for build in roots.filter(is_named).collect::<BTreeSet<_>>().into_iter().map(|root| self.finished(root)) {
+            let places = (0..build.members.len())
+                .filter(|&at| matches!(build.members[at].origin, Origin::File((input, _)) if test(input)));
+            found.extend(places.map(|place| Appearance { build: build.clone(), place }));
+        }
+        found
+    }
+
+    fn finished(&self, root: usize) -> Arc<Build> {
+        self.finished[root].get_or_init(|| self.finish(root).into()).clone()
+    }
+
     fn builds_with(&self, input: usize) -> Arc<[Arc<Build>]> {
         let alone = |wild: Option<Blame>| {
             let members = self
@@ -196,10 +225,7 @@ impl<'r> Builds<'r> {
         }
         match roots.is_empty() && watched(self.release.sources[input], input).is_some() {
             true => [alone(None)].into(),
-            false => roots
-                .into_iter()
-                .map(|root| self.finished[root].get_or_init(|| self.finish(root).into()).clone())
-                .collect(),
+            false => roots.into_iter().map(|root| self.finished(root)).collect(),
         }
     }
 
@@ -252,7 +278,10 @@ impl<'r> Builds<'r> {
         builder.unseen_from = kustomization.is_component.then_some(kustomization.input);
         self.follow(root, &mut builder);
 
-        let mut members: Vec<_> = builder.members.into_iter().flatten().collect();
+        let is_built = |member: &Member| {
+            member.own_map(Field::Annotations).get(LOCAL_CONFIG).is_none_or(|it| it.scalar() == Some("false"))
+        };
+        let mut members: Vec<_> = std::mem::take(&mut builder.members).into_iter().flatten().filter(is_built).collect();
         let renames = |member: &Member| {
             member.generator.or_else(|| member.changed_by(|path| path == Key::path(&["metadata", "name"])).next())
         };
@@ -266,9 +295,15 @@ impl<'r> Builds<'r> {
                 let is_defined = |text: &str| builder.variables.keys().any(|mention| text.contains(&**mention));
                 member.doubt_texts(Blame { why: Why::Changes, by }, |_, text| text.contains("$(") && is_defined(text));
             }
-            if let Some(blame) = renamed.filter(|_| member.store().is_none()) {
+            if let Some(blame) = renamed {
+                let configured: Vec<_> =
+                    builder.configured("nameReference").flat_map(|spec| spec.places(member)).collect();
+                let is_workload = member.store().is_none();
                 let is_name = |last: &Key| last.name() == "name" || last.name().ends_with("Name");
-                member.doubt_texts(blame, |path, _| path.last().is_some_and(is_name) && is_reference(path));
+                member.doubt_texts(blame, |path, _| {
+                    is_workload && path.last().is_some_and(is_name) && is_reference(path)
+                        || configured.iter().any(|it| it == path)
+                });
             }
         }
         let superseded_by = if let Standing::Superseded(by) = kustomization.standing { Some(by) } else { None };

@@ -12,7 +12,7 @@ pub struct FieldSpec {
     group: Arc<str>,
     kind: Arc<str>,
     path: Vec<Key>,
-    creates: bool,
+    pub creates: bool,
 }
 
 /// The group, the kind, and the path of the `spec` that holds a pod template, for the kinds that kustomize knows.
@@ -74,8 +74,19 @@ impl FieldSpec {
         })
     }
 
-    /// Its places in `member`. The path passes through lists without saying so.
+    pub fn is_in_a_map_of_keys(&self) -> bool {
+        self.path.iter().any(|key| ["labels", "annotations"].contains(&key.name()))
+    }
+
+    /// The places in `member` that it writes to.
     pub fn places(&self, member: &Member) -> Vec<Vec<Key>> {
+        let mut places = self.possible_places(member);
+        places.retain(|place| self.creates || member.body.at(place).is_some());
+        places
+    }
+
+    /// The path passes through lists without saying so.
+    pub fn possible_places(&self, member: &Member) -> Vec<Vec<Key>> {
         let fits = |wanted: &str, actual| wanted.is_empty() || wanted == actual;
         let is_meant = fits(&self.kind, member.kind()) && fits(&self.group, group_of(member.api_version()));
         let mut places = Vec::from_iter(is_meant.then(Vec::new));
@@ -88,7 +99,6 @@ impl FieldSpec {
             };
             places = places.into_iter().flat_map(below).collect();
         }
-        places.retain(|place| self.creates || member.body.at(place).is_some());
         places
     }
 }

@@ -3,10 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::member::{Member, Origin};
 use super::reading::{Layer, Reader, Uses};
 use super::repository::{Repository, is_kustomization};
 use super::step::{Step, Unseen};
+use super::target::Fit;
+use super::value::Value;
 use super::{deployers, sizes};
+use crate::diagnostic::ResourceId;
 use crate::k8s::{KUSTOMIZE_GROUP, group_of};
 use crate::release::{Destination, Release, Role};
 
@@ -162,6 +166,30 @@ impl Kustomizations {
         })
     }
 
+    /// The inputs that are resources or patches.
+    pub(super) fn used_inputs(&self) -> impl Iterator<Item = usize> {
+        self.users.keys().copied()
+    }
+
+    /// An input with a patch or a replacement that would also apply to `resource`, if that were added to `input`.
+    pub fn would_patch(&self, input: usize, resource: &ResourceId) -> Option<usize> {
+        let metadata = Value::from_iter([("name", Value::from(&*resource.name))]);
+        let body = [
+            ("apiVersion", (&*resource.api_version).into()),
+            ("kind", (&*resource.kind).into()),
+            ("metadata", metadata),
+        ];
+        let (mut member, builds) =
+            (Member::new(Origin::Generator, body.into_iter().collect()), self.builds_with(input));
+        let steps =
+            self.all.iter().enumerate().flat_map(|(index, one)| one.steps.iter().map(move |step| (index, step)));
+        let mut applying =
+            steps.filter(|(_, (step, by))| step.targets().iter().any(|target| target.fit(&mut member, *by) > Fit::No));
+        applying
+            .find(|(index, _)| self.builds_above(vec![*index]).iter().any(|it| builds.contains(it)))
+            .map(|(_, (_, by))| *by)
+    }
+
     /// `false` if both inputs are in builds, and never in the same.
     pub fn may_meet(&self, one: usize, other: usize) -> bool {
         let (own, others) = (self.builds_with(one), self.builds_with(other));
@@ -170,7 +198,11 @@ impl Kustomizations {
 
     /// The builds that an input is part of, in order.
     pub(super) fn builds_with(&self, input: usize) -> Vec<usize> {
-        let (mut pending, mut seen) = (self.users.get(&input).cloned().unwrap_or_default(), HashSet::new());
+        self.builds_above(self.users.get(&input).cloned().unwrap_or_default())
+    }
+
+    fn builds_above(&self, mut pending: Vec<usize>) -> Vec<usize> {
+        let mut seen = HashSet::new();
         while let Some(index) = pending.pop() {
             if seen.insert(index) {
                 pending.extend(&self.all[index].parents);

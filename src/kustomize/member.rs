@@ -187,6 +187,18 @@ impl Member {
         paths.filter_map(|path| self.body.at(&path)?.blame().map(|blame| (path, blame))).collect()
     }
 
+    /// The input whose JSON patch or replacement gives it another namespace than the resources beside it.
+    pub fn moved_alone_by(&self) -> Option<usize> {
+        let namespace = Key::path(&["metadata", "namespace"]);
+        let last = self.history.iter().rfind(|change| {
+            change.effects.iter().any(|(path, it)| *path == namespace && matches!(it, Effect::Puts(_)))
+        })?;
+        last.effects
+            .iter()
+            .any(|(path, effect)| *path == namespace && matches!(effect, Effect::Relies))
+            .then_some(last.by)
+    }
+
     /// Whether a patch with a file of its own has the last word on the value at `path`.
     pub fn is_set_by_patch(&self, path: &[Key]) -> bool {
         let sets = |change: &&Arc<Change>| {

@@ -8,7 +8,7 @@ use super::image::ImageRules;
 use super::repository::{Named, Repository, inline_values};
 use super::step::{Action, Step, Unseen};
 use super::target::Target;
-use super::value::Value;
+use super::value::{Blame, Value, Why};
 use crate::k8s::Store;
 use crate::release::Role;
 use crate::yaml::Mark;
@@ -87,7 +87,10 @@ impl Reader<'_, '_> {
             reader.push(Step::Variable(Target::selecting(variable.field("objref")), variable.clone()))
         });
         if own.texts("buildMetadata").any(|option| option == "managedByLabel") {
-            let pairs = Value::from_iter([("app.kubernetes.io/managed-by", "kustomize".into())]);
+            let pairs = Value::from_iter([(
+                "app.kubernetes.io/managed-by",
+                Value::Null.doubted(Blame { why: Why::Changes, by: self.by }),
+            )]);
             self.push(Step::Transform(Action::Pairs(pairs), vec![FieldSpec::everywhere("metadata/labels")], &[]));
         }
         if own.entries().any(|(key, _)| !KNOWN_FIELDS.split(' ').any(|known| known.eq_ignore_ascii_case(key))) {
@@ -146,7 +149,9 @@ impl Reader<'_, '_> {
     fn configuration(&mut self, path: &str) {
         let Some(documents) = self.load(Place::File(path)) else { return self.push(Step::Anything(Target::default())) };
         for (section, specs) in documents.iter().flat_map(|(_, document)| document.entries()) {
-            self.push(Step::Configure(section.to_string(), FieldSpec::all_in(specs).collect()));
+            // `nameReference` has a list for each kind that is referred to.
+            let nested = specs.items().iter().flat_map(|item| FieldSpec::all_in(item.field("fieldSpecs")));
+            self.push(Step::Configure(section.to_string(), FieldSpec::all_in(specs).chain(nested).collect()));
         }
     }
 

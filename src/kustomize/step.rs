@@ -39,6 +39,17 @@ pub enum Step {
     Anything(Target),
 }
 
+impl Step {
+    /// Those of a patch or a replacement.
+    pub fn targets(&self) -> &[Target] {
+        match self {
+            Self::Merge { target, .. } | Self::JsonPatch(target, _) => std::slice::from_ref(target),
+            Self::Replace(_, _, targets) => targets,
+            _ => &[],
+        }
+    }
+}
+
 pub enum Action {
     Pairs(Value),
     Affixes(String, String),

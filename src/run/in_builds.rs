@@ -4,10 +4,11 @@ use super::steps::Steps;
 use crate::check::requirements;
 use crate::config::Config;
 use crate::diagnostic::{Fault, Notice};
-use crate::kustomize::Origin;
+use crate::kustomize::{Appearance, Origin};
 use crate::live::{Effect, Forecast, Forecaster};
 use crate::release::{Address, Release};
 use crate::stamp::Unmet;
+use crate::yaml::Problem;
 
 #[derive(Default)]
 pub struct InBuilds {
@@ -19,6 +20,7 @@ pub struct InBuilds {
 
 impl InBuilds {
     pub fn of(
+        appearances: &[Appearance],
         address: Address,
         steps: &Steps<'_>,
         config: &Config,
@@ -29,15 +31,17 @@ impl InBuilds {
         if forecaster.is_none() && config.rules.iter().all(|rule| rule.requirements.is_empty()) {
             return Ok(all);
         }
-        let appearances = steps.overlays.appearances(address);
         let (mut complaints, mut forecasts) = (Vec::new(), Vec::new());
-        for edited in steps.overlays.results(&appearances, address, steps) {
+        for edited in steps.overlays.results(appearances, address, steps) {
             // A build that cannot be read has had its warning.
             let Ok(document) = edited.rendered.parse() else { continue };
             let Ok(mut subject) = edited.rendered.open(&document, config, true) else { continue };
+            subject.notices.clear();
             edited.apply(&mut subject.workload);
             // What the base of a lone patch has is not known.
             if !matches!(edited.appearance.member().origin, Origin::Patch(_)) && steps.select(&mut subject).is_ok() {
+                // The builds have been stamped already, so only what the requirements say is new.
+                subject.notices.clear();
                 requirements::check(&config.kinds, &mut subject);
             }
             let build = &release.sources[edited.appearance.build.input].name;
@@ -49,11 +53,12 @@ impl InBuilds {
                     all.unmet.push(Unmet { field, problem });
                 }
             }
+            all.notices.append(&mut subject.notices);
             let mut notices = Vec::new();
             let forecast =
                 forecaster.map(|one| one.forecast(&subject.workload, Default::default(), &mut notices)).transpose();
             let forecast = forecast.map_err(|fault| match fault {
-                Fault::Here(problem) => Fault::Here(crate::yaml::Problem { mark: None, ..problem }),
+                Fault::Here(problem) => Fault::Here(Problem { mark: None, ..problem }),
                 elsewhere => elsewhere,
             })?;
             notices.iter_mut().for_each(|notice| notice.problem.mark = None);
@@ -63,7 +68,8 @@ impl InBuilds {
         let gravest =
             forecasts.into_iter().min_by_key(|(forecast, _)| (forecast.effect == Effect::New, forecast.effect));
         if let Some((forecast, notices)) = gravest {
-            (all.forecast, all.notices) = (Some(forecast), notices);
+            all.forecast = Some(forecast);
+            all.notices.extend(notices);
         }
         Ok(all)
     }

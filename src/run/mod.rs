@@ -1,5 +1,6 @@
 //! One run: applies the steps to each resource of a release, and gathers the changes.
 
+mod beyond_paths;
 mod documents;
 mod identity;
 mod in_builds;

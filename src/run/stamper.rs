@@ -1,8 +1,10 @@
 //! Decides whether a resource goes through the steps, and gathers what comes of it.
 
+use super::beyond_paths;
 use super::in_builds::InBuilds;
 use super::result::Skip;
 use super::steps::Steps;
+use crate::check::unreached;
 use crate::config::{self, Config, Reach};
 use crate::diagnostic::{Collector, Diagnostic, Fault, Notice, Topic};
 use crate::guard::{charts, encrypted};
@@ -157,8 +159,14 @@ impl<'r> Stamper<'r> {
         let forecast = if appearances.is_empty() {
             self.forecaster.as_ref().map(|one| one.forecast(&workload, held, &mut notices)).transpose()?
         } else {
-            let in_builds =
-                InBuilds::of(address, &self.steps, self.config, self.context.release, self.forecaster.as_ref())?;
+            let in_builds = InBuilds::of(
+                &appearances,
+                address,
+                &self.steps,
+                self.config,
+                self.context.release,
+                self.forecaster.as_ref(),
+            )?;
             unmet.extend(in_builds.unmet);
             notices.extend(in_builds.notices);
             in_builds.forecast
@@ -207,6 +215,13 @@ impl<'r> Stamper<'r> {
     }
 
     pub(super) fn finish(&self) -> Result<Findings, Diagnostic> {
-        self.steps.finish()
+        let mut findings = self.steps.finish()?;
+        if self.steps.selector.any_acts {
+            findings.unreached.extend(beyond_paths::find(self.context, &self.steps));
+            unreached::report(self.context, &mut findings);
+        } else {
+            findings.messages.extend(self.context.release.chart_notes());
+        }
+        Ok(findings)
     }
 }

@@ -2,21 +2,18 @@
 
 use super::selector::RuleSelector;
 use crate::check::selectors::Selectors;
-use crate::check::{placeholders, pod_keys, requirements, unreached};
+use crate::check::{placeholders, pod_keys, requirements};
 use crate::diagnostic::{Collector, Diagnostic, Fault};
 use crate::guard::overlays::{Judge, Overlays};
 use crate::guard::{charts, hold};
 use crate::k8s::Workload;
-use crate::kustomize::Unseen;
 use crate::release::Role;
-use crate::stamp::assign::Assigner;
+use crate::stamp::assign::{Assigner, NAMING_LABELS};
 use crate::stamp::checksum::Checksums;
 use crate::stamp::copy::Copier;
 use crate::stamp::keptn_requests::{self, KeptnRequests};
 use crate::stamp::values::Values;
-use crate::stamp::{
-    Context, Files, Findings, Standpoint, Subject, Unreached, UnreachedSort, image_tags, keptn, mirror, preserve,
-};
+use crate::stamp::{Context, Files, Findings, Standpoint, Subject, image_tags, keptn, mirror, preserve};
 use crate::yaml::Problem;
 
 /// Rules that change what selects them get this many rounds to come to rest.
@@ -142,31 +139,7 @@ impl<'r> Steps<'r> {
         self.copier.finish(&mut findings);
         self.checksums.finish(&mut findings);
         self.requests.finish(&mut findings)?;
-        if self.selector.any_acts {
-            findings.unreached.extend(self.unseen_by_kustomizations());
-            unreached::report(self.context, &mut findings);
-        } else {
-            findings.messages.extend(self.context.release.chart_notes());
-        }
         Ok(findings)
-    }
-
-    fn unseen_by_kustomizations(&self) -> impl Iterator<Item = Unreached> {
-        let Context { release, kustomizations, .. } = self.context;
-        kustomizations.unseen().filter(|(_, input)| release.is_target(*input)).filter_map(|(unseen, input)| {
-            let (sort, detail) = match unseen {
-                Unseen::Chart(name) => (UnreachedSort::KustomizeChart, name),
-                Unseen::Remote(address) => (UnreachedSort::RemoteBase, address),
-                Unseen::Other => return None,
-            };
-            Some(Unreached {
-                sort,
-                input: release.sources[input].name.clone(),
-                line: None,
-                resource: None,
-                detail: Some(detail.clone()),
-            })
-        })
     }
 }
 
@@ -177,10 +150,16 @@ impl Judge for Steps<'_> {
     }
 }
 
-/// Selections, markers and copies read the workload's own metadata. Moves and Keptn also depend on what the pods hold.
+/// Selections, markers and copies read the workload's own metadata. Moves, Keptn and the choice of the main
+/// container also depend on what the pods hold.
 fn may_read_its_own_result(subject: &Subject<'_>) -> bool {
     let Workload { own, .. } = &subject.workload;
     [&own.annotations, &own.labels].iter().any(|draft| draft.differences().next().is_some())
+        || subject
+            .workload
+            .pods()
+            .iter()
+            .any(|pod| pod.labels.differences().any(|(key, ..)| NAMING_LABELS.contains(&key)))
         || subject.markers.moves_anything()
         || subject.rules.iter().any(|(_, rule)| rule.keptn || !rule.moves.is_empty())
 }

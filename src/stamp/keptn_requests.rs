@@ -56,7 +56,7 @@ impl<'r> KeptnRequests<'r> {
     }
 
     pub fn finish(&self, findings: &mut Findings) -> Result<(), Diagnostic> {
-        let Context { config, release, .. } = self.context;
+        let Context { config, release, kustomizations, .. } = self.context;
         if !config.rules.iter().any(|rule| rule.keptn) {
             return Ok(());
         }
@@ -98,19 +98,28 @@ impl<'r> KeptnRequests<'r> {
             };
             let lacking: Vec<_> =
                 needs.iter().enumerate().filter(|&need| !is_met(need)).map(|(place, _)| place).collect();
-            if lacking.len() == needs.len() {
+            let warn = |message: String, help: &str| {
+                release.sources[address.0]
+                    .locate(Topic::Overlay.warning(Problem::at(address.1, message).help(help)))
+                    .about(app.id())
+            };
+            let moves = appearances.iter().find_map(|one| one.member().moved_alone_by());
+            let patches = || kustomizations.would_patch(address.0, &app.id()).filter(|_| !appearances.is_empty());
+            if let Some(by) = lacking.first().and_then(|_| moves.or_else(patches)) {
+                let message = format!(
+                    "it is not added, since a patch in {} would change it, or move only its workload",
+                    release.sources[by].name
+                );
+                findings.messages.push(warn(message, "stamp the build, with `kustomize build | podstamp --keptn`"));
+            } else if lacking.len() == needs.len() {
                 let app = App { is_multi_service: needs.iter().any(|need| is_multi_service[need]), ..app.clone() };
                 created.insert(address, Created { input: address.0, id: app.id(), body: app.request() });
                 met.extend(needs);
             } else if let Some(&place) = lacking.first() {
                 let build = &release.sources[appearances[place].build.input].name;
-                let message = format!(
-                    "the build of {build} lacks a {REQUEST_KIND} for {}, and one in this file would be a duplicate in another build",
-                    app.name
-                );
-                let problem =
-                    Problem::at(address.1, message).help("move the request to a file that all its builds include");
-                findings.messages.push(release.sources[address.0].locate(Topic::Overlay.warning(problem)));
+                let message =
+                    format!("the build of {build} lacks it, and in this file it would be a duplicate in another build");
+                findings.messages.push(warn(message, "move the request to a file that all its builds include"));
             }
         }
         findings.created.extend(created.into_values());

@@ -27,6 +27,8 @@ pub enum UnreachedSort {
     /// An entry of a kustomization's `helmCharts`.
     KustomizeChart,
     RemoteBase,
+    /// A workload of a named kustomization that is out of date, in a file that this run may not edit.
+    OutsidePaths,
     /// One in the folder.
     Chart,
     /// Of a kind whose operator then makes pods of its own design.

@@ -17,6 +17,8 @@ pub enum Obstacle {
     Doubt(BTreeSet<Blame>),
     /// The inputs of two builds.
     Disagreement(usize, usize),
+    /// The input of a patch that sets the key for several workloads, which want different values.
+    SharedPatch(usize),
     /// The input that relies on the key.
     Reliance(usize),
     /// The input of a build whose selector needs the label as it is.
@@ -162,7 +164,17 @@ impl<'r> Decider<'r> {
             // A removal, or a stamp that is false, must leave every layer, or an earlier value would show.
             let binds_all =
                 want.is_some_and(|want| want.value.is_none() || want.is_derived() && !want.doubts.is_empty());
-            let serves = place == trail.owner || binds_all && (holds_key || place == 0);
+            // Where each later layer gives the key up, the base's value shows.
+            let gives_up = |touch: &Touch| {
+                let decision = touch
+                    .layer
+                    .filter(|&it| !touch.is_whole && self.may_edit(it, slot))
+                    .map(|it| self.decide(it, slot, judge));
+                decision.and_then(|decision| decision.write).is_some_and(|want| want.value.is_none())
+            };
+            let mut later = trail.touches[1..].iter().filter(|touch| touch.value.is_some()).peekable();
+            let is_uncovered = place == 0 && !binds_all && later.peek().is_some() && later.all(gives_up);
+            let serves = place == trail.owner || is_uncovered || binds_all && (holds_key || place == 0);
             if !serves && place < trail.owner {
                 continue;
             }
@@ -184,6 +196,9 @@ impl<'r> Decider<'r> {
         let obstacle = match &results[..] {
             _ if served.is_none() => None,
             _ if !doubts.is_empty() => Some(Obstacle::Doubt(doubts)),
+            [(_, one), (_, other)] if one.member().address() != other.member().address() => {
+                Some(Obstacle::SharedPatch(layer.0))
+            }
             [(_, one), (_, other)] => Some(Obstacle::Disagreement(one.name_beside(other), other.name_beside(one))),
             _ => selecting.map(Obstacle::Selector),
         };

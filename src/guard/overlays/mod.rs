@@ -12,7 +12,7 @@ pub use self::judgement::{Judge, Rendered};
 use self::judgement::{Judgement, Slot, Want};
 use self::shortfall::{Reason, Shortfalls};
 use crate::diagnostic::{Fault, Topic};
-use crate::k8s::{Cause, Field, Origin, Selector, Workload};
+use crate::k8s::{Cause, Field, Origin, Selector, Workload, group_of};
 use crate::kustomize::{Appearance, Effect, Rendering, Why};
 use crate::release::{Address, Role};
 use crate::stamp::keptn::App;
@@ -176,6 +176,25 @@ impl<'r> Overlays<'r> {
                 shortfalls.add(reason, false, [by], key);
             }
         }
+    }
+
+    /// The workloads that the named kustomizations build from files which this run may not edit.
+    pub fn out_of_reach(&self) -> Vec<Appearance> {
+        let Context { release, config, .. } = self.context;
+        let is_closed = |input| !(release.is_target(input) && release.role(input).is_stamped());
+        let mut all = self.decider.builds.of_targets_from(is_closed);
+        all.retain(|one| config.kinds.is_workload(group_of(one.member().api_version()), one.member().kind()));
+        all
+    }
+
+    /// Whether the build will lack something that stamping it would surely give.
+    pub fn falls_short(&self, appearance: &Appearance, judge: &dyn Judge) -> bool {
+        let judgement = self.decider.judgement(appearance, judge);
+        let mut wants = judgement.wants.iter();
+        wants.any(|(slot, want)| {
+            let wanted = want.value.as_deref().filter(|_| want.doubts.is_empty() || !want.is_derived());
+            self.decider.outcome(appearance, slot, judge).is_some_and(|outcome| outcome.text() != wanted)
+        })
     }
 
     /// The workload at `address` in each build that is deployed, as JSON, with the keys that the edits will change.

@@ -16,6 +16,7 @@ const STAMP_THE_BUILD: &str = "stamp the build, with `kustomize build | podstamp
 pub enum Reason {
     Doubt(Why),
     Disagreement,
+    SharedPatch,
     Reliance,
     Selector,
     NoArrival,
@@ -45,6 +46,7 @@ impl Shortfalls {
                 self.add(Reason::Doubt(why), is_warning || why == Why::Generated, inputs, key);
             }
             Obstacle::Disagreement(one, other) => self.add(Reason::Disagreement, is_warning, [one, other], key),
+            Obstacle::SharedPatch(by) => self.add(Reason::SharedPatch, is_warning, [by], key),
             Obstacle::Reliance(by) => self.add(Reason::Reliance, is_warning, [by], key),
             Obstacle::Selector(by) => self.add(Reason::Selector, true, [by], key),
             Obstacle::NoArrival => self.add(Reason::NoArrival, false, [], key),
@@ -60,7 +62,7 @@ impl Shortfalls {
         let of_reason = |((reason, _), (_, keys)): (&(Reason, bool), &(_, BTreeSet<String>))| -> Vec<_> {
             let text = match reason {
                 Reason::Doubt(_) => "a build may make it false",
-                Reason::Disagreement => "its builds disagree",
+                Reason::Disagreement | Reason::SharedPatch => "its builds disagree",
                 Reason::Reliance | Reason::Selector => "a kustomization relies on it",
                 Reason::NoArrival => "it would not reach the pods",
                 _ => return Vec::new(),
@@ -100,6 +102,7 @@ impl Shortfalls {
                 Reason::Doubt(Why::Changes | Why::Renamed) => (format!("{files} may change {basis}, {withheld}"), STAMP_THE_BUILD.to_owned()),
                 Reason::Disagreement => (format!("the builds of {files} want different values, so {keys} {are} left out"), STAMP_THE_BUILD.to_owned()),
                 Reason::Reliance => (format!("{keys} {are} not changed, because of a patch, a replacement or a variable in {files}"), "change that first, since its build would break or change".to_owned()),
+                Reason::SharedPatch => (format!("{files} set{s} {keys} for several workloads, which want different values"), "take it out of the patch, or give each workload a patch of its own".to_owned()),
                 Reason::Selector => (format!("the selector in the build of {files} needs the old value, {withheld}"), "a selector cannot change, so leave the label alone".to_owned()),
                 Reason::NoArrival => (format!("{keys} would not reach the pods of every build, and so {are} not moved off the workload"), STAMP_THE_BUILD.to_owned()),
                 Reason::Overridden => (format!("{files} set{s} {keys} to another value, which wins in the build"), "change it there".to_owned()),

@@ -16,19 +16,43 @@ const POD_METADATA: &[&str] = &["spec.podMetadata"];
 
 const ARGO_CONFIG: &ConfigPaths = &holders(&[
     "^",
+    "^templateDefaults",
+    "^templateDefaults.*",
+    "^templateDefaults.sidecars[]",
     "^templates[]",
     "^templates[].container",
     "^templates[].script",
     "^templates[].containerSet",
     "^templates[].sidecars[]",
+    "^templates[].dag.tasks[].inline",
+    "^templates[].dag.tasks[].inline.*",
+    "^templates[].steps[][].inline",
+    "^templates[].steps[][].inline.*",
 ]);
 const SPARK_CONFIG: &ConfigPaths = &ConfigPaths {
-    holders: &["", "^", "sidecars[]"],
+    holders: &["", "^", "sidecars[]", "template.spec"],
     config_maps: &["configMaps[].name", "^sparkConfigMap", "^hadoopConfigMap"],
     secrets: &["secrets[].name", "envSecretKeyRefs.*.name"],
 };
-const PROMETHEUS_CONFIG: &ConfigPaths =
-    &ConfigPaths { holders: &["^"], config_maps: &["^configMaps[]"], secrets: &["^secrets[]"] };
+const PROMETHEUS_CONFIG: &ConfigPaths = &ConfigPaths {
+    holders: &["^"],
+    config_maps: &["^configMaps[]"],
+    secrets: &["^secrets[]", "^thanos.objectStorageConfig.name", "^thanos.tracingConfig.name"],
+};
+const THANOS_RULER_CONFIG: &ConfigPaths = &ConfigPaths {
+    holders: &["^"],
+    config_maps: &[],
+    secrets: &[
+        "^queryConfig.name",
+        "^alertmanagersConfig.name",
+        "^objectStorageConfig.name",
+        "^tracingConfig.name",
+        "^alertRelabelConfigs.name",
+    ],
+};
+/// Not `^^*`, which would take the build pod's too.
+const CONNECT_CONFIG: &ConfigPaths =
+    &holders(&["^", "^^connectContainer", "^^bridgeContainer", "^^initContainer", "^^^externalConfiguration"]);
 const VICTORIA_CONFIG: &ConfigPaths = &ConfigPaths {
     holders: &["^"],
     config_maps: &[
@@ -45,7 +69,8 @@ const APP_LABELS: (Field, &[&str]) =
     (Labels, &["app.kubernetes.io/instance", "app.kubernetes.io/managed-by", "app.kubernetes.io/name"]);
 const APP_VERSION: (Field, &[&str]) = (Labels, &["app.kubernetes.io/version"]);
 const DEFAULT_CONTAINER: (Field, &[&str]) = (Annotations, &[keys::DEFAULT_CONTAINER]);
-const STRIMZI_KEYS: &[(Field, &[&str])] = &[APP_LABELS, (Labels, &["strimzi.io/"])];
+const STRIMZI_DOMAINS: &[&str] = &["app.kubernetes.io/", "strimzi.io/"];
+const STRIMZI_KEYS: &[(Field, &[&str])] = &[(Labels, STRIMZI_DOMAINS), (Annotations, STRIMZI_DOMAINS)];
 
 #[rustfmt::skip]
 pub const TABLE: &[Row] = &[
@@ -117,16 +142,21 @@ pub const TABLE: &[Row] = &[
     ]),
     row(&["batch.volcano.sh"], &["Job"], Refused, &["spec.tasks[].template.metadata"]),
     row(&["batch.volcano.sh"], &["CronJob"], Operator, &["spec.jobTemplate.spec.tasks[].template.metadata"]),
-    row(&["monitoring.coreos.com"], &["Prometheus", "PrometheusAgent"], Operator, POD_METADATA)
-        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, APP_VERSION, DEFAULT_CONTAINER, (Labels, &[
+    row(&["monitoring.coreos.com"], &["Prometheus"], Operator, POD_METADATA)
+        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, DEFAULT_CONTAINER, (Labels, &[
             "prometheus",
             "operator.prometheus.io/name",
             "operator.prometheus.io/shard",
         ])]),
+    row(&["monitoring.coreos.com"], &["PrometheusAgent"], Operator, POD_METADATA)
+        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, DEFAULT_CONTAINER, (Labels, &[
+            "operator.prometheus.io/name",
+            "operator.prometheus.io/shard",
+        ])]),
     row(&["monitoring.coreos.com"], &["Alertmanager"], Operator, POD_METADATA)
-        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, APP_VERSION, DEFAULT_CONTAINER, (Labels, &["alertmanager"])]),
+        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, DEFAULT_CONTAINER, (Labels, &["alertmanager"])]),
     row(&["monitoring.coreos.com"], &["ThanosRuler"], Operator, POD_METADATA)
-        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, APP_VERSION, DEFAULT_CONTAINER, (Labels, &["thanos-ruler"])]),
+        .config(THANOS_RULER_CONFIG).reserves(&[APP_LABELS, APP_VERSION, DEFAULT_CONTAINER, (Labels, &["thanos-ruler"])]),
     row(&["kafka.strimzi.io"], &["Kafka"], Operator, &[
         "spec.kafka.template?.pod?.metadata",
         "spec.entityOperator.template?.pod?.metadata",
@@ -140,11 +170,11 @@ pub const TABLE: &[Row] = &[
         .config(STRIMZI_CONFIG).reserves(STRIMZI_KEYS),
     row(&["kafka.strimzi.io"], &["KafkaConnect", "KafkaMirrorMaker2", "KafkaBridge"], Operator, &[
         "spec.template?.pod?.metadata",
-    ]).config(STRIMZI_CONFIG).reserves(STRIMZI_KEYS),
+    ]).config(CONNECT_CONFIG).reserves(STRIMZI_KEYS),
     row(&["elasticsearch.k8s.elastic.co"], &["Elasticsearch"], Operator, &["spec.nodeSets[].podTemplate?.metadata"]),
     row(&["kibana.k8s.elastic.co"], &["Kibana"], Operator, ELASTIC),
     row(&["postgresql.cnpg.io"], &["Cluster"], Operator, &["spec.inheritedMetadata"]),
-    row(&["postgresql.cnpg.io"], &["Pooler"], Operator, TEMPLATE),
+    row(&["postgresql.cnpg.io"], &["Pooler"], Operator, TEMPLATE).has_default_pods(),
     row(&["agones.dev"], &["GameServer"], Operator, TEMPLATE),
     row(&["agones.dev"], &["Fleet"], Operator, &["spec.template.spec.template.metadata"]),
     row(&["agones.dev"], &["GameServerSet"], Refused, &["spec.template.spec.template.metadata"]),
@@ -171,7 +201,7 @@ pub const TABLE: &[Row] = &[
         "spec.statefulSet.podTemplate?.metadata",
     ]),
     row(&["serving.kserve.io"], &["InferenceService"], Operator, &["spec.predictor", "spec.transformer", "spec.explainer"])
-        .config(&holders(&["", "model"])),
+        .config(&holders(&["", "*"])),
     row(&["kubeflow.org"], &["XGBoostJob"], Operator, &["spec.xgbReplicaSpecs.*.template.metadata"]),
     row(&["kubeflow.org"], &["PaddleJob"], Operator, &["spec.paddleReplicaSpecs.*.template.metadata"]),
     row(&["kubeflow.org"], &["JAXJob"], Operator, &["spec.jaxReplicaSpecs.*.template.metadata"]),
@@ -191,8 +221,12 @@ pub const TABLE: &[Row] = &[
     row(&["rabbitmq.com"], &["RabbitmqCluster"], Operator, &["spec.override.statefulSet.spec.template.metadata"])
         .has_default_pods().keeps_annotations(),
     row(&["acid.zalan.do"], &["postgresql"], InPlace, &["spec.podAnnotations"]),
-    row(&["postgres-operator.crunchydata.com"], &["PostgresCluster"], Operator, &["spec.instances[].metadata"])
-        .config(&holders(&["^"])),
+    row(&["postgres-operator.crunchydata.com"], &["PostgresCluster"], Operator, &["spec.instances[].metadata", "spec.proxy.pgBouncer.metadata"])
+        .config(&ConfigPaths {
+            holders: &["^"],
+            config_maps: &["^^^config.files[].configMap.name"],
+            secrets: &["^^^config.files[].secret.name"],
+        }),
     row(&["k8s.mariadb.com"], &["MariaDB", "MaxScale"], Operator, POD_METADATA)
         .config(&holders(&["^", "^sidecarContainers[]"])),
     row(&["k8s.keycloak.org"], &["Keycloak"], Operator, &["spec.unsupported.podTemplate.metadata"])

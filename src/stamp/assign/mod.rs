@@ -4,6 +4,7 @@ mod notes;
 mod reach;
 mod views;
 
+pub use self::views::NAMING_LABELS;
 use super::computed::{Computation, Computed, PodView, facts_of};
 use super::context::Context;
 use super::subject::{SkippedKey, Subject};

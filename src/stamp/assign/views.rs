@@ -14,7 +14,7 @@ use crate::stamp::subject::Subject;
 use crate::yaml::{Node, Problem};
 
 /// Pod labels whose value is often the name of the main container.
-const NAMING_LABELS: [&str; 3] = ["app.kubernetes.io/component", "app.kubernetes.io/name", "app"];
+pub const NAMING_LABELS: [&str; 3] = ["app.kubernetes.io/component", "app.kubernetes.io/name", "app"];
 
 pub struct Viewer<'r> {
     context: Context<'r>,
@@ -113,7 +113,7 @@ fn main_container<'c, 'd>(
 ) -> (Option<&'c Container<'d>>, Option<Notice>) {
     let regular = || containers.iter().filter(|container| container.role == Role::Regular);
     let is_named_like_its_pod = |name: &str| {
-        NAMING_LABELS.iter().any(|label| pod.labels.written().get(label).and_then(|value| value.text()) == Some(name))
+        NAMING_LABELS.iter().any(|label| pod.labels.text(label) == Some(name))
             || workload.strip_suffix(name).is_some_and(|start| start.is_empty() || start.ends_with('-'))
     };
     let main = containers.iter().find(|container| default.is_some() && container.name == default);

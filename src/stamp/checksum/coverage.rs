@@ -87,8 +87,25 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
                 matched.push(&pattern.text);
             }
         }
+        sources.added.iter().chain(&sources.excluded).for_each(|pattern| self.note_if_renamed(pattern));
         uses.retain(|&(store, name), _| !sources.excludes(store, name));
         matched
+    }
+
+    /// kustomize repairs the references in a pod, but not the names in a marker.
+    fn note_if_renamed(&mut self, pattern: &'a SourcePattern) {
+        let names =
+            matches!(self.lookup, Lookup::Build(..)).then(|| self.names_matching(pattern)).into_iter().flatten();
+        if names.flat_map(|name| self.members(pattern.store, name)).any(|it| !pattern.matches(pattern.store, it.name()))
+        {
+            let message = format!(
+                "{} in {CHECKSUM_SOURCES} goes by the name in the file, which a kustomization changes",
+                pattern.text
+            );
+            self.remark(
+                Topic::Overlay.note(Problem::new(message).help("stamping the build would give another checksum")),
+            );
+        }
     }
 
     fn note_if_opted_out(&mut self, added: &SourcePattern) {
