@@ -56,8 +56,11 @@ impl<'r> Selectors<'r> {
             if labels.differences().any(|(key, ..)| self.may_be_watched(key)) {
                 let watchers = self.watchers.get_or_init(|| Watchers::of(self.config, self.release));
                 for watcher in watchers.near(namespace, labels) {
-                    let beside =
-                        watcher.names.iter().filter(|(_, input)| self.kustomizations.may_meet(address.0, *input));
+                    // A file in no build is taken to be deployed with the other targets.
+                    let may_meet = |input| {
+                        self.kustomizations.share_a_build(address.0, input).unwrap_or(self.release.is_target(input))
+                    };
+                    let beside = watcher.names.iter().filter(|(_, input)| may_meet(*input));
                     if beside.clone().next().is_none() {
                         continue;
                     }
@@ -85,6 +88,7 @@ impl<'r> Selectors<'r> {
         let mentions = |text| yaml::may_spell(text, &words);
         let may_watch = |entry: &&Entry<'_>| entry.plain_type().is_none_or(|(group, kind)| Self::looks_up(group, kind));
         unmentioned.len() >= MOST_SEARCHES
+            || !self.kustomizations.is_empty()
             || self.release.entries().iter().filter(may_watch).map(Entry::bytes).any(mentions)
             || !unmentioned.insert(key.to_owned())
     }

@@ -7,7 +7,6 @@ use super::builder::Builder;
 use super::kustomizations::{Kustomizations, Standing};
 use super::member::{Member, Origin};
 use super::repository::watched;
-use super::step::Step;
 use super::value::{Blame, Key, Value, Why};
 use crate::k8s::{Field, Kinds, Store, keys};
 use crate::release::{Address, Memo, Release};
@@ -252,31 +251,12 @@ impl<'r> Builds<'r> {
         })
     }
 
-    fn follow(&self, index: usize, builder: &mut Builder) {
-        for (step, by) in &self.kustomizations.all[index].steps {
-            match *step {
-                Step::File(input) => builder.members.extend(self.file(input).iter().cloned().map(Some)),
-                Step::Component(component) => self.follow(component, builder),
-                Step::Base(base) => {
-                    let build = || {
-                        let mut builder = Builder::default();
-                        self.follow(base, &mut builder);
-                        builder
-                    };
-                    let is_shared = self.kustomizations.all[base].parents.len() > 1;
-                    builder.include(if is_shared { self.shared[base].get_or_init(build).clone() } else { build() });
-                }
-                _ => builder.take(step, *by, self.kustomizations.has_own_schema),
-            }
-        }
-    }
-
     fn finish(&self, root: usize) -> Build {
         let kustomization = &self.kustomizations.all[root];
         // Something outside the repository completes a component that nothing here includes.
         let mut builder = Builder::default();
         builder.unseen_from = kustomization.is_component.then_some(kustomization.input);
-        self.follow(root, &mut builder);
+        self.kustomizations.follow(root, &mut builder, &|input| self.file(input), &self.shared);
 
         let is_built = |member: &Member| {
             member.own_map(Field::Annotations).get(LOCAL_CONFIG).is_none_or(|it| it.scalar() == Some("false"))

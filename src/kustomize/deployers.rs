@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use memchr::memmem;
-
+use super::deployer_objects::FLUX;
 use super::field_spec::FieldSpec;
 use super::merge::{Schema, merged};
 use super::reading::Layer;
@@ -12,9 +11,6 @@ use super::repository::Repository;
 use super::step::{Action, Step};
 use super::value::Value;
 use crate::k8s::group_of;
-
-const FLUX: &str = "kustomize.toolkit.fluxcd.io";
-const ARGO: &str = "argoproj.io";
 
 /// One folder as Flux or Argo CD builds it.
 pub struct Deployment {
@@ -116,12 +112,12 @@ fn folder_of(repository: &Repository<'_, '_>, input: usize, path: &str) -> Optio
     })
 }
 
-pub fn find(repository: &Repository<'_, '_>) -> Vec<Deployment> {
+/// `objects` are the Flux Kustomizations and the Applications, each with its input.
+pub fn find(repository: &Repository<'_, '_>, objects: &[Layer]) -> Vec<Deployment> {
     let (release, mut found) = (repository.release, Vec::new());
     // The `.argocd-source` files by folder, and then by app. The one for all apps has no name.
     let mut overrides = BTreeMap::<_, BTreeMap<_, _>>::new();
     let mut applications = Vec::new();
-    let words = [memmem::Finder::new(FLUX), memmem::Finder::new(ARGO)];
     for (input, source) in release.sources.iter().enumerate().filter(|(_, source)| source.chart.is_none()) {
         let Some(path) = &source.real_path else { continue };
         let name =
@@ -129,24 +125,21 @@ pub fn find(repository: &Repository<'_, '_>) -> Vec<Deployment> {
         if let Some((app, (_, body))) = name.zip(name.and_then(|_| repository.values(input)?.into_iter().next())) {
             overrides.entry(path.with_file_name("")).or_default().insert(app.trim_start_matches('-'), (body, input));
         }
-        let is_deployer =
-            |group: &str, kind: &str| matches!((group, kind), (FLUX, "Kustomization") | (ARGO, "Application"));
-        let may_hold_one = words.iter().any(|word| word.find(&source.bytes).is_some());
-        for object in if may_hold_one { repository.resources(input, is_deployer) } else { Vec::new() } {
-            let spec = object.field("spec");
-            if group_of(object.text("apiVersion").unwrap_or_default()) == FLUX {
-                // A patch of one has no source.
-                let path = spec.text("path").or(spec.get("sourceRef").map(|_| "."));
-                found.extend(
-                    path.and_then(|path| folder_of(repository, input, path)).map(|folder| of_flux(spec, folder, input)),
-                );
-                continue;
-            }
-            for source in spec.field("sources").items().iter().chain(spec.get("source")) {
-                let name = object.field("metadata").text("name").unwrap_or_default().to_owned();
-                let folder = source.text("path").and_then(|path| folder_of(repository, input, path));
-                applications.extend(folder.map(|folder| (folder, name, Some((source.clone(), input)))));
-            }
+    }
+    for (object, input) in objects {
+        let (spec, input) = (object.field("spec"), *input);
+        let path_in = |holder: &Value| Some(holder.get("path")?.as_before().scalar()?.to_owned());
+        if group_of(object.text("apiVersion").unwrap_or_default()) == FLUX {
+            // A patch of one has no source.
+            let path = path_in(spec).or(spec.get("sourceRef").map(|_| ".".to_owned()));
+            let folder = path.and_then(|path| folder_of(repository, input, &path));
+            found.extend(folder.map(|folder| of_flux(spec, folder, input)));
+            continue;
+        }
+        for source in spec.field("sources").items().iter().chain(spec.get("source")) {
+            let name = object.field("metadata").text("name").unwrap_or_default().to_owned();
+            let folder = path_in(source).and_then(|path| folder_of(repository, input, &path));
+            applications.extend(folder.map(|folder| (folder, name, Some((source.clone(), input)))));
         }
     }
 

@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
+use super::builder::Builder;
+use super::deployer_objects::Deployers;
 use super::member::{Member, Origin};
 use super::reading::{Layer, Reader, Uses};
 use super::repository::{Repository, is_kustomization};
@@ -16,6 +19,8 @@ use crate::release::{Destination, Release, Role};
 
 /// A List counts as one resource for each this many bytes.
 const BYTES_PER_RESOURCE: usize = 4 << 10;
+/// How deep a Flux Kustomization or an Application that patches others is followed.
+const MOST_DEPLOYER_LEVELS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
@@ -45,7 +50,7 @@ pub struct Kustomizations {
     users: HashMap<usize, Vec<usize>>,
     roles: HashMap<usize, Role>,
     /// `openapi` replaces the schemas by which kustomize merges lists.
-    pub(super) has_own_schema: bool,
+    has_own_schema: bool,
 }
 
 /// Its real folder and its content. kustomize builds nothing from one that is unreadable.
@@ -70,10 +75,25 @@ impl Kustomizations {
         repository.folders =
             files.iter().enumerate().map(|(index, (folder, _))| (folder.to_path_buf(), index)).collect();
 
-        let mut uses = Uses::default();
+        // The objects of Flux and Argo CD are themselves built, and may be patched on the way by other such objects.
+        let written = Deployers::in_files(&repository);
+        let mut objects = written.as_written();
+        let mut found = Self::with(&repository, &files, &objects);
+        for _ in 0..MOST_DEPLOYER_LEVELS {
+            let built = written.as_built(&found);
+            if built == objects {
+                break;
+            }
+            objects = built;
+            found = Self::with(&repository, &files, &objects);
+        }
+        found
+    }
+
+    fn with(repository: &Repository<'_, '_>, files: &[(&Path, Layer)], objects: &[Layer]) -> Self {
+        let (release, mut uses) = (repository.release, Uses::default());
         let mut steps_of = |folder: &Path, layers: &[Layer]| {
-            Reader { repository: &repository, all: &files, folder, uses: &mut uses, by: layers[0].1, steps: Vec::new() }
-                .read(layers)
+            Reader { repository, all: files, folder, uses: &mut uses, by: layers[0].1, steps: Vec::new() }.read(layers)
         };
         let mut steps: Vec<_> =
             files.iter().map(|(folder, layer)| steps_of(folder, std::slice::from_ref(layer))).collect();
@@ -81,12 +101,12 @@ impl Kustomizations {
             .iter()
             .map(|(_, (body, input))| (*input, body.text("kind") == Some("Component"), Standing::Build))
             .collect();
-        for deployment in deployers::find(&repository) {
+        for deployment in deployers::find(repository, objects) {
             let (own, input) = (repository.folders.get(&deployment.folder).copied(), deployment.edits[0].1);
             if let Some(own) = own {
                 heads[own].2 = if deployment.edits_anything() { Standing::Superseded(input) } else { Standing::Part };
             }
-            let mut all = steps_of(&deployment.folder, &deployment.layers(&repository, own.map(|own| &files[own].1)));
+            let mut all = steps_of(&deployment.folder, &deployment.layers(repository, own.map(|own| &files[own].1)));
             let is_plain = !deployment.edits_anything();
             all.extend(deployment.last_steps);
             steps.push(all);
@@ -137,6 +157,33 @@ impl Kustomizations {
         }
     }
 
+    /// Takes the steps of one kustomization. `file` gives the resources of an input, and `shared` has a place for each
+    /// kustomization, which keeps what it made if several others include it.
+    pub(super) fn follow(
+        &self,
+        index: usize,
+        builder: &mut Builder,
+        file: &dyn Fn(usize) -> Arc<Vec<Member>>,
+        shared: &[OnceLock<Builder>],
+    ) {
+        for (step, by) in &self.all[index].steps {
+            match *step {
+                Step::File(input) => builder.members.extend(file(input).iter().cloned().map(Some)),
+                Step::Component(component) => self.follow(component, builder, file, shared),
+                Step::Base(base) => {
+                    let build = || {
+                        let mut builder = Builder::default();
+                        self.follow(base, &mut builder, file, shared);
+                        builder
+                    };
+                    let is_shared = self.all[base].parents.len() > 1;
+                    builder.include(if is_shared { shared[base].get_or_init(build).clone() } else { build() });
+                }
+                _ => builder.take(step, *by, self.has_own_schema),
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
@@ -167,7 +214,7 @@ impl Kustomizations {
     }
 
     /// The inputs that are resources or patches.
-    pub(super) fn used_inputs(&self) -> impl Iterator<Item = usize> {
+    pub fn used_inputs(&self) -> impl Iterator<Item = usize> {
         self.users.keys().copied()
     }
 
@@ -190,10 +237,10 @@ impl Kustomizations {
             .map(|(_, (_, by))| *by)
     }
 
-    /// `false` if both inputs are in builds, and never in the same.
-    pub fn may_meet(&self, one: usize, other: usize) -> bool {
+    /// `None` if one of the inputs is in no build at all.
+    pub fn share_a_build(&self, one: usize, other: usize) -> Option<bool> {
         let (own, others) = (self.builds_with(one), self.builds_with(other));
-        own.is_empty() || others.is_empty() || own.iter().any(|build| others.binary_search(build).is_ok())
+        (!own.is_empty() && !others.is_empty()).then(|| own.iter().any(|build| others.binary_search(build).is_ok()))
     }
 
     /// The builds that an input is part of, in order.

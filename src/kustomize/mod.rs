@@ -4,6 +4,7 @@
 
 mod builder;
 mod builds;
+mod deployer_objects;
 mod deployers;
 mod field_spec;
 mod image;

@@ -77,7 +77,7 @@ impl<'a, 'r> Repository<'a, 'r> {
     }
 
     /// The resources of an input whose group and kind are `wanted`.
-    pub fn resources(&self, input: usize, wanted: impl Fn(&str, &str) -> bool) -> Vec<Value> {
+    pub fn resources(&self, input: usize, wanted: impl Fn(&str, &str) -> bool) -> Vec<(Mark, Value)> {
         let entries = self
             .release
             .entries_of(input)
@@ -88,7 +88,7 @@ impl<'a, 'r> Repository<'a, 'r> {
         let is_wanted = |value: &Value| {
             wanted(k8s::group_of(value.text("apiVersion").unwrap_or_default()), value.text("kind").unwrap_or_default())
         };
-        values.map(|(_, value)| value).filter(is_wanted).collect()
+        values.filter(|(_, value)| is_wanted(value)).collect()
     }
 }
 

@@ -40,12 +40,14 @@ pub enum Step {
 }
 
 impl Step {
-    /// Those of a patch or a replacement.
-    pub fn targets(&self) -> &[Target] {
+    /// What a patch or a replacement selects.
+    pub fn targets(&self) -> Vec<&Target> {
         match self {
-            Self::Merge { target, .. } | Self::JsonPatch(target, _) => std::slice::from_ref(target),
-            Self::Replace(_, _, targets) => targets,
-            _ => &[],
+            Self::Merge { target, .. } | Self::JsonPatch(target, _) => vec![target],
+            Self::Replace(source, written, targets) => {
+                written.get("source").map(|_| source).into_iter().chain(targets).collect()
+            }
+            _ => Vec::new(),
         }
     }
 }

@@ -107,7 +107,7 @@ impl<'a> Processor<'a, '_> {
     fn visit(&self, entry: &Entry<'_>) -> Option<Result<Processed, Diagnostic>> {
         let (stamper, plain_type) = (self.stamper, entry.plain_type());
         let keep = || plain_type.is_none_or(|(group, kind)| stamper.looks_up(group, kind));
-        let is_inert = |(group, kind): &(&str, &str)| !stamper.must_read(group, kind, entry.bytes());
+        let is_inert = |(group, kind): &(&str, &str)| !stamper.must_read(group, kind, entry);
         let Some((group, kind)) = plain_type.filter(is_inert) else {
             return Some(entry.with_document(keep(), |parsed| {
                 self.edit(entry, parsed.map_err(|problem| entry.syntax_error(problem, &stamper.config.kinds))?)

@@ -10,7 +10,7 @@ use crate::diagnostic::{Collector, Diagnostic, Fault, Notice, Topic};
 use crate::guard::{charts, encrypted};
 use crate::k8s::{Change, Draft, Field, Resource, Site, Workload};
 use crate::live::{Forecast, Forecaster};
-use crate::release::Role;
+use crate::release::{Entry, Role};
 use crate::stamp::{Context, Files, Findings, Markers, SkippedKey, Standpoint, Subject, Unmet, markers};
 use crate::yaml::Problem;
 
@@ -23,6 +23,8 @@ pub struct Stamper<'r> {
     opens_all: bool,
     /// Workloads matter even if they have no marker.
     reads_all: bool,
+    /// A patch answers to the markers of its base.
+    reads_patches: bool,
 }
 
 /// What came of one resource.
@@ -56,13 +58,20 @@ impl<'r> Stamper<'r> {
             || steps.selector.any_acts
             || selects
             || context.kustomizations.inputs_with_steps().any(may_bring_marker);
-        Ok(Self { config, context, steps, forecaster, opens_all, reads_all })
+        let reads_patches = context.kustomizations.used_inputs().any(may_bring_marker);
+        Ok(Self { config, context, steps, forecaster, opens_all, reads_all, reads_patches })
     }
 
     /// Whether a document that plainly is one resource of this type has to be parsed.
-    pub(super) fn must_read(&self, group: &str, kind: &str, document: &[u8]) -> bool {
+    pub(super) fn must_read(&self, group: &str, kind: &str, entry: &Entry<'_>) -> bool {
         let is_workload = self.config.kinds.is_workload(group, kind);
-        self.config.strict || self.reads_all && is_workload || markers::may_be_in(document, is_workload)
+        self.config.strict
+            || self.matters_unmarked(is_workload, entry.input)
+            || markers::may_be_in(entry.bytes(), is_workload)
+    }
+
+    fn matters_unmarked(&self, is_workload: bool, input: usize) -> bool {
+        self.reads_all && is_workload || self.reads_patches && self.is_patch(input)
     }
 
     pub(super) fn is_patch(&self, input: usize) -> bool {
@@ -121,7 +130,7 @@ impl<'r> Stamper<'r> {
         let left_alone = markers.skip.then_some(if is_skipped { Skip::Named } else { Skip::Marked });
 
         // In a build, it may have another namespace, other labels and other markers.
-        let may_be_stamped = markers.first.is_some() || is_workload && self.reads_all;
+        let may_be_stamped = markers.first.is_some() || self.matters_unmarked(is_workload, input);
         let appearances = if may_be_stamped { self.steps.overlays.appearances(address) } else { Vec::new() };
         let is_idle =
             markers.first.is_none() && reach.is_none() && rules.iter().all(|(_, rule)| rule.selection.when.is_none());

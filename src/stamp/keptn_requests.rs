@@ -105,11 +105,20 @@ impl<'r> KeptnRequests<'r> {
             };
             let moves = appearances.iter().find_map(|one| one.member().moved_alone_by());
             let patches = || kustomizations.would_patch(address.0, &app.id()).filter(|_| !appearances.is_empty());
-            if let Some(by) = lacking.first().and_then(|_| moves.or_else(patches)) {
-                let message = format!(
-                    "it is not added, since a patch in {} would change it, or move only its workload",
+            let repeated = needs.iter().enumerate().find(|(place, need)| needs[..*place].contains(need));
+            let hindrance = match (moves.or_else(patches), repeated) {
+                (Some(by), _) => Some(format!(
+                    "a patch or a replacement in {} would select it too, or move only its workload",
                     release.sources[by].name
-                );
+                )),
+                (None, Some((place, _))) => Some(format!(
+                    "the build of {} would have it twice",
+                    release.sources[appearances[place].build.input].name
+                )),
+                (None, None) => None,
+            };
+            if let Some(hindrance) = hindrance.filter(|_| !lacking.is_empty()) {
+                let message = format!("it is not added, since {hindrance}");
                 findings.messages.push(warn(message, "stamp the build, with `kustomize build | podstamp --keptn`"));
             } else if lacking.len() == needs.len() {
                 let app = App { is_multi_service: needs.iter().any(|need| is_multi_service[need]), ..app.clone() };

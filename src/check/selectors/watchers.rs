@@ -59,7 +59,7 @@ fn namespaces<'r>(resource: &Resource<'r>, spec: Node<'r>, config: &'r Config) -
 impl<'r> Watchers<'r> {
     pub fn of(config: &'r Config, release: &'r Release<'r>) -> Self {
         let mut names = IndexMap::<_, Vec<_>>::new();
-        for Located { resource, input, .. } in release.readable_resources(is_watcher) {
+        for Located { resource, input, .. } in release.resources_with_context(is_watcher) {
             let is_alias = |spec: &Node<'_>| spec.find_text(&["type"]) == Some("ExternalName");
             let Some(spec) = resource.node.find(&["spec"]).filter(|spec| !is_alias(spec)) else { continue };
             let name = (format!("{}/{}", resource.kind, resource.name().unwrap_or_default()), input);

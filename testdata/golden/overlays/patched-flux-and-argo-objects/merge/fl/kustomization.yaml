@@ -1,0 +1,2 @@
+resources: [f.yaml]
+patches: [{path: p.yaml}]
