@@ -64,7 +64,7 @@ actions.github.com AutoscalingRunnerSet spec.template|metadata spec.listenerTemp
 grafana.integreatly.org Grafana spec.deployment.spec.template|metadata
 rabbitmq.com RabbitmqCluster spec.override.statefulSet.spec.template|metadata
 acid.zalan.do postgresql spec|podAnnotations
-postgres-operator.crunchydata.com PostgresCluster spec.instances[]|metadata
+postgres-operator.crunchydata.com PostgresCluster spec.instances[]|metadata spec.proxy.pgBouncer|metadata
 k8s.mariadb.com MariaDB,MaxScale spec|podMetadata
 k8s.keycloak.org Keycloak spec.unsupported.podTemplate|metadata
 argoproj.io Sensor,EventSource spec.template|metadata
