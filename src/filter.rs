@@ -4,9 +4,10 @@ use std::path::Path;
 
 use crate::config::{self, Config, Input};
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
+use crate::job::Job;
 use crate::output::stream;
 use crate::release::Destination;
-use crate::run::{Interest, Job};
+use crate::run::Interest;
 use crate::stamp::NoFiles;
 
 /// Edits manifests in memory. The default one obeys markers and nothing else.

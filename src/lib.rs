@@ -23,6 +23,7 @@ mod expand;
 mod files;
 mod filter;
 mod guard;
+mod job;
 mod k8s;
 mod kustomize;
 mod live;

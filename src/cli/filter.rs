@@ -12,9 +12,10 @@ use crate::files::argument::is_stdin;
 use crate::files::reader::{Inputs, Purpose, Reader, files_named_by};
 use crate::files::side_file::SideFiles;
 use crate::files::{failure, in_place};
+use crate::job::Job;
 use crate::output::{diff, findings, outcomes, plan, report, stream};
 use crate::release::Destination;
-use crate::run::{Interest, Job, Run};
+use crate::run::{Interest, Run};
 
 /// Returns whether `--check` found a change or a failed requirement.
 pub fn run(args: &FilterArgs, side_files: &SideFiles, console: &mut Console) -> Result<bool> {

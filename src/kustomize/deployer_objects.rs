@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use memchr::memmem::Finder;
 
 use super::builder::Builder;
+use super::deployers::FLUX;
 use super::kustomizations::{Kustomizations, Standing};
 use super::member::{Member, Origin};
 use super::reading::Layer;
@@ -13,7 +14,6 @@ use super::repository::Repository;
 use crate::k8s::group_of;
 use crate::release::{Address, Role};
 
-pub const FLUX: &str = "kustomize.toolkit.fluxcd.io";
 const ARGO: &str = "argoproj.io";
 
 fn is_deployer(group: &str, kind: &str) -> bool {

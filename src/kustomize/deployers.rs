@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::deployer_objects::FLUX;
 use super::field_spec::FieldSpec;
 use super::merge::{Schema, merged};
 use super::reading::Layer;
@@ -11,6 +10,8 @@ use super::repository::Repository;
 use super::step::{Action, Step};
 use super::value::Value;
 use crate::k8s::group_of;
+
+pub const FLUX: &str = "kustomize.toolkit.fluxcd.io";
 
 /// One folder as Flux or Argo CD builds it.
 pub struct Deployment {

@@ -6,6 +6,7 @@ mod builder;
 mod builds;
 mod deployer_objects;
 mod deployers;
+mod discovery;
 mod field_spec;
 mod image;
 mod json_patch;

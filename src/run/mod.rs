@@ -4,14 +4,11 @@ mod beyond_paths;
 mod documents;
 mod identity;
 mod in_builds;
-mod job;
 mod result;
 mod selector;
 mod stamper;
 mod steps;
 
-pub use documents::Interest;
-pub use job::Job;
+pub use documents::{Interest, run};
 pub use result::{KeyChange, Outcome, Run, Skip};
-#[cfg(feature = "webhook")]
 pub use stamper::Stamper;

@@ -4,15 +4,13 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
-use super::documents::{self, Interest};
-use super::result::Run;
-use super::stamper::Stamper;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Error, Source};
 use crate::kustomize::Kustomizations;
 use crate::live::{Forecaster, Refusals, Running};
 use crate::output::krm::ResourceList;
 use crate::release::{Destination, Emptiness, Release};
+use crate::run::{self, Interest, Run, Stamper};
 use crate::stamp::{Context, Files};
 
 /// Everything that one run takes.
@@ -77,7 +75,7 @@ impl Job<'_> {
         let stamper = stamper.map_err(|fault| release.with_other_faults(vec![fault], &config.kinds))?;
 
         let left_open = function.as_ref().map(|list| (list.entry, list.document));
-        let (mut run, edits) = documents::run(&stamper, &release, interest, left_open, messages)?;
+        let (mut run, edits) = run::run(&stamper, &release, interest, left_open, messages)?;
         if !lists_failures && !run.failures.is_empty() {
             return Err(Error(run.failures.into_iter().map(|failure| failure.diagnostic).collect()));
         }
