@@ -107,7 +107,7 @@ fn print_row(name: &str, text: &[u8], job: Job, form: Form, target: Target, floo
         Form::YamlList => &["yq", &for_items],
         Form::JsonList => &["yq", "--input-format=json", "--output-format=json", "--indent=4", &for_items],
     };
-    let [podstamp, yq, cat] = [&[PODSTAMP, job.flag], yq, &["cat"]].map(|words| [words, &files].concat());
+    let [podstamp, yq, cat] = [&[*PODSTAMP, job.flag], yq, &["cat"]].map(|words| [words, &files].concat());
     let [ours, theirs, least] = median_times([&podstamp, &yq, &cat], input);
     let ours = ours.map_err(|reason| anyhow::anyhow!("{name}: podstamp {reason}"))?;
 
@@ -167,9 +167,9 @@ fn print_cost_of_templates(workloads: &str, floors: &mut Floors) -> Result<()> {
     let of_container = "--label=example.com/version={{ container.tag | default('none') | label }}";
     let of_pod = "--label=example.com/claims={{ pod.spec.volumes | selectattr('persistentVolumeClaim', 'defined') | map(attribute='name') | join('.') | label }}";
     let commands: [&[&str]; 3] = [
-        &[PODSTAMP, "--label=example.com/version=1.2"],
-        &[PODSTAMP, "--expand", of_container],
-        &[PODSTAMP, "--when=pod.spec.volumes", "--expand", of_pod],
+        &[*PODSTAMP, "--label=example.com/version=1.2"],
+        &[*PODSTAMP, "--expand", of_container],
+        &[*PODSTAMP, "--when=pod.spec.volumes", "--expand", of_pod],
     ];
     let [literal, of_container, of_pod] =
         median_times(commands, file.path()).map(|time| time.map_err(anyhow::Error::msg));

@@ -72,7 +72,7 @@ impl Contender {
 }
 
 fn main() -> Result<()> {
-    let mut ours = Contender::podstamp("podstamp", Path::new(PODSTAMP))?;
+    let mut ours = Contender::podstamp("podstamp", Path::new(*PODSTAMP))?;
     let baseline = std::env::var_os("PODSTAMP_BASELINE");
     let mut baseline = baseline.map(|program| Contender::podstamp("baseline", Path::new(&program))).transpose()?;
     // Taking turns spreads a busy disk's delays over both.

@@ -24,7 +24,7 @@ fn main() -> Result<()> {
     for job in JOBS {
         let command = |program, path| [&[program, "--check", path], job].concat();
         let commands =
-            [command(PODSTAMP, file), command(PODSTAMP, "."), command(baseline.as_deref().unwrap_or("true"), ".")];
+            [command(*PODSTAMP, file), command(*PODSTAMP, "."), command(baseline.as_deref().unwrap_or("true"), ".")];
         let [one, all, before] = median_times(commands.each_ref().map(Vec::as_slice), Path::new("/dev/null"))
             .map(|time| time.map(|time| time.as_secs_f64() * 1e3).map_err(|reason| anyhow!("podstamp {reason}")));
         let (one, all, before, flags) = (one?, all?, baseline.as_ref().map(|_| before).transpose()?, job.join(" "));

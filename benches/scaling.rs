@@ -49,7 +49,7 @@ fn measure(input: &Input) -> Result<[f64; 3]> {
         path.parent().map(fs::create_dir_all).transpose()?;
         fs::write(path, text)?;
     }
-    let command = [&[PODSTAMP], input.arguments].concat();
+    let command = [&[*PODSTAMP], input.arguments].concat();
     let time = cpu_time(&command, &stdin).map_err(|reason| anyhow!("{command:?} {reason}"))?;
     let size = input.stdin.len() + input.files.iter().map(|(_, text)| text.len()).sum::<usize>();
     Ok([size as f64 / 1e6, time.as_secs_f64() * 1e3, peak_memory(&command, &stdin).unwrap_or(f64::NAN)])

@@ -5,16 +5,23 @@
 
 pub mod floors;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 
-pub const PODSTAMP: &str = env!("CARGO_BIN_EXE_podstamp");
+/// A copy of the program, as an installed one is. The file that the linker has just written takes about a quarter
+/// longer on a small input than a copy of it does.
+pub static PODSTAMP: LazyLock<&str> = LazyLock::new(|| {
+    let copy = concat!(env!("CARGO_TARGET_TMPDIR"), "/podstamp");
+    fs::copy(env!("CARGO_BIN_EXE_podstamp"), copy).expect("Cargo's temporary folder is writable");
+    copy
+});
 
 /// One run, with `input` on stdin and stdout drained through a pipe.
 fn time_once(words: &[&str], input: &Path) -> Result<Duration, String> {

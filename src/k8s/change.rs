@@ -131,6 +131,7 @@ pub struct Place<'d> {
     pub path: Vec<Step<'d>>,
     /// The path as messages and reports give it.
     pub name: String,
+    #[cfg_attr(not(feature = "webhook"), expect(dead_code, reason = "only the webhook treats labels apart"))]
     pub field: Field,
     /// How many maps at the end of `path` are left empty by the changes, and so are removed.
     pub emptied: usize,

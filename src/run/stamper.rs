@@ -212,7 +212,10 @@ impl<'r> Stamper<'r> {
             notices.push(Topic::NoApiVersion.warning(problem));
         }
         let markers = Markers::read(resource, notices)?;
-        if is_workload && !markers.skip && !self.is_patch(input) {
+        // In a List, an alias may bring a marker from another item.
+        let text = &self.context.release.sources[input].bytes[resource.extent()];
+        let may_have_one = || memchr::memchr(b'*', text).is_some() || markers::may_be_in(text, true);
+        if is_workload && !markers.skip && !self.is_patch(input) && may_have_one() {
             notices.extend(markers::astray(resource, kinds));
         }
         Ok(markers)

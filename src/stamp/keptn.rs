@@ -1,6 +1,6 @@
 //! Finds a workload's application by Keptn's rules.
 
-pub use super::app::{App, GROUP, REQUEST_KIND};
+use super::app::{App, REQUEST_KIND};
 use super::context::Context;
 use super::markers::text_of;
 use super::subject::Subject;

@@ -28,8 +28,9 @@ const NEAR_KBLD: [&str; 4] = ["add-pod", "pod-annot", "k14s.io/ad", "k14s.io/Ad"
 /// `false` only if no spelling of a marker, or of any other `podstamp/` key, can be in `document`.
 pub fn may_be_in(document: &[u8], is_workload: bool) -> bool {
     static WORDS: LazyLock<[Finder<'_>; 2]> = LazyLock::new(|| ["podstamp", "add-pod-annotations"].map(Finder::new));
-    static NEAR: LazyLock<[Finder<'_>; 4]> = LazyLock::new(|| NEAR_KBLD.map(Finder::new));
-    yaml::may_spell(document, &*WORDS) || is_workload && yaml::may_spell(document, &*NEAR)
+    static NEAR: LazyLock<Vec<Finder<'_>>> =
+        LazyLock::new(|| ["podstamp"].into_iter().chain(NEAR_KBLD).map(Finder::new).collect());
+    yaml::may_spell(document, if is_workload { &NEAR } else { &*WORDS })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

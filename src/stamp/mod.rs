@@ -1,6 +1,6 @@
 //! The steps that ask for keys on a workload. They read meaning and name keys, and never see bytes.
 
-mod app;
+pub mod app;
 pub mod assign;
 mod built;
 pub mod checksum;

@@ -9,7 +9,8 @@ use tokio::sync::Semaphore;
 use super::limits::MAX_API_CALLERS;
 use crate::diagnostic::Diagnostic;
 use crate::k8s::{Field, Origin, Resource, Site, Template, controller_of, group_of};
-use crate::stamp::keptn::{self, App};
+use crate::stamp::app::{App, GROUP, REQUEST_KIND};
+use crate::stamp::keptn;
 use crate::yaml::{self, Node, Problem};
 
 const ENABLING_KEY: &str = "keptn.sh/lifecycle-toolkit";
@@ -128,7 +129,7 @@ impl Requester {
         let Some(app) = app else { return Ok(None) };
 
         let request = serde_json::from_value(App { namespace: Some(pod.namespace.clone()), ..app }.request())?;
-        let requests = self.api(&pod.namespace, &format!("{}/v1", keptn::GROUP), keptn::REQUEST_KIND);
+        let requests = self.api(&pod.namespace, &format!("{GROUP}/v1"), REQUEST_KIND);
         match requests.create(&PostParams::default(), &request).await {
             Ok(_) => Ok(Some("created")),
             Err(kube::Error::Api(status)) if status.code == 409 => Ok(Some("existed")),

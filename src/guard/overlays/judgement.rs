@@ -7,7 +7,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fault, Notice};
 use crate::k8s::{Cause, Covered, Facts, Field, Origin, Request, Resource, Selector, Workload, keys};
 use crate::kustomize::{self, Appearance, Blame, Key, Member, Rendering, Value, Why};
-use crate::stamp::keptn::App;
+use crate::stamp::app::App;
 use crate::stamp::{Built, Markers, SkippedKey, Standpoint, Subject, Unsure};
 use crate::yaml::{self, Document, Problem, Step};
 

@@ -15,7 +15,7 @@ use crate::diagnostic::{Fault, Topic};
 use crate::k8s::{Cause, Field, Origin, Selector, Workload, group_of};
 use crate::kustomize::{Appearance, Effect, Rendering, Why};
 use crate::release::{Address, Role};
-use crate::stamp::keptn::App;
+use crate::stamp::app::App;
 use crate::stamp::{Context, Subject};
 use crate::yaml::Problem;
 
