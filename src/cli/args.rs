@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use bytesize::ByteSize;
+use bytesize::{ByteSize, GIB};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgMatches, Args, ColorChoice, Parser, Subcommand};
 use glob::Pattern;
@@ -75,7 +75,7 @@ pub struct InputArgs {
     filename: Vec<PathBuf>,
 
     /// Refuse more input than this
-    #[arg(long, value_name = "SIZE", default_value_t = DEFAULT_LIMIT, help_heading = "Input")]
+    #[arg(long, value_name = "SIZE", default_value = format!("{} GiB", DEFAULT_LIMIT.as_u64() / GIB), help_heading = "Input")]
     pub max_input_size: ByteSize,
 }
 
