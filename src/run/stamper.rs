@@ -78,6 +78,11 @@ impl<'r> Stamper<'r> {
         self.context.release.role(input) == Role::Patch
     }
 
+    /// `None` in the webhook, which has no inputs.
+    fn text_of(&self, resource: &Resource<'_>, input: usize) -> Option<&[u8]> {
+        Some(&self.context.release.sources.get(input)?.bytes[resource.extent()])
+    }
+
     pub(super) fn extra_work(&self) -> usize {
         self.steps.checksums.extra_work()
     }
@@ -89,10 +94,8 @@ impl<'r> Stamper<'r> {
     /// Applies the markers and the rules to `resource`, a part of the input numbered `input`.
     pub fn stamp<'d>(&'d self, resource: &Resource<'d>, input: usize) -> Result<Stamped<'d>, Fault> {
         let stamped = self.stamp_with(None, resource, input);
-        let is_unrendered = || {
-            let text = &self.context.release.sources[input].bytes[resource.extent()];
-            memchr::memmem::find(text, b"{{").is_some()
-        };
+        let is_unrendered =
+            || self.text_of(resource, input).is_some_and(|text| memchr::memmem::find(text, b"{{").is_some());
         let (skip, notice) = match stamped {
             // A marker or a label that is encrypted only looks wrong.
             Err(Fault::Here(_)) if resource.is_encrypted => (Skip::Encrypted, encrypted::warning(resource)),
@@ -213,9 +216,12 @@ impl<'r> Stamper<'r> {
         }
         let markers = Markers::read(resource, notices)?;
         // In a List, an alias may bring a marker from another item.
-        let text = &self.context.release.sources[input].bytes[resource.extent()];
-        let may_have_one = || memchr::memchr(b'*', text).is_some() || markers::may_be_in(text, true);
-        if is_workload && !markers.skip && !self.is_patch(input) && may_have_one() {
+        let may_hold_one = |text: &[u8]| memchr::memchr(b'*', text).is_some() || markers::may_be_in(text, true);
+        if is_workload
+            && !markers.skip
+            && !self.is_patch(input)
+            && self.text_of(resource, input).is_none_or(may_hold_one)
+        {
             notices.extend(markers::astray(resource, kinds));
         }
         Ok(markers)
