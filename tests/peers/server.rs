@@ -116,9 +116,10 @@ fn a_review_that_would_cost_too_much_is_admitted_with_a_warning() {
         many_copies["metadata"]["annotations"][format!("x.io/{number}")] = json!("v");
         many_matches["metadata"]["annotations"][format!("{}/{number}", "a".repeat(250))] = json!("v");
     }
-    let memory = "it has too many values, keys or pod templates for the webhook's memory limit";
+    let values = "it has more values than the webhook's limit";
+    let keys = "it has more keys and pod templates than the webhook's limit";
     let matching = "its patterns and keys would take the webhook too long to match";
-    for (object, cause) in [(many_values, memory), (many_copies, memory), (many_matches, matching)] {
+    for (object, cause) in [(many_values, values), (many_copies, keys), (many_matches, matching)] {
         let expected = json!({"uid": "1", "allowed": true, "warnings": [format!("podstamp: left unchanged: {cause}")]});
         assert_eq!(response(&folder, &webhook, "", &review("1", "CREATE", &object)), expected);
     }
