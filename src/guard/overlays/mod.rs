@@ -161,6 +161,9 @@ impl<'r> Overlays<'r> {
             (None, Some(obstacle @ Obstacle::Reliance(_))) if is_right && !shortfalls.has(key) => {
                 shortfalls.add_obstacle(&obstacle, false, key)
             }
+            _ if is_right && outcome.text() != built && !member.wild.is_empty() => {
+                shortfalls.add(Reason::UnreadStep, false, member.wild.iter().map(|blame| blame.by), key)
+            }
             _ if is_right => {}
             (None, Some(obstacle)) => shortfalls.add_obstacle(&obstacle, is_warning, key),
             (None, None) if outcome.by == layer.0 && partial.is_some() => {

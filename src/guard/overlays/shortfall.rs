@@ -23,6 +23,8 @@ pub enum Reason {
     Overridden,
     Dropped,
     Kept,
+    /// The key is edited, under a step that podstamp cannot follow.
+    UnreadStep,
     /// Only `kustomize build` by itself wants otherwise.
     Superseded,
 }
@@ -54,8 +56,9 @@ impl Shortfalls {
         }
     }
 
+    /// Whether the build is known to fall short on `key`.
     pub fn has(&self, key: &str) -> bool {
-        self.0.values().any(|(_, keys)| keys.contains(key))
+        self.0.iter().any(|((reason, _), (_, keys))| *reason != Reason::UnreadStep && keys.contains(key))
     }
 
     pub fn skipped_keys(&self) -> impl Iterator<Item = SkippedKey> {
@@ -108,6 +111,7 @@ impl Shortfalls {
                 Reason::Overridden => (format!("{files} set{s} {keys} to another value, which wins in the build"), "change it there".to_owned()),
                 Reason::Dropped => (format!("{files} drop{s} {keys} from the build"), format!("have patches set single keys, or {STAMP_THE_BUILD}")),
                 Reason::Kept => (format!("{files} still set{s} {keys} in the build"), "remove it there".to_owned()),
+                Reason::UnreadStep => (format!("{files} use{s} a plugin or a file that podstamp cannot read, which may override {keys} or need the old value"), "check the result with `kustomize build`".to_owned()),
                 Reason::Superseded => (format!("{keys} {are} stamped for the build of {files}, which `kustomize build` alone does not give"), "there is nothing to do if that is how it is deployed".to_owned()),
             };
             let topic = if reason == Reason::Doubt(Why::ImagePolicy) { Topic::ImagePolicy } else { Topic::Overlay };

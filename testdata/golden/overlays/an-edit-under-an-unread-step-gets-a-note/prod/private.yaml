@@ -1,0 +1,1 @@
+- {op: replace, path: /spec/template/metadata/annotations/old, value: "2"}
