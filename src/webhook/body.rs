@@ -1,6 +1,7 @@
 //! Reads a request's body into the budget.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use http_body_util::BodyExt;
 use hyper::body::{Body, Bytes};
@@ -21,7 +22,8 @@ pub async fn read(
     let length = body.size_hint().exact().map(|length| length as usize);
     let deadline = Instant::now() + BODY_TIME;
     let mut buffer = Buffer::default();
-    while let Some(frame) = timeout_at(deadline, body.frame()).await.map_err(|_| Refusal::SlowBody)? {
+    let mut waited = Duration::ZERO;
+    while let Some(frame) = timeout_at(deadline, body.frame()).await.map_err(|_| too_late(waited))? {
         let frame = frame.map_err(|error| Refusal::BrokenBody(error.to_string()))?;
         let Some(bytes) = frame.data_ref() else { continue };
         let filled = buffer.bytes.len() + bytes.len();
@@ -29,17 +31,23 @@ pub async fn read(
             // It takes all that it may need of a pool at once, or half-read bodies would wait for each other.
             let size = length.or([MEDIUM_BYTES, MAX_BODY_BYTES].into_iter().find(|&size| filled <= size));
             let growing = budget.grow(&mut buffer, size.ok_or(Refusal::LargeBody)?);
+            let asked = Instant::now();
             timeout_at(deadline, growing).await.map_err(|_| Refusal::NoRoom)??;
+            waited += asked.elapsed();
         }
         buffer.bytes.extend_from_slice(bytes);
     }
     Ok(buffer)
 }
 
+/// A body that spent most of its time waiting for room is late because the server is busy, not because of its client.
+fn too_late(waited: Duration) -> Refusal {
+    if waited > BODY_TIME / 2 { Refusal::NoRoom } else { Refusal::SlowBody }
+}
+
 #[cfg(test)]
 mod tests {
     use std::pin::pin;
-    use std::time::Duration;
 
     use http_body_util::Full;
 

@@ -146,7 +146,8 @@ fn large_bodies_that_never_end_stay_within_the_budget_and_leave_room_for_others(
         }
     });
     let metrics = curl(&folder, &webhook, "/metrics", "").succeeds();
-    assert!(metrics.contains(r#"podstamp_reviews_total{outcome="busy"}"#), "{metrics}");
+    // Two of them fill the pool. The others wait, even if they get its room just before their time is up.
+    assert!(metrics.contains("podstamp_reviews_total{outcome=\"busy\"} 46\n"), "{metrics}");
     assert!(webhook.daemon.peak_memory() < 192, "{} MiB", webhook.daemon.peak_memory());
 
     // Their room is free again.
