@@ -15,7 +15,7 @@ struct Charts<'r> {
     release: &'r Release<'r>,
 }
 
-fn is_template(text: impl AsRef<[u8]>) -> bool {
+pub fn is_template(text: impl AsRef<[u8]>) -> bool {
     memmem::find(text.as_ref(), b"{{").is_some()
 }
 

@@ -94,8 +94,7 @@ impl<'r> Stamper<'r> {
     /// Applies the markers and the rules to `resource`, a part of the input numbered `input`.
     pub fn stamp<'d>(&'d self, resource: &Resource<'d>, input: usize) -> Result<Stamped<'d>, Fault> {
         let stamped = self.stamp_with(None, resource, input);
-        let is_unrendered =
-            || self.text_of(resource, input).is_some_and(|text| memchr::memmem::find(text, b"{{").is_some());
+        let is_unrendered = || self.text_of(resource, input).is_some_and(charts::is_template);
         let (skip, notice) = match stamped {
             // A marker or a label that is encrypted only looks wrong.
             Err(Fault::Here(_)) if resource.is_encrypted => (Skip::Encrypted, encrypted::warning(resource)),

@@ -27,10 +27,11 @@ const NEAR_KBLD: [&str; 4] = ["add-pod", "pod-annot", "k14s.io/ad", "k14s.io/Ad"
 
 /// `false` only if no spelling of a marker, or of any other `podstamp/` key, can be in `document`.
 pub fn may_be_in(document: &[u8], is_workload: bool) -> bool {
-    static WORDS: LazyLock<[Finder<'_>; 2]> = LazyLock::new(|| ["podstamp", "add-pod-annotations"].map(Finder::new));
-    static NEAR: LazyLock<Vec<Finder<'_>>> =
+    static EXACT: LazyLock<[Finder<'_>; 2]> = LazyLock::new(|| ["podstamp", "add-pod-annotations"].map(Finder::new));
+    // kbld's marker holds a word of its own near misses, so one pass finds both.
+    static EXACT_OR_NEAR: LazyLock<Vec<Finder<'_>>> =
         LazyLock::new(|| ["podstamp"].into_iter().chain(NEAR_KBLD).map(Finder::new).collect());
-    yaml::may_spell(document, if is_workload { &NEAR } else { &*WORDS })
+    yaml::may_spell(document, if is_workload { &EXACT_OR_NEAR } else { &*EXACT })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
