@@ -53,11 +53,17 @@ struct Target {
 
 impl Target {
     fn times_faster(floor: f64) -> Self {
-        Self { times_faster: Some(floor), memory_factor: None }
+        Self {
+            times_faster: Some(floor),
+            memory_factor: None,
+        }
     }
 
     fn memory_factor(self, factor: f64) -> Self {
-        Self { memory_factor: Some(factor), ..self }
+        Self {
+            memory_factor: Some(factor),
+            ..self
+        }
     }
 }
 
@@ -73,30 +79,59 @@ fn read_stream(path: &Path) -> Result<Vec<u8>> {
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
         let entry = entry?;
-        files.extend(entry.path().is_file().then(|| fs::read(entry.path())).transpose()?);
+        files.extend(
+            entry
+                .path()
+                .is_file()
+                .then(|| fs::read(entry.path()))
+                .transpose()?,
+        );
     }
     Ok(files.join(&b"\n---\n"[..]))
 }
 
 fn workloads_of(stream: &str) -> Vec<&str> {
-    let is_workload = |line: &str| line.strip_prefix("kind: ").is_some_and(|kind| WORKLOADS.contains(&kind));
-    stream.split("\n---\n").filter(|document| document.lines().any(is_workload)).collect()
+    let is_workload = |line: &str| {
+        line.strip_prefix("kind: ")
+            .is_some_and(|kind| WORKLOADS.contains(&kind))
+    };
+    stream
+        .split("\n---\n")
+        .filter(|document| document.lines().any(is_workload))
+        .collect()
 }
 
 /// Ten copies of `workloads` in one List, as `kubectl get` prints it in YAML and in JSON.
 fn lists_of(workloads: &[&str]) -> Result<(Vec<u8>, Vec<u8>)> {
-    let items = workloads.iter().map(|workload| serde_yaml::from_str(workload)).collect::<Result<Vec<Value>, _>>()?;
+    let items = workloads
+        .iter()
+        .map(|workload| serde_yaml::from_str(workload))
+        .collect::<Result<Vec<Value>, _>>()?;
     let mut list = json!({"apiVersion": "v1", "kind": "List", "items": vec![items; 10].concat()});
     list.sort_all_objects();
     let mut json = Vec::new();
-    list.serialize(&mut Serializer::with_formatter(&mut json, PrettyFormatter::with_indent(b"    ")))?;
+    list.serialize(&mut Serializer::with_formatter(
+        &mut json,
+        PrettyFormatter::with_indent(b"    "),
+    ))?;
     Ok((serde_yaml::to_string(&list)?.into_bytes(), json))
 }
 
-fn print_row(name: &str, text: &[u8], job: Job, form: Form, target: Target, floors: &mut Floors) -> Result<()> {
+fn print_row(
+    name: &str,
+    text: &[u8],
+    job: Job,
+    form: Form,
+    target: Target,
+    floors: &mut Floors,
+) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, text)?;
-    let (input, second, for_items) = (file.path(), one_deployment(), format!("with(.items[]; {})", job.yq));
+    let (input, second, for_items) = (
+        file.path(),
+        one_deployment(),
+        format!("with(.items[]; {})", job.yq),
+    );
     let files = match form {
         Form::TwoFiles => vec![input.to_string_lossy(), second.to_string_lossy()],
         _ => Vec::new(),
@@ -105,9 +140,16 @@ fn print_row(name: &str, text: &[u8], job: Job, form: Form, target: Target, floo
     let yq: &[&str] = match form {
         Form::Stream | Form::TwoFiles => &["yq", job.yq],
         Form::YamlList => &["yq", &for_items],
-        Form::JsonList => &["yq", "--input-format=json", "--output-format=json", "--indent=4", &for_items],
+        Form::JsonList => &[
+            "yq",
+            "--input-format=json",
+            "--output-format=json",
+            "--indent=4",
+            &for_items,
+        ],
     };
-    let [podstamp, yq, cat] = [&[*PODSTAMP, job.flag], yq, &["cat"]].map(|words| [words, &files].concat());
+    let [podstamp, yq, cat] =
+        [&[*PODSTAMP, job.flag], yq, &["cat"]].map(|words| [words, &files].concat());
     let [ours, theirs, least] = median_times([&podstamp, &yq, &cat], input);
     let ours = ours.map_err(|reason| anyhow::anyhow!("{name}: podstamp {reason}"))?;
 
@@ -117,7 +159,9 @@ fn print_row(name: &str, text: &[u8], job: Job, form: Form, target: Target, floo
     };
     let ratio = theirs.as_ref().ok().map(|time| time.div_duration_f64(ours));
     let memory = peak_memory(&podstamp, input);
-    let limit = target.memory_factor.map(|factor| factor * text.len() as f64 / f64::from(1 << 20) + 10.0);
+    let limit = target
+        .memory_factor
+        .map(|factor| factor * text.len() as f64 / f64::from(1 << 20) + 10.0);
     if let Some(floor) = target.times_faster {
         floors.at_least(&format!("{name}, times faster than yq"), ratio, floor);
     }
@@ -125,29 +169,75 @@ fn print_row(name: &str, text: &[u8], job: Job, form: Form, target: Target, floo
         floors.at_most(&format!("{name}, peak memory in MiB"), memory, limit);
     }
     let ratio = ratio.map(|ratio| format!("{ratio:.1}")).unwrap_or_default();
-    let floor = target.times_faster.map(|floor| floor.to_string()).unwrap_or_default();
-    let [memory, limit] = [memory, limit].map(|size| size.map(|size| format!("{size:.1} MiB")).unwrap_or_default());
-    let [ours, theirs, least] = [Ok(ours), theirs, least]
-        .map(|time| time.map_or_else(|reason| reason, |time| format!("{:.1} ms", time.as_secs_f64() * 1e3)));
-    println!("| {name} | {size} | {ours} | {theirs} | {least} | {ratio} | {floor} | {memory} | {limit} |");
+    let floor = target
+        .times_faster
+        .map(|floor| floor.to_string())
+        .unwrap_or_default();
+    let [memory, limit] = [memory, limit].map(|size| {
+        size.map(|size| format!("{size:.1} MiB"))
+            .unwrap_or_default()
+    });
+    let [ours, theirs, least] = [Ok(ours), theirs, least].map(|time| {
+        time.map_or_else(
+            |reason| reason,
+            |time| format!("{:.1} ms", time.as_secs_f64() * 1e3),
+        )
+    });
+    println!(
+        "| {name} | {size} | {ours} | {theirs} | {least} | {ratio} | {floor} | {memory} | {limit} |"
+    );
     Ok(())
 }
 
 fn print_standard_rows(floors: &mut Floors) -> Result<()> {
     let corpus = in_project("../shared/corpus");
     let (origin, charts, from_kbld) = if corpus.is_dir() {
-        ("Rendered charts", read_stream(&corpus.join("helm"))?, fs::read(corpus.join("kbld/charts.yaml"))?)
+        (
+            "Rendered charts",
+            read_stream(&corpus.join("helm"))?,
+            fs::read(corpus.join("kbld/charts.yaml"))?,
+        )
     } else {
-        ("Generated apps", common::release(2000).into_bytes(), common::release(250).into_bytes())
+        (
+            "Generated apps",
+            common::release(2000).into_bytes(),
+            common::release(250).into_bytes(),
+        )
     };
-    let mut row = |name: &str, text: &[u8], job, form, target| print_row(name, text, job, form, target, floors);
-    row(origin, &charts, ANNOTATE, Form::Stream, Target::times_faster(90.0).memory_factor(1.5))?;
-    row("The same, with a second file", &charts, ANNOTATE, Form::TwoFiles, Target::default().memory_factor(1.5))?;
-    row("kbld's output, with `--kbld`", &from_kbld, KBLD, Form::Stream, Target::times_faster(45.0))?;
+    let mut row = |name: &str, text: &[u8], job, form, target| {
+        print_row(name, text, job, form, target, floors)
+    };
+    row(
+        origin,
+        &charts,
+        ANNOTATE,
+        Form::Stream,
+        Target::times_faster(90.0).memory_factor(1.5),
+    )?;
+    row(
+        "The same, with a second file",
+        &charts,
+        ANNOTATE,
+        Form::TwoFiles,
+        Target::default().memory_factor(1.5),
+    )?;
+    row(
+        "kbld's output, with `--kbld`",
+        &from_kbld,
+        KBLD,
+        Form::Stream,
+        Target::times_faster(45.0),
+    )?;
 
     let workloads = workloads_of(str::from_utf8(&charts)?);
     let name = format!("The {} workloads alone", workloads.len());
-    row(&name, workloads.join("\n---\n").as_bytes(), ANNOTATE, Form::Stream, Target::times_faster(30.0))?;
+    row(
+        &name,
+        workloads.join("\n---\n").as_bytes(),
+        ANNOTATE,
+        Form::Stream,
+        Target::times_faster(30.0),
+    )?;
     let (yaml, json) = lists_of(&workloads)?;
     row(
         "Those ten times over, as one YAML List",
@@ -156,8 +246,20 @@ fn print_standard_rows(floors: &mut Floors) -> Result<()> {
         Form::YamlList,
         Target::times_faster(40.0).memory_factor(3.0),
     )?;
-    row("The same List as indented JSON", &json, ANNOTATE, Form::JsonList, Target::times_faster(20.0))?;
-    row("One Deployment", &fs::read(one_deployment())?, ANNOTATE, Form::Stream, Target::times_faster(5.0))?;
+    row(
+        "The same List as indented JSON",
+        &json,
+        ANNOTATE,
+        Form::JsonList,
+        Target::times_faster(20.0),
+    )?;
+    row(
+        "One Deployment",
+        &fs::read(one_deployment())?,
+        ANNOTATE,
+        Form::Stream,
+        Target::times_faster(5.0),
+    )?;
     print_cost_of_templates(&workloads.join("\n---\n"), floors)
 }
 
@@ -174,17 +276,28 @@ fn print_cost_of_templates(workloads: &str, floors: &mut Floors) -> Result<()> {
     let [literal, of_container, of_pod] =
         median_times(commands, file.path()).map(|time| time.map_err(anyhow::Error::msg));
     let literal = literal?;
-    println!("\n| On the workloads alone | Times as long as a literal label | Limit |\n| --- | --- | --- |");
-    for (name, time) in [("A label from `container`", of_container?), ("`--when` and a label from `pod`", of_pod?)] {
+    println!(
+        "\n| On the workloads alone | Times as long as a literal label | Limit |\n| --- | --- | --- |"
+    );
+    for (name, time) in [
+        ("A label from `container`", of_container?),
+        ("`--when` and a label from `pod`", of_pod?),
+    ] {
         let ratio = time.div_duration_f64(literal);
         println!("| {name} | {ratio:.2} | {MOST_TIMES_A_LITERAL} |");
-        floors.at_most(&format!("{name}, times as long as a literal label"), ratio, MOST_TIMES_A_LITERAL);
+        floors.at_most(
+            &format!("{name}, times as long as a literal label"),
+            ratio,
+            MOST_TIMES_A_LITERAL,
+        );
     }
     Ok(())
 }
 
 fn main() -> Result<()> {
-    println!("| Input | Size | podstamp | yq | cat | Times faster than yq | Floor | Peak memory | Limit |");
+    println!(
+        "| Input | Size | podstamp | yq | cat | Times faster than yq | Floor | Peak memory | Limit |"
+    );
     println!("| --- | --- | --- | --- | --- | --- | --- | --- | --- |");
     let (mut job, mut has_paths, mut floors) = (ANNOTATE, false, Floors::default());
     for argument in std::env::args().skip(1) {
@@ -192,7 +305,14 @@ fn main() -> Result<()> {
             "--bench" => {}
             "--kbld" => job = KBLD,
             path => {
-                print_row(path, &read_stream(Path::new(path))?, job, Form::Stream, Target::default(), &mut floors)?;
+                print_row(
+                    path,
+                    &read_stream(Path::new(path))?,
+                    job,
+                    Form::Stream,
+                    Target::default(),
+                    &mut floors,
+                )?;
                 has_paths = true;
             }
         }

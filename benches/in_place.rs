@@ -24,9 +24,14 @@ struct Contender {
 
 impl Contender {
     fn podstamp(name: &'static str, program: &Path) -> Result<Self> {
-        let mut command = Command::new(fs::canonicalize(program).with_context(|| program.display().to_string())?);
+        let mut command =
+            Command::new(fs::canonicalize(program).with_context(|| program.display().to_string())?);
         command.args(["-i", "--annotate=team=core", "."]);
-        Ok(Self { name, command, times: Vec::new() })
+        Ok(Self {
+            name,
+            command,
+            times: Vec::new(),
+        })
     }
 
     /// `yq -i` would write all its inputs into the first, so it takes one process for each file.
@@ -34,13 +39,20 @@ impl Contender {
         let mut command = Command::new("find");
         let edit = r#".spec.template.metadata.annotations.team="core""#;
         command.args([".", "-name", "*.yaml", "-exec", "yq", "-i", edit, "{}", ";"]);
-        Self { name: "yq", command, times: Vec::new() }
+        Self {
+            name: "yq",
+            command,
+            times: Vec::new(),
+        }
     }
 
     /// Times one run on fresh files, and checks that it edited them all.
     fn run(&mut self) -> Result<()> {
         let tree = tempfile::tempdir()?;
-        let folder_of = |number| tree.path().join(format!("team-{}", number / FILES_PER_FOLDER));
+        let folder_of = |number| {
+            tree.path()
+                .join(format!("team-{}", number / FILES_PER_FOLDER))
+        };
         let path_of = |number| folder_of(number).join(format!("app-{number}.yaml"));
         for number in 0..FILES {
             fs::create_dir_all(folder_of(number))?;
@@ -54,7 +66,11 @@ impl Contender {
         self.times.push(started.elapsed());
         ensure!(status.success(), "{} failed", self.name);
         for number in 0..FILES {
-            ensure!(fs::read_to_string(path_of(number))?.contains("team: core"), "{} missed a file", self.name);
+            ensure!(
+                fs::read_to_string(path_of(number))?.contains("team: core"),
+                "{} missed a file",
+                self.name
+            );
         }
         Ok(())
     }
@@ -67,14 +83,19 @@ impl Contender {
     fn print_beside(&mut self, ours: Duration) {
         let time = self.median();
         let (milliseconds, ratio) = (time.as_secs_f64() * 1e3, time.div_duration_f64(ours));
-        println!("  {:10} {milliseconds:10.1} ms  {ratio:.2} times podstamp's", self.name);
+        println!(
+            "  {:10} {milliseconds:10.1} ms  {ratio:.2} times podstamp's",
+            self.name
+        );
     }
 }
 
 fn main() -> Result<()> {
     let mut ours = Contender::podstamp("podstamp", Path::new(*PODSTAMP))?;
     let baseline = std::env::var_os("PODSTAMP_BASELINE");
-    let mut baseline = baseline.map(|program| Contender::podstamp("baseline", Path::new(&program))).transpose()?;
+    let mut baseline = baseline
+        .map(|program| Contender::podstamp("baseline", Path::new(&program)))
+        .transpose()?;
     // Taking turns spreads a busy disk's delays over both.
     for _ in 0..ROUNDS {
         ours.run()?;
@@ -83,7 +104,9 @@ fn main() -> Result<()> {
     let time = ours.median();
     println!("-i on {FILES} files of {} bytes", deployment(0).len());
     println!("  {:10} {:10.1} ms", ours.name, time.as_secs_f64() * 1e3);
-    baseline.iter_mut().for_each(|baseline| baseline.print_beside(time));
+    baseline
+        .iter_mut()
+        .for_each(|baseline| baseline.print_beside(time));
 
     if Command::new("yq").arg("--version").output().is_err() {
         println!("  {:10} not on PATH", "yq");

@@ -17,22 +17,48 @@ const MOST_TIMES_THE_CPU: f64 = 15.0;
 type Row = (&'static str, usize, fn(usize) -> Input);
 
 const ROWS: &[Row] = &[
-    ("Deployments in a stream", 2_000, |count| Input::new(COPY, stream(count))),
-    ("Items of one List", 2_000, |count| Input::new(COPY, list(count))),
-    ("The same, as one line of JSON", 2_000, |count| Input::new(COPY, as_json(&list(count)))),
+    ("Deployments in a stream", 2_000, |count| {
+        Input::new(COPY, stream(count))
+    }),
+    ("Items of one List", 2_000, |count| {
+        Input::new(COPY, list(count))
+    }),
+    ("The same, as one line of JSON", 2_000, |count| {
+        Input::new(COPY, as_json(&list(count)))
+    }),
     ("Keys of one map, all copied", 20_000, streams::keys),
     ("Warnings in one line of JSON", 2_000, streams::warnings),
     ("Rules that each name a workload", 2_000, streams::rules),
     ("Components in a values file", 2_000, streams::components),
-    ("ClusterServiceVersions for `operands`", 2_000, streams::operators),
+    (
+        "ClusterServiceVersions for `operands`",
+        2_000,
+        streams::operators,
+    ),
     ("Services on a label that changes", 2_000, streams::services),
-    ("Keys, each with its entry of `managedFields`", 5_000, streams::managers),
+    (
+        "Keys, each with its entry of `managedFields`",
+        5_000,
+        streams::managers,
+    ),
     ("Deployments in one file, under `--diff`", 2_000, |count| {
         Input::new(&["--diff", "--annotate", "a=b"], stream(count))
     }),
-    ("ConfigMaps of one name, in one file", 2_000, checksums::namesakes_in_one_file),
-    ("The same, in many files", 500, checksums::namesakes_in_many_files),
-    ("One ConfigMap and the pods that share it, in precise mode", 2_000, checksums::one_shared),
+    (
+        "ConfigMaps of one name, in one file",
+        2_000,
+        checksums::namesakes_in_one_file,
+    ),
+    (
+        "The same, in many files",
+        500,
+        checksums::namesakes_in_many_files,
+    ),
+    (
+        "One ConfigMap and the pods that share it, in precise mode",
+        2_000,
+        checksums::one_shared,
+    ),
     ("Globs in `checksum-sources`", 2_000, checksums::globs),
     ("Entries of a kustomization's `images`", 500, trees::images),
     ("Bases of one overlay", 500, trees::bases),
@@ -45,14 +71,27 @@ fn measure(input: &Input) -> Result<[f64; 3]> {
     env::set_current_dir(&folder)?;
     let stdin = folder.path().join("stdin");
     fs::write(&stdin, &input.stdin)?;
-    for (path, text) in input.files.iter().map(|(path, text)| (folder.path().join(path), text)) {
+    for (path, text) in input
+        .files
+        .iter()
+        .map(|(path, text)| (folder.path().join(path), text))
+    {
         path.parent().map(fs::create_dir_all).transpose()?;
         fs::write(path, text)?;
     }
     let command = [&[*PODSTAMP], input.arguments].concat();
     let time = cpu_time(&command, &stdin).map_err(|reason| anyhow!("{command:?} {reason}"))?;
-    let size = input.stdin.len() + input.files.iter().map(|(_, text)| text.len()).sum::<usize>();
-    Ok([size as f64 / 1e6, time.as_secs_f64() * 1e3, peak_memory(&command, &stdin).unwrap_or(f64::NAN)])
+    let size = input.stdin.len()
+        + input
+            .files
+            .iter()
+            .map(|(_, text)| text.len())
+            .sum::<usize>();
+    Ok([
+        size as f64 / 1e6,
+        time.as_secs_f64() * 1e3,
+        peak_memory(&command, &stdin).unwrap_or(f64::NAN),
+    ])
 }
 
 fn main() -> Result<()> {

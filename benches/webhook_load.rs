@@ -37,23 +37,39 @@ type Connection = SendRequest<Full<Bytes>>;
 async fn connect(connector: &TlsConnector, address: SocketAddr) -> Result<Connection> {
     let stream = TcpStream::connect(address).await?;
     stream.set_nodelay(true)?;
-    let (sender, driver) =
-        http1::handshake(TokioIo::new(connector.connect(address.ip().into(), stream).await?)).await?;
+    let (sender, driver) = http1::handshake(TokioIo::new(
+        connector.connect(address.ip().into(), stream).await?,
+    ))
+    .await?;
     tokio::spawn(driver);
     Ok(sender)
 }
 
 /// Sends each review as soon as the one before is answered.
-async fn converse(mut connection: Connection, reviews: Vec<(String, Bytes)>) -> Result<Vec<Duration>> {
+async fn converse(
+    mut connection: Connection,
+    reviews: Vec<(String, Bytes)>,
+) -> Result<Vec<Duration>> {
     let mut times = Vec::new();
     for (uid, body) in reviews {
-        let request = hyper::Request::post("/mutate").header("host", "127.0.0.1").body(Full::new(body))?;
+        let request = hyper::Request::post("/mutate")
+            .header("host", "127.0.0.1")
+            .body(Full::new(body))?;
         let started = Instant::now();
         connection.ready().await?;
-        let reply = connection.send_request(request).await?.into_body().collect().await?.to_bytes();
+        let reply = connection
+            .send_request(request)
+            .await?
+            .into_body()
+            .collect()
+            .await?
+            .to_bytes();
         times.push(started.elapsed());
         let response = &serde_json::from_slice::<Value>(&reply)?["response"];
-        ensure!(response["uid"] == uid && response["patch"].is_string(), "a wrong answer: {response}");
+        ensure!(
+            response["uid"] == uid && response["patch"].is_string(),
+            "a wrong answer: {response}"
+        );
     }
     Ok(times)
 }
@@ -73,7 +89,10 @@ fn start(folder: &Folder, flags: &str) -> Result<(Webhook, Arc<ClientConfig>)> {
     roots.add(CertificateDer::from_pem_file(folder.path("tls.crt"))?)?;
     let config = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
         .with_safe_default_protocol_versions()?;
-    Ok((webhook, Arc::new(config.with_root_certificates(roots).with_no_client_auth())))
+    Ok((
+        webhook,
+        Arc::new(config.with_root_certificates(roots).with_no_client_auth()),
+    ))
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -84,20 +103,39 @@ async fn ordinary_load() -> Result<()> {
 
     let mut shares = Vec::new();
     for first in 0..CONNECTIONS {
-        shares.push((first..REVIEWS).step_by(CONNECTIONS).map(numbered_review).collect::<Result<Vec<_>>>()?);
+        shares.push(
+            (first..REVIEWS)
+                .step_by(CONNECTIONS)
+                .map(numbered_review)
+                .collect::<Result<Vec<_>>>()?,
+        );
     }
     let mut clients = Vec::new();
     for reviews in shares {
-        clients.push(converse(connect(&connector, webhook.address.parse()?).await?, reviews));
+        clients.push(converse(
+            connect(&connector, webhook.address.parse()?).await?,
+            reviews,
+        ));
     }
     let started = Instant::now();
-    let mut times = JoinSet::from_iter(clients).join_all().await.into_iter().collect::<Result<Vec<_>>>()?.concat();
+    let mut times = JoinSet::from_iter(clients)
+        .join_all()
+        .await
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?
+        .concat();
     let rate = times.len() as f64 / started.elapsed().as_secs_f64();
 
     times.sort();
-    println!("{} reviews, {CONNECTIONS} at a time, no failures, {rate:.0} a second", times.len());
+    println!(
+        "{} reviews, {CONNECTIONS} at a time, no failures, {rate:.0} a second",
+        times.len()
+    );
     for percent in [50, 99, 100] {
-        println!("  p{percent:<3} {:6.2} ms", times[times.len() * percent / 100 - 1].as_secs_f64() * 1e3);
+        println!(
+            "  p{percent:<3} {:6.2} ms",
+            times[times.len() * percent / 100 - 1].as_secs_f64() * 1e3
+        );
     }
     Ok(())
 }

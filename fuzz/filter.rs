@@ -21,12 +21,20 @@ const RULES: [&str; 9] = [
 
 static FILTERS: LazyLock<[Filter; 9]> = LazyLock::new(|| {
     RULES.map(|rule| {
-        Filter::from_config(&format!("{{apiVersion: podstamp/v1, kind: Config, rules: [{rule}]}}")).unwrap()
+        Filter::from_config(&format!(
+            "{{apiVersion: podstamp/v1, kind: Config, rules: [{rule}]}}"
+        ))
+        .unwrap()
     })
 });
 
 fn apply(filter: &Filter, input: &[u8]) -> Result<Output, Error> {
-    filter.apply(input).inspect_err(|error| assert!(!error.to_string().contains("the result check failed"), "{error}"))
+    filter.apply(input).inspect_err(|error| {
+        assert!(
+            !error.to_string().contains("the result check failed"),
+            "{error}"
+        )
+    })
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -41,6 +49,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         Some(output)
     });
     for pair in outputs[..4].chunks(2) {
-        assert!(pair[1].is_none() || pair[0] == pair[1], "skipping text differs from parsing it");
+        assert!(
+            pair[1].is_none() || pair[0] == pair[1],
+            "skipping text differs from parsing it"
+        );
     }
 });

@@ -35,10 +35,19 @@ impl Filter {
     ///
     /// If the config is invalid, or has `values`, `live` or `preserveFrom`: a `Filter` reads no files.
     pub fn from_config(config: &str) -> Result<Self, Error> {
-        let config = Config::from_source(&Source::new("<config>", Vec::from(config).into())?, Path::new(""))?;
+        let config = Config::from_source(
+            &Source::new("<config>", Vec::from(config).into())?,
+            Path::new(""),
+        )?;
         config.check_vars()?;
-        let needs_files = config.rules.iter().flat_map(config::needs).find(|(_, input, _)| *input == Input::Files);
-        needs_files.map_or(Ok(Self { config }), |(key, ..)| Err(NoFiles::refusal(key).into()))
+        let needs_files = config
+            .rules
+            .iter()
+            .flat_map(config::needs)
+            .find(|(_, input, _)| *input == Input::Files);
+        needs_files.map_or(Ok(Self { config }), |(key, ..)| {
+            Err(NoFiles::refusal(key).into())
+        })
     }
 
     /// Edits a stream of YAML or JSON manifests, or a KRM `ResourceList`.
@@ -61,7 +70,16 @@ impl Filter {
         };
         let run = job.run(&mut NoFiles)?;
         let manifests = stream::whole(&run, &sources).concat();
-        let (notes, warnings) = run.messages.judge()?.iter().cloned().partition(Diagnostic::is_note);
-        Ok(Output { manifests, warnings, notes })
+        let (notes, warnings) = run
+            .messages
+            .judge()?
+            .iter()
+            .cloned()
+            .partition(Diagnostic::is_note);
+        Ok(Output {
+            manifests,
+            warnings,
+            notes,
+        })
     }
 }

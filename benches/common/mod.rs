@@ -36,9 +36,17 @@ fn time_once(words: &[&str], input: &Path) -> Result<Duration, String> {
             .stderr(Stdio::null())
             .spawn()?;
         let mut buffer = vec![0; 1 << 17];
-        while child.stdout.as_mut().map_or(Ok(0), |stdout| stdout.read(&mut buffer))? > 0 {}
+        while child
+            .stdout
+            .as_mut()
+            .map_or(Ok(0), |stdout| stdout.read(&mut buffer))?
+            > 0
+        {}
         let code = child.wait()?.code();
-        Ok::<_, io::Error>((code == Some(0) || code == Some(1) && words.contains(&"--check"), started.elapsed()))
+        Ok::<_, io::Error>((
+            code == Some(0) || code == Some(1) && words.contains(&"--check"),
+            started.elapsed(),
+        ))
     };
     match run() {
         Ok((true, elapsed)) => Ok(elapsed),
@@ -49,7 +57,10 @@ fn time_once(words: &[&str], input: &Path) -> Result<Duration, String> {
 }
 
 /// The median time of each command. They take turns, so that a machine whose speed drifts treats them alike.
-pub fn median_times<const N: usize>(commands: [&[&str]; N], input: &Path) -> [Result<Duration, String>; N] {
+pub fn median_times<const N: usize>(
+    commands: [&[&str]; N],
+    input: &Path,
+) -> [Result<Duration, String>; N] {
     const ROUNDS: usize = 5;
     const TURN: Duration = Duration::from_millis(400);
     let mut runs = commands.map(|_| Vec::new());
@@ -80,7 +91,11 @@ pub fn cpu_time(words: &[&str], input: &Path) -> Result<Duration, String> {
 
 fn cpu_time_of_children() -> Result<Duration, String> {
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN).map_err(|error| error.to_string())?;
-    Ok(Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds().unsigned_abs()))
+    Ok(Duration::from_micros(
+        (usage.user_time() + usage.system_time())
+            .num_microseconds()
+            .unsigned_abs(),
+    ))
 }
 
 /// Peak resident memory in MiB, if GNU time is installed.
@@ -92,12 +107,20 @@ pub fn peak_memory(words: &[&str], input: &Path) -> Option<f64> {
         .stdout(Stdio::null())
         .output()
         .ok()?;
-    Some(String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()? / 1024.0)
+    Some(
+        String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .last()?
+            .parse::<f64>()
+            .ok()?
+            / 1024.0,
+    )
 }
 
 pub fn deployment(number: usize) -> String {
-    let variables: String =
-        (0..20).map(|index| format!("        - name: SETTING_{index}\n          value: \"{index}\"\n")).collect();
+    let variables: String = (0..20)
+        .map(|index| format!("        - name: SETTING_{index}\n          value: \"{index}\"\n"))
+        .collect();
     format!(
         "\
 apiVersion: apps/v1
@@ -130,10 +153,12 @@ spec:
 
 /// A workload, a Service and a ConfigMap for each app.
 pub fn release(apps: usize) -> String {
-    let settings: String =
-        (0..200).map(|index| format!("    setting.{index} = a value of an everyday length\n")).collect();
+    let settings: String = (0..200)
+        .map(|index| format!("    setting.{index} = a value of an everyday length\n"))
+        .collect();
     let app = |number| {
-        let head = |kind| format!("---\napiVersion: v1\nkind: {kind}\nmetadata:\n  name: app-{number}\n");
+        let head =
+            |kind| format!("---\napiVersion: v1\nkind: {kind}\nmetadata:\n  name: app-{number}\n");
         format!(
             "---\n{}{}spec:\n  ports:\n  - port: 80\n{}data:\n  app.conf: |\n{settings}",
             deployment(number),

@@ -13,10 +13,17 @@ pub struct Input {
 
 impl Input {
     pub fn new(arguments: &'static [&'static str], stdin: String) -> Self {
-        Self { arguments, stdin, files: Vec::new() }
+        Self {
+            arguments,
+            stdin,
+            files: Vec::new(),
+        }
     }
 
     pub fn with(self, files: impl IntoIterator<Item = (String, String)>) -> Self {
-        Self { files: files.into_iter().collect(), ..self }
+        Self {
+            files: files.into_iter().collect(),
+            ..self
+        }
     }
 }

@@ -40,8 +40,14 @@ impl Server {
     fn ask(&self, method_and_path: &str, body: &str, pause: Duration) -> Result<String> {
         let socket = TcpStream::connect(self.address)?;
         socket.set_nodelay(true)?;
-        let mut stream = StreamOwned::new(ClientConnection::new(self.tls.clone(), self.address.ip().into())?, socket);
-        let head = format!("{method_and_path} HTTP/1.1\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len());
+        let mut stream = StreamOwned::new(
+            ClientConnection::new(self.tls.clone(), self.address.ip().into())?,
+            socket,
+        );
+        let head = format!(
+            "{method_and_path} HTTP/1.1\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+            body.len()
+        );
         let (most, last) = body.split_at(body.len().saturating_sub(1));
         stream.write_all(head.as_bytes())?;
         stream.write_all(most.as_bytes())?;
@@ -55,7 +61,10 @@ impl Server {
     fn time(&self, method_and_path: &str, body: &str, expected: &str) -> Result<Duration> {
         let started = Instant::now();
         let reply = self.ask(method_and_path, body, Duration::ZERO)?;
-        ensure!(reply.contains(expected), "a wrong answer to {method_and_path}: {reply}");
+        ensure!(
+            reply.contains(expected),
+            "a wrong answer to {method_and_path}: {reply}"
+        );
         Ok(started.elapsed())
     }
 }
@@ -74,33 +83,53 @@ fn measure(floors: &mut Floors, name: &str, load: &[Clients<'_>]) -> Result<()> 
 }
 
 fn measure_with(floors: &mut Floors, name: &str, rules: &str, load: &[Clients<'_>]) -> Result<()> {
-    let folder =
-        Folder::with(&[("config.yaml", &format!("{{apiVersion: podstamp/v1, kind: Config, rules: {rules}}}"))]);
+    let folder = Folder::with(&[(
+        "config.yaml",
+        &format!("{{apiVersion: podstamp/v1, kind: Config, rules: {rules}}}"),
+    )]);
     let (webhook, tls) = crate::start(&folder, "--config config.yaml")?;
-    let (server, ordinary) = (&Server { address: webhook.address.parse()?, tls }, reviews::padded(50_000));
+    let (server, ordinary) = (
+        &Server {
+            address: webhook.address.parse()?,
+            tls,
+        },
+        reviews::padded(50_000),
+    );
     let (mut health, mut review, mut outcomes) = (Duration::ZERO, Duration::ZERO, BTreeMap::new());
     let gap = ARRIVAL_TIME / load.iter().map(|clients| clients.count as u32).sum();
     thread::scope(|scope| -> Result<()> {
-        let clients: Vec<_> = (load.iter().flat_map(|clients| std::iter::repeat_n(clients, clients.count)))
-            .zip(0..)
-            .map(|(client, number)| {
-                scope.spawn(move || {
-                    thread::sleep(gap * number);
-                    outcome(server.ask("POST /mutate", client.body, client.pause))
-                })
+        let clients: Vec<_> = (load
+            .iter()
+            .flat_map(|clients| std::iter::repeat_n(clients, clients.count)))
+        .zip(0..)
+        .map(|(client, number)| {
+            scope.spawn(move || {
+                thread::sleep(gap * number);
+                outcome(server.ask("POST /mutate", client.body, client.pause))
             })
-            .collect();
+        })
+        .collect();
         while health.is_zero() || !clients.iter().all(|client| client.is_finished()) {
             health = health.max(server.time("GET /healthz", "", "200 OK")?);
             review = review.max(server.time("POST /mutate", &ordinary, "JSONPatch")?);
             thread::sleep(Duration::from_millis(20));
         }
-        clients.into_iter().for_each(|client| *outcomes.entry(client.join().unwrap()).or_insert(0) += 1);
+        clients
+            .into_iter()
+            .for_each(|client| *outcomes.entry(client.join().unwrap()).or_insert(0) += 1);
         Ok(())
     })?;
-    let (peak, health, review) = (webhook.daemon.peak_memory(), health.as_millis(), review.as_millis());
+    let (peak, health, review) = (
+        webhook.daemon.peak_memory(),
+        health.as_millis(),
+        review.as_millis(),
+    );
     println!("{name:<34} {peak:>4} MiB {health:>5} ms {review:>5} ms  {outcomes:?}");
-    floors.at_most(&format!("the peak in MiB for {name}"), peak as f64, MAX_PEAK_MIB);
+    floors.at_most(
+        &format!("the peak in MiB for {name}"),
+        peak as f64,
+        MAX_PEAK_MIB,
+    );
     if load.iter().all(|clients| clients.is_stamped) {
         floors.at_least(
             &format!("the patches for {name}"),
@@ -112,27 +141,83 @@ fn measure_with(floors: &mut Floors, name: &str, rules: &str, load: &[Clients<'_
 }
 
 pub fn run(floors: &mut Floors) -> Result<()> {
-    let (too_many, slow_to_match) = (reviews::patterns(14_000, 1, 14_000), reviews::patterns(256, 100, 60));
-    let (large, dense, fanned) = (reviews::padded(8_000_000), reviews::dense(490_000), reviews::fanned(100, 97));
+    let (too_many, slow_to_match) = (
+        reviews::patterns(14_000, 1, 14_000),
+        reviews::patterns(256, 100, 60),
+    );
+    let (large, dense, fanned) = (
+        reviews::padded(8_000_000),
+        reviews::dense(490_000),
+        reviews::fanned(100, 97),
+    );
     let (too_dense, at_every_cap) = (reviews::dense(3_900_000), reviews::at_every_cap());
-    let (large_record, small_record) = (reviews::with_record(7_000_000), reviews::with_record(50_000));
+    let (large_record, small_record) = (
+        reviews::with_record(7_000_000),
+        reviews::with_record(50_000),
+    );
     // Hundreds of 8 MB bodies would exhaust the socket memory of the clients' own machine.
     let (medium, barely_large) = (reviews::padded(200_000), reviews::padded(270_000));
-    let prompt = |count, body| Clients { count, body, pause: Duration::ZERO, is_stamped: true };
-    let slow = |count, body| Clients { pause: Duration::from_secs(3), ..prompt(count, body) };
-    let over_a_cap = |count, body| Clients { is_stamped: false, ..prompt(count, body) };
+    let prompt = |count, body| Clients {
+        count,
+        body,
+        pause: Duration::ZERO,
+        is_stamped: true,
+    };
+    let slow = |count, body| Clients {
+        pause: Duration::from_secs(3),
+        ..prompt(count, body)
+    };
+    let over_a_cap = |count, body| Clients {
+        is_stamped: false,
+        ..prompt(count, body)
+    };
 
-    println!("\n{:<34} {:>8} {:>8} {:>8}  (the longest waits)", "load", "peak", "/healthz", "review");
-    measure(floors, "2 markers of 14,000 patterns", &[over_a_cap(2, &too_many)])?;
-    measure(floors, "8 markers that are slow to match", &[prompt(8, &slow_to_match)])?;
+    println!(
+        "\n{:<34} {:>8} {:>8} {:>8}  (the longest waits)",
+        "load", "peak", "/healthz", "review"
+    );
+    measure(
+        floors,
+        "2 markers of 14,000 patterns",
+        &[over_a_cap(2, &too_many)],
+    )?;
+    measure(
+        floors,
+        "8 markers that are slow to match",
+        &[prompt(8, &slow_to_match)],
+    )?;
     measure(floors, "48 slow bodies of 8 MB", &[slow(48, &large)])?;
     measure(floors, "48 bodies of 490,000 values", &[prompt(48, &dense)])?;
-    measure(floors, "48 bodies of 3,900,000 values", &[over_a_cap(48, &too_dense)])?;
-    measure(floors, "48 of 100 keys for 97 templates", &[prompt(48, &fanned)])?;
-    measure(floors, "8 that are near every cap", &[prompt(8, &at_every_cap)])?;
-    measure(floors, "a 7 MB record, and 8 of 50 kB", &[prompt(1, &large_record), prompt(8, &small_record)])?;
-    let (rules, wide) = ("[{when: object.spec.wide.a, annotate: {a: b}}]", reviews::wide(80_000));
-    measure_with(floors, "8 of 80,000 keys that `when` reads", rules, &[prompt(8, &wide)])?;
+    measure(
+        floors,
+        "48 bodies of 3,900,000 values",
+        &[over_a_cap(48, &too_dense)],
+    )?;
+    measure(
+        floors,
+        "48 of 100 keys for 97 templates",
+        &[prompt(48, &fanned)],
+    )?;
+    measure(
+        floors,
+        "8 that are near every cap",
+        &[prompt(8, &at_every_cap)],
+    )?;
+    measure(
+        floors,
+        "a 7 MB record, and 8 of 50 kB",
+        &[prompt(1, &large_record), prompt(8, &small_record)],
+    )?;
+    let (rules, wide) = (
+        "[{when: object.spec.wide.a, annotate: {a: b}}]",
+        reviews::wide(80_000),
+    );
+    measure_with(
+        floors,
+        "8 of 80,000 keys that `when` reads",
+        rules,
+        &[prompt(8, &wide)],
+    )?;
     // More would leave the probes no connection.
     let all = [
         prompt(4, &at_every_cap),

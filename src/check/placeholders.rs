@@ -5,20 +5,28 @@ use crate::k8s::{Field, validation};
 use crate::stamp::{Context, Subject};
 use crate::yaml::{Problem, Step};
 
-pub fn check(context: Context<'_>, Subject { workload, notices, .. }: &mut Subject<'_>) -> Result<(), Fault> {
+pub fn check(
+    context: Context<'_>,
+    Subject {
+        workload, notices, ..
+    }: &mut Subject<'_>,
+) -> Result<(), Fault> {
     // OpenShift fills in the parameters of a Template.
     if workload.resource.path.contains(&Step::Key("objects")) {
         return Ok(());
     }
     for labels in workload.everywhere().map(|template| &template.labels) {
-        let values = labels.differences().filter_map(|(key, ..)| Some((key, labels.text(key)?)));
+        let values = labels
+            .differences()
+            .filter_map(|(key, ..)| Some((key, labels.text(key)?)));
         for (key, value) in values.filter(|(_, value)| value.contains("${")) {
             let at = |message| Problem::at(labels.mark_of(key), message);
             if context.release.is_stream() {
                 validation::check_entry(Field::Labels, key, value).map_err(at)?;
             }
-            let problem =
-                at(format!("the label {key} is {value:?}, which is valid only once its placeholder is filled in"));
+            let problem = at(format!(
+                "the label {key} is {value:?}, which is valid only once its placeholder is filled in"
+            ));
             notices.push(Topic::Placeholder.note(problem.help("Flux does that under `postBuild`")));
         }
     }

@@ -9,23 +9,32 @@ use crate::yaml::Problem;
 pub fn check(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Fault> {
     let group = subject.workload.resource.group();
     // A patch need not list every container, and a base may get one from a patch.
-    let is_whole =
-        matches!(subject.standpoint, Standpoint::File) && context.release.role(subject.input()) != Role::Patch;
+    let is_whole = matches!(subject.standpoint, Standpoint::File)
+        && context.release.role(subject.input()) != Role::Patch;
     let is_built_in = matches!(group, "" | "apps" | "batch" | "extensions");
     for pod in subject.workload.pods() {
         if !is_built_in {
-            subject.notices.extend(operator_objections(&context.config.kinds, &subject.workload.resource, pod));
+            subject.notices.extend(operator_objections(
+                &context.config.kinds,
+                &subject.workload.resource,
+                pod,
+            ));
         }
         for (key, container) in app_armor_keys_of_absent_containers(pod) {
             let problem = |message: String| Problem::at(pod.annotations.mark_of(key), message);
             if is_built_in && is_whole {
-                let message =
-                    format!("the API server would refuse {key}, since the pod has no container named {container}");
+                let message = format!(
+                    "the API server would refuse {key}, since the pod has no container named {container}"
+                );
                 return Err(problem(message)
                     .help("limit it to the pods that have the container, with --only or --when")
                     .into());
             }
-            let adder = if is_built_in { "a kustomization" } else { "the operator" };
+            let adder = if is_built_in {
+                "a kustomization"
+            } else {
+                "the operator"
+            };
             let problem = problem(format!(
                 "the API server will refuse pods with {key}, unless {adder} adds a container named {container}"
             ));
@@ -38,7 +47,10 @@ pub fn check(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Faul
 fn operator_objections(kinds: &Kinds, resource: &Resource<'_>, pod: &Template<'_>) -> Vec<Notice> {
     let mut notices = Vec::new();
     for draft in Field::BOTH.map(|field| pod.draft(field)) {
-        for (key, _, request) in draft.differences().filter(|(.., request)| request.cause != Cause::Live) {
+        for (key, _, request) in draft
+            .differences()
+            .filter(|(.., request)| request.cause != Cause::Live)
+        {
             let problem = |message: String| Problem::at(draft.mark_of(key), message);
             if request.value.is_some() && kinds.is_reserved(resource, draft.field, key) {
                 let message = format!(
@@ -47,14 +59,22 @@ fn operator_objections(kinds: &Kinds, resource: &Resource<'_>, pod: &Template<'_
                 );
                 let help = match request.cause {
                     Cause::Copied => format!("add `!{key}` to the keys to copy"),
-                    _ => format!("use another key, or leave this kind out with --except {}", resource.kind),
+                    _ => format!(
+                        "use another key, or leave this kind out with --except {}",
+                        resource.kind
+                    ),
                 };
                 notices.push(Topic::ReservedKey.warning(problem(message).help(help)));
-            } else if request.value.is_none() && draft.field == Field::Annotations && kinds.keeps_annotations(resource)
+            } else if request.value.is_none()
+                && draft.field == Field::Annotations
+                && kinds.keeps_annotations(resource)
             {
-                let message = format!("its operator never removes a pod annotation, so the pods keep {key}");
+                let message =
+                    format!("its operator never removes a pod annotation, so the pods keep {key}");
                 notices.push(
-                    Topic::ReservedKey.note(problem(message).help("remove it from the operator's StatefulSet too")),
+                    Topic::ReservedKey.note(
+                        problem(message).help("remove it from the operator's StatefulSet too"),
+                    ),
                 );
             }
         }
@@ -63,12 +83,18 @@ fn operator_objections(kinds: &Kinds, resource: &Resource<'_>, pod: &Template<'_
 }
 
 /// Those that podstamp sets, each with the container that it names.
-fn app_armor_keys_of_absent_containers<'p>(pod: &'p Template<'_>) -> impl Iterator<Item = (&'p str, &'p str)> {
-    let set = pod.annotations.requests().filter(|(_, request)| request.value.is_some() && request.cause != Cause::Live);
-    set.filter_map(|(key, _)| Some((key, key.strip_prefix(keys::APP_ARMOR_PREFIX)?))).filter(|(_, name)| {
-        pod.site.pod_spec().is_some_and(|spec| {
-            let mut all = containers(spec).chain(spec.find_items(&["ephemeralContainers"]));
-            all.all(|container| container.find_text(&["name"]) != Some(name))
+fn app_armor_keys_of_absent_containers<'p>(
+    pod: &'p Template<'_>,
+) -> impl Iterator<Item = (&'p str, &'p str)> {
+    let set = pod
+        .annotations
+        .requests()
+        .filter(|(_, request)| request.value.is_some() && request.cause != Cause::Live);
+    set.filter_map(|(key, _)| Some((key, key.strip_prefix(keys::APP_ARMOR_PREFIX)?)))
+        .filter(|(_, name)| {
+            pod.site.pod_spec().is_some_and(|spec| {
+                let mut all = containers(spec).chain(spec.find_items(&["ephemeralContainers"]));
+                all.all(|container| container.find_text(&["name"]) != Some(name))
+            })
         })
-    })
 }

@@ -9,7 +9,10 @@ use crate::yaml::Problem;
 pub fn check(kinds: &Kinds, subject: &mut Subject<'_>) {
     let (workload, mut unmet, mut doubts) = (&subject.workload, Vec::new(), Vec::new());
     for (place, pod) in workload.pods().iter().enumerate() {
-        for requirement in subject.rules_of_pod(place).flat_map(|rule| &rule.requirements) {
+        for requirement in subject
+            .rules_of_pod(place)
+            .flat_map(|rule| &rule.requirements)
+        {
             let (field, key) = (requirement.field, &requirement.key);
             if kinds.is_reserved(&workload.resource, field, key) {
                 let message = format!(
@@ -21,13 +24,24 @@ pub fn check(kinds: &Kinds, subject: &mut Subject<'_>) {
             }
             // The step of a workflow that has the key overrides it.
             let overrides = matches!(kinds.mirrors(&workload.resource), Some((Mirror::OfPods, _)));
-            let steps = workload.mirrors.iter().filter(|step| overrides && step.draft(field).will_hold(key));
-            for (site, draft) in [pod].into_iter().chain(steps).map(|one| (&one.site, one.draft(field))) {
-                let value = draft.result().find(|(held, _)| held == key).filter(|_| site.key(field).is_some());
+            let steps = workload
+                .mirrors
+                .iter()
+                .filter(|step| overrides && step.draft(field).will_hold(key));
+            for (site, draft) in [pod]
+                .into_iter()
+                .chain(steps)
+                .map(|one| (&one.site, one.draft(field)))
+            {
+                let value = draft
+                    .result()
+                    .find(|(held, _)| held == key)
+                    .filter(|_| site.key(field).is_some());
                 let complaint = requirement.complaint(value.map(|(_, value)| value));
-                unmet.extend(
-                    complaint.map(|message| Unmet { field, problem: Problem::at(draft.mark_of(key), message) }),
-                );
+                unmet.extend(complaint.map(|message| Unmet {
+                    field,
+                    problem: Problem::at(draft.mark_of(key), message),
+                }));
             }
         }
     }

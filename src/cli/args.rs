@@ -18,7 +18,13 @@ use crate::files::reader::DEFAULT_LIMIT;
 
 fn side_file() -> impl TypedValueParser<Value = PathBuf> {
     let refusal = "stdout is for the manifests; name a file";
-    PathBufValueParser::new().try_map(move |path| if is_stdin(&path) { Err(refusal) } else { Ok(path) })
+    PathBufValueParser::new().try_map(move |path| {
+        if is_stdin(&path) {
+            Err(refusal)
+        } else {
+            Ok(path)
+        }
+    })
 }
 
 /// Puts annotations and labels on Kubernetes pod templates, and leaves every other byte alone
@@ -32,7 +38,13 @@ pub struct Cli {
     pub filter: FilterArgs,
 
     /// When to colour messages and diffs; NO_COLOR turns `auto` off
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Messages")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        help_heading = "Messages"
+    )]
     pub color: ColorChoice,
 
     /// Also append messages to a file; Helm 4 discards a post-renderer's stderr
@@ -81,7 +93,11 @@ pub struct InputArgs {
 
 impl InputArgs {
     pub fn paths_or_stdin(&self) -> Vec<PathBuf> {
-        if self.paths.is_empty() { vec![PathBuf::from("-")] } else { self.paths.clone() }
+        if self.paths.is_empty() {
+            vec![PathBuf::from("-")]
+        } else {
+            self.paths.clone()
+        }
     }
 
     /// Merges `-f` into `paths`, in the order in which they were typed.

@@ -35,7 +35,8 @@ pub fn main() -> ExitCode {
         Ok(cli) => {
             let mut console = Console::new(cli.color, cli.command.is_none() && !cli.filter.verbose);
             let side_files = SideFiles::new(cli.filter.report.as_deref(), cli.log_file.as_deref());
-            dispatch(cli, &side_files, &mut console).unwrap_or_else(|error| fail(&error, &side_files, &mut console))
+            dispatch(cli, &side_files, &mut console)
+                .unwrap_or_else(|error| fail(&error, &side_files, &mut console))
         }
         Err(error) => explain_usage(error, &arguments),
     };
@@ -47,16 +48,29 @@ pub fn main() -> ExitCode {
 fn fail(error: &anyhow::Error, side_files: &SideFiles, console: &mut Console) -> Status {
     let causes = failure::causes(error);
     let logged = console.open_log(side_files).and(console.errors(&causes));
-    let reported = side_files.write_report(|| report::of_failure(&causes)).map_err(anyhow::Error::from);
-    let others = [logged, reported].into_iter().filter_map(Result::err).flat_map(|error| failure::causes(&error));
-    let _ = console.errors(&others.filter(|other| !causes.contains(other)).collect::<Vec<_>>());
+    let reported = side_files
+        .write_report(|| report::of_failure(&causes))
+        .map_err(anyhow::Error::from);
+    let others = [logged, reported]
+        .into_iter()
+        .filter_map(Result::err)
+        .flat_map(|error| failure::causes(&error));
+    let _ = console.errors(
+        &others
+            .filter(|other| !causes.contains(other))
+            .collect::<Vec<_>>(),
+    );
     Status::Failed
 }
 
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
-    let color = raw_value(arguments, "--color").and_then(|when| ColorChoice::from_str(when, true).ok());
+    let color =
+        raw_value(arguments, "--color").and_then(|when| ColorChoice::from_str(when, true).ok());
     let mut command = Cli::command().color(color.unwrap_or_default());
-    if !arguments.iter().any(|word| word == "--help" || word == "help") {
+    if !arguments
+        .iter()
+        .any(|word| word == "--help" || word == "help")
+    {
         command = command.override_help(help::SHORT);
     }
     let matches = command.try_get_matches_from_mut(arguments)?;
@@ -70,9 +84,18 @@ fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
 
 /// The value of a flag that governs how a usage error is shown, and so is needed before parsing.
 fn raw_value<'a>(arguments: &'a [OsString], flag: &str) -> Option<&'a str> {
-    let words = || arguments.iter().map(|argument| argument.to_str().unwrap_or_default());
+    let words = || {
+        arguments
+            .iter()
+            .map(|argument| argument.to_str().unwrap_or_default())
+    };
     let joined = words().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
-    joined.or_else(|| words().skip_while(|&word| word != flag).nth(1).filter(|value| !value.starts_with('-')))
+    joined.or_else(|| {
+        words()
+            .skip_while(|&word| word != flag)
+            .nth(1)
+            .filter(|value| !value.starts_with('-'))
+    })
 }
 
 /// Prints a usage error, the help or the version.
@@ -86,7 +109,12 @@ fn explain_usage(mut error: clap::Error, arguments: &[OsString]) -> Status {
     if !error.use_stderr() {
         return Status::Done;
     }
-    let log = SideFiles::new(None, raw_value(arguments, "--log-file").filter(|&path| path != "-").map(Path::new));
+    let log = SideFiles::new(
+        None,
+        raw_value(arguments, "--log-file")
+            .filter(|&path| path != "-")
+            .map(Path::new),
+    );
     if let Ok(Some(log)) = log.open_log() {
         let _ = log.append(&format!("podstamp: {}", error.render()));
     }
@@ -94,7 +122,10 @@ fn explain_usage(mut error: clap::Error, arguments: &[OsString]) -> Status {
 }
 
 fn dispatch(cli: Cli, side_files: &SideFiles, console: &mut Console) -> Result<Status> {
-    if matches!(cli.command, Some(Command::HelmPlugin { .. } | Command::Completions { .. } | Command::Man)) {
+    if matches!(
+        cli.command,
+        Some(Command::HelmPlugin { .. } | Command::Completions { .. } | Command::Man)
+    ) {
         side_files.check()?;
         console.open_log(side_files)?;
     }
@@ -105,14 +136,29 @@ fn dispatch(cli: Cli, side_files: &SideFiles, console: &mut Console) -> Result<S
             anyhow::bail!("give manifests, as paths or on stdin")
         }
         None => {
-            return Ok(if filter::run(&cli.filter, side_files, console)? { Status::WouldChange } else { Status::Done });
+            return Ok(if filter::run(&cli.filter, side_files, console)? {
+                Status::WouldChange
+            } else {
+                Status::Done
+            });
         }
         Some(Command::Operands { inputs, .. }) if lacks_input(&inputs) => {
-            anyhow::bail!("give an OperandConfig and its ClusterServiceVersions, as paths or on stdin")
+            anyhow::bail!(
+                "give an OperandConfig and its ClusterServiceVersions, as paths or on stdin"
+            )
         }
-        Some(Command::Operands { inputs, exclude, strict, allow }) => {
-            print_operands(&inputs, &exclude, Collector::new(strict, &allow), side_files, console)?
-        }
+        Some(Command::Operands {
+            inputs,
+            exclude,
+            strict,
+            allow,
+        }) => print_operands(
+            &inputs,
+            &exclude,
+            Collector::new(strict, &allow),
+            side_files,
+            console,
+        )?,
         Some(Command::Kinds { config }) => {
             let config = Reader::new(DEFAULT_LIMIT, side_files).configs(&config)?;
             side_files.check()?;
@@ -120,7 +166,8 @@ fn dispatch(cli: Cli, side_files: &SideFiles, console: &mut Console) -> Result<S
             print(&[kinds::table(&config.kinds)])?
         }
         Some(Command::Serve(args)) => {
-            let refused = side_files.refuse_among([&args.tls_cert, &args.tls_key].into_iter().flatten());
+            let refused =
+                side_files.refuse_among([&args.tls_cert, &args.tls_key].into_iter().flatten());
             let config = Reader::new(DEFAULT_LIMIT, side_files).configs(&args.config);
             refused?;
             console.open_log(side_files)?;

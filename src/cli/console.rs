@@ -23,7 +23,11 @@ pub struct Console {
 
 impl Console {
     pub fn new(color: clap::ColorChoice, folds: bool) -> Self {
-        Self { color, folds, log: None }
+        Self {
+            color,
+            folds,
+            log: None,
+        }
     }
 
     /// Call it once the inputs are known, since the log must not be one of them.
@@ -57,15 +61,27 @@ impl Console {
         })
     }
 
-    fn labelled(&self, messages: &[Diagnostic], label_of: fn(&Diagnostic) -> (&'static str, AnsiColor)) -> Result<()> {
+    fn labelled(
+        &self,
+        messages: &[Diagnostic],
+        label_of: fn(&Diagnostic) -> (&'static str, AnsiColor),
+    ) -> Result<()> {
         if messages.is_empty() {
             return Ok(());
         }
-        let messages = if self.folds { &folding::fold(messages) } else { messages };
+        let messages = if self.folds {
+            &folding::fold(messages)
+        } else {
+            messages
+        };
         let render = |coloured: bool| -> String {
             let line = |message| {
                 let (label, colour) = label_of(message);
-                let style = if coloured { colour.on_default().bold() } else { Style::new() };
+                let style = if coloured {
+                    colour.on_default().bold()
+                } else {
+                    Style::new()
+                };
                 format!("podstamp: {style}{label}{style:#}: {message:#}\n")
             };
             messages.iter().map(line).collect()
@@ -76,7 +92,10 @@ impl Console {
 
     /// Prints lines that have no label on stderr.
     pub fn lines(&self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
-        let text: String = lines.into_iter().map(|line| format!("{}\n", one_line(line.as_ref()))).collect();
+        let text: String = lines
+            .into_iter()
+            .map(|line| format!("{}\n", one_line(line.as_ref())))
+            .collect();
         write_stderr(&text);
         self.log(&text)
     }
@@ -93,8 +112,11 @@ pub fn write_stderr(text: &str) {
 
 /// Writes `pieces` to stdout without joining them. A closed pipe is no error.
 pub fn print(pieces: &[impl AsRef<[u8]>]) -> Result<()> {
-    let mut slices: Vec<_> =
-        pieces.iter().map(|piece| IoSlice::new(piece.as_ref())).filter(|slice| !slice.is_empty()).collect();
+    let mut slices: Vec<_> = pieces
+        .iter()
+        .map(|piece| IoSlice::new(piece.as_ref()))
+        .filter(|slice| !slice.is_empty())
+        .collect();
     if slices.iter().map(|slice| slice.len()).sum::<usize>() > bulk::SMALL_BYTES {
         bulk::widen_pipe(&io::stdout());
     }
@@ -109,9 +131,10 @@ pub fn print(pieces: &[impl AsRef<[u8]>]) -> Result<()> {
         Ok(())
     };
     match write_all() {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(anyhow!("cannot write the output: {}", failure::cause(&error)))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(anyhow!(
+            "cannot write the output: {}",
+            failure::cause(&error)
+        )),
         _ => Ok(()),
     }
 }

@@ -27,8 +27,12 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run
     let mut reader = Reader::new(args.inputs.max_input_size, side_files);
     // The side files learn of every input that is known before any error is written to them.
     let (flags, paths) = (args.flags.to_config(), args.inputs.paths_or_stdin());
-    let refused =
-        side_files.refuse_among(paths.iter().chain(&args.config).chain(flags.iter().flat_map(files_named_by)));
+    let refused = side_files.refuse_among(
+        paths
+            .iter()
+            .chain(&args.config)
+            .chain(flags.iter().flat_map(files_named_by)),
+    );
     let (config, flags) = (reader.configs(&args.config), refused.and(flags)?);
     let config = config?;
     let mut all = config.clone();
@@ -39,10 +43,21 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run
     }
     if args.mode == Mode::InPlace {
         if paths.iter().any(|path| is_stdin(path)) {
-            bail!(failure::with_help("--in-place cannot edit stdin", "name the files or their folder"));
+            bail!(failure::with_help(
+                "--in-place cannot edit stdin",
+                "name the files or their folder"
+            ));
         }
-        if let Some(rule) = all.rules.iter().find(|rule| !rule.preserve_from.is_empty() || !rule.live.is_empty()) {
-            let flag = if rule.preserve_from.is_empty() { "--live" } else { "--preserve-from" };
+        if let Some(rule) = all
+            .rules
+            .iter()
+            .find(|rule| !rule.preserve_from.is_empty() || !rule.live.is_empty())
+        {
+            let flag = if rule.preserve_from.is_empty() {
+                "--live"
+            } else {
+                "--preserve-from"
+            };
             bail!(failure::with_help(
                 format!(
                     "--in-place cannot be combined with {flag}, which would store the cluster's values in the files"
@@ -56,8 +71,12 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run
         Mode::Print => (Purpose::Stream, Destination::Stream),
         _ => (Purpose::FileByFile, Destination::Files),
     };
-    let Inputs { sources, context, notes, .. } =
-        reader.manifests(&paths, [&flags.exclude, &config.exclude], purpose)?;
+    let Inputs {
+        sources,
+        context,
+        notes,
+        ..
+    } = reader.manifests(&paths, [&flags.exclude, &config.exclude], purpose)?;
     let interest = match args.mode {
         _ if args.report.is_some() => Interest::Everything,
         // A diff has to know where the Secrets are.
@@ -97,8 +116,15 @@ fn deliver(
     };
     run.messages.add(warnings);
     let run = &run;
-    let failures = || run.failures.iter().map(|failure| failure.diagnostic.clone());
-    let messages = run.messages.judge().map_err(|Error(warnings)| Error(failures().chain(warnings).collect()))?;
+    let failures = || {
+        run.failures
+            .iter()
+            .map(|failure| failure.diagnostic.clone())
+    };
+    let messages = run
+        .messages
+        .judge()
+        .map_err(|Error(warnings)| Error(failures().chain(warnings).collect()))?;
 
     // A log or a report that cannot be written stops the run while nothing has changed yet.
     console.open_log(side_files)?;
@@ -126,7 +152,11 @@ fn deliver(
             console.lines(changes.chain(outcomes::of_failures(run)))?;
         }
         Mode::Plan { is_markdown, .. } => {
-            print(&[if is_markdown { plan::markdown(run, sources) } else { plan::of_run(run, sources) }])?;
+            print(&[if is_markdown {
+                plan::markdown(run, sources)
+            } else {
+                plan::of_run(run, sources)
+            }])?;
             console.lines(outcomes::of_failures(run))?;
         }
     }

@@ -17,25 +17,45 @@ fn with_flags() -> impl Iterator<Item = &'static Definition> {
 }
 
 fn long_name(option: &Definition) -> String {
-    if let Flag::Named(name) = option.flag { name.to_owned() } else { flag_name(option.key) }
+    if let Flag::Named(name) = option.flag {
+        name.to_owned()
+    } else {
+        flag_name(option.key)
+    }
 }
 
 fn to_arg(option: &'static Definition) -> Arg {
-    let short = if let Flag::WithShort(short) = option.flag { Some(short) } else { None };
-    let arg = Arg::new(option.key).long(long_name(option)).short(short).help(option.help).help_heading(option.heading);
+    let short = if let Flag::WithShort(short) = option.flag {
+        Some(short)
+    } else {
+        None
+    };
+    let arg = Arg::new(option.key)
+        .long(long_name(option))
+        .short(short)
+        .help(option.help)
+        .help_heading(option.heading);
     // A value that is wrong by itself is a usage error.
     let checked = ValueParser::new(|text: &str| {
-        (option.set)(&mut Builder::for_flags(&mut Config::default()), text).map(|()| text.to_owned())
+        (option.set)(&mut Builder::for_flags(&mut Config::default()), text)
+            .map(|()| text.to_owned())
     });
     match option.takes {
         Takes::Switch => arg.action(ArgAction::SetTrue),
         Takes::Mode(modes) => {
             let optional = arg.value_name("MODE").num_args(0..=1).require_equals(true);
-            optional.default_missing_value(modes[0]).value_parser(PossibleValuesParser::new(modes))
+            optional
+                .default_missing_value(modes[0])
+                .value_parser(PossibleValuesParser::new(modes))
         }
-        Takes::Choice(name, choices) => arg.value_name(name).value_parser(PossibleValuesParser::new(choices)),
+        Takes::Choice(name, choices) => arg
+            .value_name(name)
+            .value_parser(PossibleValuesParser::new(choices)),
         Takes::One(name) => arg.value_name(name).value_parser(checked),
-        Takes::Many(name) => arg.value_name(name).action(ArgAction::Append).value_parser(checked),
+        Takes::Many(name) => arg
+            .value_name(name)
+            .action(ArgAction::Append)
+            .value_parser(checked),
         Takes::Templates(name) => arg.value_name(name).action(ArgAction::Append),
     }
 }
@@ -59,8 +79,19 @@ impl FromArgMatches for Flags {
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         for option in with_flags() {
             match option.takes {
-                Takes::Switch => self.0.extend(matches.get_flag(option.key).then(|| (option, "true".to_owned()))),
-                _ => self.0.extend(matches.get_many(option.key).into_iter().flatten().cloned().map(|it| (option, it))),
+                Takes::Switch => self.0.extend(
+                    matches
+                        .get_flag(option.key)
+                        .then(|| (option, "true".to_owned())),
+                ),
+                _ => self.0.extend(
+                    matches
+                        .get_many(option.key)
+                        .into_iter()
+                        .flatten()
+                        .cloned()
+                        .map(|it| (option, it)),
+                ),
             }
         }
         Ok(())
@@ -77,6 +108,9 @@ impl Flags {
                 .map_err(|cause| Problem::new(format!("--{}: {cause}", long_name(option))))?;
         }
         let rule = builder.rule;
-        Ok(Config { rules: vec![rule], ..config })
+        Ok(Config {
+            rules: vec![rule],
+            ..config
+        })
     }
 }

@@ -9,7 +9,11 @@ pub fn table(kinds: &Kinds) -> String {
     for (group, kind) in kinds.all() {
         let paths = kinds.paths(group, kind).unwrap_or_default();
         let group = if group.is_empty() { "core" } else { group };
-        rows.extend(paths.iter().map(|path| [group.to_owned(), kind.to_owned(), path.replace('?', "")]));
+        rows.extend(
+            paths
+                .iter()
+                .map(|path| [group.to_owned(), kind.to_owned(), path.replace('?', "")]),
+        );
     }
     table::render(&rows)
 }

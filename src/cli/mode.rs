@@ -36,7 +36,10 @@ enum Format {
 impl Mode {
     /// Whether a change or a failed requirement gives the status 1.
     pub fn checks(self) -> bool {
-        matches!(self, Self::List(_) | Self::Diff { checks: true } | Self::Plan { checks: true, .. })
+        matches!(
+            self,
+            Self::List(_) | Self::Diff { checks: true } | Self::Plan { checks: true, .. }
+        )
     }
 }
 
@@ -75,20 +78,36 @@ impl Args for Mode {
 
 impl FromArgMatches for Mode {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let ModeFlags { in_place, check, diff, plan, format } = ModeFlags::from_arg_matches(matches)?;
+        let ModeFlags {
+            in_place,
+            check,
+            diff,
+            plan,
+            format,
+        } = ModeFlags::from_arg_matches(matches)?;
         let refuse = |message| Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
         let lists = check && !diff && !plan;
         Ok(match format {
             Format::Text if in_place => Self::InPlace,
             Format::Text if diff => Self::Diff { checks: check },
-            Format::Text if plan => Self::Plan { checks: check, is_markdown: false },
+            Format::Text if plan => Self::Plan {
+                checks: check,
+                is_markdown: false,
+            },
             Format::Text if lists => Self::List(Listing::Text),
             Format::Text => Self::Print,
             Format::Github if lists => Self::List(Listing::Github),
             Format::Sarif if lists => Self::List(Listing::Sarif),
-            Format::Markdown if plan => Self::Plan { checks: check, is_markdown: true },
-            Format::Github => return refuse("--format github needs --check, without --diff or --plan"),
-            Format::Sarif => return refuse("--format sarif needs --check, without --diff or --plan"),
+            Format::Markdown if plan => Self::Plan {
+                checks: check,
+                is_markdown: true,
+            },
+            Format::Github => {
+                return refuse("--format github needs --check, without --diff or --plan");
+            }
+            Format::Sarif => {
+                return refuse("--format sarif needs --check, without --diff or --plan");
+            }
             Format::Markdown => return refuse("--format markdown needs --plan"),
         })
     }

@@ -33,7 +33,11 @@ pub enum Syntax {
 
 impl Syntax {
     pub fn of(expand: bool) -> Self {
-        if expand { Self::Templates } else { Self::Literal }
+        if expand {
+            Self::Templates
+        } else {
+            Self::Literal
+        }
     }
 
     fn read(self, text: &str) -> Result<Expression, String> {
@@ -56,23 +60,47 @@ impl Syntax {
 fn removal_pattern(text: &str) -> Result<KeyPattern, String> {
     let may_match = |c: char| c.is_ascii_alphanumeric() || "._-/*?[]!".contains(c);
     if text.starts_with('!') || !text.chars().all(may_match) {
-        return Err(format!("{text:?} can match no key; give one pattern at a time, such as example.com/*-"));
+        return Err(format!(
+            "{text:?} can match no key; give one pattern at a time, such as example.com/*-"
+        ));
     }
     KeyPattern::new(text)
 }
 
 impl Assignment {
-    pub fn new(field: Field, key: &str, value: Option<&str>, syntax: Syntax) -> Result<Self, String> {
+    pub fn new(
+        field: Field,
+        key: &str,
+        value: Option<&str>,
+        syntax: Syntax,
+    ) -> Result<Self, String> {
         if value.is_none() && has_wildcard(key) && !Expression::is_template(key) {
-            return Ok(Self { field, operation: Operation::RemoveMatching(removal_pattern(key)?), line: None });
+            return Ok(Self {
+                field,
+                operation: Operation::RemoveMatching(removal_pattern(key)?),
+                line: None,
+            });
         }
-        let (key, value) = (syntax.read(key)?, value.map(|value| syntax.read(value)).transpose()?);
-        let literal_value = value.as_ref().and_then(Expression::as_literal).unwrap_or_default();
-        let checked =
-            key.as_literal().map_or(Ok(()), |key| validation::check_unfilled_entry(field, key, literal_value));
+        let (key, value) = (
+            syntax.read(key)?,
+            value.map(|value| syntax.read(value)).transpose()?,
+        );
+        let literal_value = value
+            .as_ref()
+            .and_then(Expression::as_literal)
+            .unwrap_or_default();
+        let checked = key.as_literal().map_or(Ok(()), |key| {
+            validation::check_unfilled_entry(field, key, literal_value)
+        });
         match checked {
-            Err(cause) if Expression::is_template(&cause) => Err(format!("{cause}; a template needs --expand")),
-            _ => checked.map(|()| Self { field, operation: Operation::Put { key, value }, line: None }),
+            Err(cause) if Expression::is_template(&cause) => {
+                Err(format!("{cause}; a template needs --expand"))
+            }
+            _ => checked.map(|()| Self {
+                field,
+                operation: Operation::Put { key, value },
+                line: None,
+            }),
         }
     }
 
@@ -86,7 +114,11 @@ impl Assignment {
 
     /// The key of its option in a config.
     pub fn option(&self) -> &'static str {
-        if self.field == Field::Labels { "label" } else { "annotate" }
+        if self.field == Field::Labels {
+            "label"
+        } else {
+            "annotate"
+        }
     }
 
     fn expressions(&self) -> impl Iterator<Item = &Expression> {
@@ -98,25 +130,35 @@ impl Assignment {
     }
 
     pub fn has_template(&self) -> bool {
-        self.expressions().any(|expression| expression.as_literal().is_none())
+        self.expressions()
+            .any(|expression| expression.as_literal().is_none())
     }
 
     pub fn uses(&self) -> Uses {
-        self.expressions().map(Expression::uses).fold(Uses::default(), Uses::or)
+        self.expressions()
+            .map(Expression::uses)
+            .fold(Uses::default(), Uses::or)
     }
 
     pub fn check_vars(&self, vars: &Vars) -> Result<(), String> {
-        self.expressions().try_for_each(|expression| expression.check_vars(vars))
+        self.expressions()
+            .try_for_each(|expression| expression.check_vars(vars))
     }
 }
 
 /// The assignments of a config's map, where `null` removes, each with its place.
-pub fn read_assignments(entry: Entry<'_>, field: Field, syntax: Syntax) -> Result<Vec<(Assignment, Mark)>, Problem> {
+pub fn read_assignments(
+    entry: Entry<'_>,
+    field: Field,
+    syntax: Syntax,
+) -> Result<Vec<(Assignment, Mark)>, Problem> {
     let mut assignments = Vec::new();
     for (name, value) in entry.value.entries() {
-        let text = value.utf8_text(name).map_err(|problem| match value.is_map() && syntax == Syntax::Templates {
-            true => problem.help("quote a value that starts with `{{`"),
-            false => problem,
+        let text = value.utf8_text(name).map_err(|problem| {
+            match value.is_map() && syntax == Syntax::Templates {
+                true => problem.help("quote a value that starts with `{{`"),
+                false => problem,
+            }
         })?;
         let assignment = match value.is_null() {
             true => Assignment::new(field, name.strip_suffix('-').unwrap_or(name), None, syntax),

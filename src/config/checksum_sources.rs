@@ -39,7 +39,9 @@ pub struct ChecksumSources {
 
 impl ChecksumSources {
     pub fn excludes(&self, store: Store, name: &str) -> bool {
-        self.excluded.iter().any(|pattern| pattern.matches(store, name))
+        self.excluded
+            .iter()
+            .any(|pattern| pattern.matches(store, name))
     }
 }
 
@@ -49,15 +51,32 @@ impl FromStr for ChecksumSources {
     fn from_str(text: &str) -> Result<Self, String> {
         let mut sources = Self::default();
         for word in split_patterns(text) {
-            let (kind, name) = word.strip_prefix('!').unwrap_or(word).split_once('/').unwrap_or_default();
+            let (kind, name) = word
+                .strip_prefix('!')
+                .unwrap_or(word)
+                .split_once('/')
+                .unwrap_or_default();
             let store = match kind.to_ascii_lowercase().as_str() {
                 "configmap" | "configmaps" | "cm" if !name.is_empty() => Store::ConfigMap,
                 "secret" | "secrets" if !name.is_empty() => Store::Secret,
-                _ => return Err(format!("bad pattern {word:?}: write configmap/NAME or secret/NAME")),
+                _ => {
+                    return Err(format!(
+                        "bad pattern {word:?}: write configmap/NAME or secret/NAME"
+                    ));
+                }
             };
-            let name = Pattern::new(name).map_err(|error| format!("bad pattern {word:?}: {}", error.msg))?;
-            let list = if word.starts_with('!') { &mut sources.excluded } else { &mut sources.added };
-            list.push(SourcePattern { text: word.to_owned(), store, name });
+            let name = Pattern::new(name)
+                .map_err(|error| format!("bad pattern {word:?}: {}", error.msg))?;
+            let list = if word.starts_with('!') {
+                &mut sources.excluded
+            } else {
+                &mut sources.added
+            };
+            list.push(SourcePattern {
+                text: word.to_owned(),
+                store,
+                name,
+            });
         }
         Ok(sources)
     }

@@ -9,13 +9,14 @@ pub fn check_keys(map: Node<'_>, name: &str, known: &[&str]) -> Result<(), Probl
         return Err(map.mistyped(name, "a map"));
     }
     if let Some((key, mark)) = map.repeated_key() {
-        return Err(
-            Problem::at(mark, format!("{key} occurs twice in {name}")).help("give the key once, with a list of values")
-        );
+        return Err(Problem::at(mark, format!("{key} occurs twice in {name}"))
+            .help("give the key once, with a list of values"));
     }
     match map.entries().keys().find(|key| !known.contains(key)) {
-        Some(key) => Err(Problem::at(map.key_mark(key), format!("unknown key {key:?} in {name}"))
-            .help(suggest::did_you_mean_or_list(key, known.iter().copied()))),
+        Some(key) => Err(
+            Problem::at(map.key_mark(key), format!("unknown key {key:?} in {name}"))
+                .help(suggest::did_you_mean_or_list(key, known.iter().copied())),
+        ),
         None => Ok(()),
     }
 }
@@ -29,7 +30,10 @@ pub struct Entry<'d> {
 
 impl<'d> Entry<'d> {
     pub fn all(map: Node<'d>) -> impl Iterator<Item = Self> {
-        map.entries().into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| Self { key, value })
+        map.entries()
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| Self { key, value })
     }
 
     pub fn of(map: Node<'d>, key: &'d str) -> Option<Self> {
@@ -45,22 +49,38 @@ impl<'d> Entry<'d> {
     }
 
     pub fn items(self) -> Result<impl Iterator<Item = Node<'d>>, Problem> {
-        if self.value.is_list() { Ok(self.value.items()) } else { Err(self.value.mistyped(self.key, "a list")) }
+        if self.value.is_list() {
+            Ok(self.value.items())
+        } else {
+            Err(self.value.mistyped(self.key, "a list"))
+        }
     }
 
     /// The values of a flag that repeats: a list, or text with one on each line.
-    pub fn each<T>(self, mut parse: impl FnMut(&str, Node<'d>) -> Result<T, String>) -> Result<Vec<T>, Problem> {
+    pub fn each<T>(
+        self,
+        mut parse: impl FnMut(&str, Node<'d>) -> Result<T, String>,
+    ) -> Result<Vec<T>, Problem> {
         let Self { key, value } = self;
         let text_of = |node: Node<'d>| {
             if node.is_map() {
-                return Err(node.mistyped(key, "text").help("write it as the flag takes it, such as `key=value`"));
+                return Err(node
+                    .mistyped(key, "text")
+                    .help("write it as the flag takes it, such as `key=value`"));
             }
             KeyPatterns::check_untagged(key, node).and_then(|()| node.utf8_text(key))
         };
         if value.is_list() {
-            return value.items().map(|item| parse(text_of(item)?, item).map_err(self.invalid(item))).collect();
+            return value
+                .items()
+                .map(|item| parse(text_of(item)?, item).map_err(self.invalid(item)))
+                .collect();
         }
-        let lines = text_of(value)?.lines().filter(|line| !line.trim().is_empty());
-        lines.map(|line| parse(line, value).map_err(self.invalid(value))).collect()
+        let lines = text_of(value)?
+            .lines()
+            .filter(|line| !line.trim().is_empty());
+        lines
+            .map(|line| parse(line, value).map_err(self.invalid(value)))
+            .collect()
     }
 }

@@ -29,7 +29,9 @@ pub struct PodValue {
 }
 
 fn field_named(segment: &str) -> Option<Field> {
-    Field::BOTH.into_iter().find(|&field| PodValue::map_name(field) == segment)
+    Field::BOTH
+        .into_iter()
+        .find(|&field| PodValue::map_name(field) == segment)
 }
 
 /// In these annotations, `{{` starts a template for Vault's agent.
@@ -53,15 +55,25 @@ impl PodValue {
 
     /// Whether a chart prints it as `rendered` though it is spelled otherwise, as `1.1` for `1.10`.
     pub fn is_respelled_as(&self, rendered: &str) -> bool {
-        self.typed.as_ref().is_some_and(|typed| match typed.as_f64() {
-            Some(number) => rendered.parse() == Ok(number),
-            None => rendered.parse().ok() == typed.as_bool(),
-        })
+        self.typed
+            .as_ref()
+            .is_some_and(|typed| match typed.as_f64() {
+                Some(number) => rendered.parse() == Ok(number),
+                None => rendered.parse().ok() == typed.as_bool(),
+            })
     }
 
-    fn new(path: &[String], field: Field, key: &str, value: Option<&str>, mark: Option<Mark>) -> Result<Self, String> {
+    fn new(
+        path: &[String],
+        field: Field,
+        key: &str,
+        value: Option<&str>,
+        mark: Option<Mark>,
+    ) -> Result<Self, String> {
         let setting = match value {
-            _ if key.contains("{{") || value.is_some_and(|value| value.contains("{{") && !is_vaults(field, key)) => {
+            _ if key.contains("{{")
+                || value.is_some_and(|value| value.contains("{{") && !is_vaults(field, key)) =>
+            {
                 Setting::Templated
             }
             _ => {
@@ -69,7 +81,14 @@ impl PodValue {
                 value.map_or(Setting::Remove, |value| Setting::Text(value.to_owned()))
             }
         };
-        Ok(Self { path: path.to_vec(), field, key: key.to_owned(), setting, typed: None, mark })
+        Ok(Self {
+            path: path.to_vec(),
+            field,
+            key: key.to_owned(),
+            setting,
+            typed: None,
+            mark,
+        })
     }
 }
 
@@ -100,7 +119,13 @@ fn split_unescaped(text: &str, separator: char, limit: usize) -> impl Iterator<I
 fn unescape(text: &str) -> String {
     let mut characters = text.chars();
     std::iter::from_fn(|| {
-        characters.next().and_then(|first| if first == '\\' { characters.next() } else { Some(first) })
+        characters.next().and_then(|first| {
+            if first == '\\' {
+                characters.next()
+            } else {
+                Some(first)
+            }
+        })
     })
     .collect()
 }
@@ -119,23 +144,42 @@ impl FromStr for SetValues {
 
 fn set_value(pair: &str) -> Result<SetItem, String> {
     let [name, value] = split_unescaped(pair, '=', 2).collect::<Vec<_>>()[..] else {
-        return Err(format!("{pair:?} has no value; write a comma within a value as `\\,`"));
+        return Err(format!(
+            "{pair:?} has no value; write a comma within a value as `\\,`"
+        ));
     };
-    let segments: Vec<_> = split_unescaped(name, '.', usize::MAX).map(unescape).collect();
-    let Some((at, field)) = segments.iter().enumerate().find_map(|(at, segment)| Some((at, field_named(segment)?)))
+    let segments: Vec<_> = split_unescaped(name, '.', usize::MAX)
+        .map(unescape)
+        .collect();
+    let Some((at, field)) = segments
+        .iter()
+        .enumerate()
+        .find_map(|(at, segment)| Some((at, field_named(segment)?)))
     else {
-        return Err(format!("{name} is not under podAnnotations or podLabels; give other values to Helm"));
+        return Err(format!(
+            "{name} is not under podAnnotations or podLabels; give other values to Helm"
+        ));
     };
     let key = match &segments[at + 1..] {
         [key] => key,
         [] if value.eq_ignore_ascii_case("null") => {
-            return Ok(SetItem::NullMap { path: segments[..at].to_vec(), field });
+            return Ok(SetItem::NullMap {
+                path: segments[..at].to_vec(),
+                field,
+            });
         }
         [] => return Err(format!("{name} names no key; write {name}.KEY=VALUE")),
-        parts => return Err(format!("the dots in a key need a backslash each: {}", parts.join("\\."))),
+        parts => {
+            return Err(format!(
+                "the dots in a key need a backslash each: {}",
+                parts.join("\\.")
+            ));
+        }
     };
     if value.starts_with('{') && !value.starts_with("{{") {
-        return Err(format!("to Helm, the value of {name} is a list; write a leading brace as `\\{{`"));
+        return Err(format!(
+            "to Helm, the value of {name} is a list; write a leading brace as `\\{{`"
+        ));
     }
     let value = unescape(value);
     let value = (!value.eq_ignore_ascii_case("null")).then_some(&*value);
@@ -155,13 +199,21 @@ pub struct ValuesFile {
 impl ValuesFile {
     /// Whether Helm drops an earlier file's value, since this one replaces it or sets a map above it to null.
     pub fn cancels(&self, earlier: &PodValue) -> bool {
-        let path = [&earlier.path[..], &[PodValue::map_name(earlier.field).to_owned()]].concat();
-        self.replaced.contains(&(earlier.path.clone(), earlier.field, earlier.key.clone()))
+        let path = [
+            &earlier.path[..],
+            &[PodValue::map_name(earlier.field).to_owned()],
+        ]
+        .concat();
+        self.replaced
+            .contains(&(earlier.path.clone(), earlier.field, earlier.key.clone()))
             || (1..=path.len()).any(|length| self.nulls.contains(&path[..length]))
     }
 }
 
-pub fn read_values(source: &Source, messages: &mut Vec<Diagnostic>) -> Result<ValuesFile, Diagnostic> {
+pub fn read_values(
+    source: &Source,
+    messages: &mut Vec<Diagnostic>,
+) -> Result<ValuesFile, Diagnostic> {
     let mut reader = Reader::default();
     for chunk in yaml::split(&source.bytes) {
         let read = chunk.parse().and_then(|document| match document.root() {
@@ -170,7 +222,12 @@ pub fn read_values(source: &Source, messages: &mut Vec<Diagnostic>) -> Result<Va
         });
         read.map_err(|problem| source.diagnose(problem))?;
     }
-    messages.extend(reader.warnings.into_iter().map(|problem| source.locate(Topic::NotAMap.warning(problem))));
+    messages.extend(
+        reader
+            .warnings
+            .into_iter()
+            .map(|problem| source.locate(Topic::NotAMap.warning(problem))),
+    );
     Ok(reader.file)
 }
 
@@ -185,14 +242,22 @@ impl Reader {
     fn search(&mut self, node: Node<'_>) -> Result<(), Problem> {
         for (key, value) in node.entries() {
             match field_named(key) {
-                _ if value.is_null() => drop(self.file.nulls.insert([&self.path[..], &[key.to_owned()]].concat())),
+                _ if value.is_null() => drop(
+                    self.file
+                        .nulls
+                        .insert([&self.path[..], &[key.to_owned()]].concat()),
+                ),
                 Some(field) => self.read_map(key, field, value)?,
                 None => self.search_within(key.to_owned(), value)?,
             }
         }
         // An item has no key, so its `name` stands for it.
         node.items().enumerate().try_for_each(|(index, item)| {
-            self.search_within(item.find_text(&["name"]).map_or_else(|| format!("[{index}]"), str::to_owned), item)
+            self.search_within(
+                item.find_text(&["name"])
+                    .map_or_else(|| format!("[{index}]"), str::to_owned),
+                item,
+            )
         })
     }
 
@@ -205,15 +270,29 @@ impl Reader {
 
     fn read_map(&mut self, name: &str, field: Field, map: Node<'_>) -> Result<(), Problem> {
         if map.items().next().is_some() || map.text().is_some_and(|text| !text.trim().is_empty()) {
-            let message = format!("{name} is {}, not a map, so it is left to the chart", map.describe());
+            let message = format!(
+                "{name} is {}, not a map, so it is left to the chart",
+                map.describe()
+            );
             self.warnings.push(Problem::at(map.mark(), message));
         }
         for (key, value) in map.entries() {
             let text = value.utf8_text(key)?;
-            let typed = value.to_json().ok().filter(|typed| typed.is_number() || typed.is_boolean());
-            let value = PodValue::new(&self.path, field, key, (!value.is_null()).then_some(text), Some(value.mark()))
-                .map_err(|cause| Problem::at(value.mark(), cause))?;
-            self.file.replaced.insert((self.path.clone(), field, key.to_owned()));
+            let typed = value
+                .to_json()
+                .ok()
+                .filter(|typed| typed.is_number() || typed.is_boolean());
+            let value = PodValue::new(
+                &self.path,
+                field,
+                key,
+                (!value.is_null()).then_some(text),
+                Some(value.mark()),
+            )
+            .map_err(|cause| Problem::at(value.mark(), cause))?;
+            self.file
+                .replaced
+                .insert((self.path.clone(), field, key.to_owned()));
             self.file.values.push(PodValue { typed, ..value });
         }
         Ok(())
@@ -226,16 +305,36 @@ mod tests {
 
     #[test]
     fn set_follows_helms_escapes() {
-        let SetValues(values) = r"a.b.podAnnotations.x\.io/y=1\,2=3\\,podLabels.z=NULL,".parse().unwrap();
+        let SetValues(values) = r"a.b.podAnnotations.x\.io/y=1\,2=3\\,podLabels.z=NULL,"
+            .parse()
+            .unwrap();
         let found: Vec<_> = values
             .iter()
-            .filter_map(|item| if let SetItem::Value(value) = item { Some(value) } else { None })
-            .map(|value| (value.path.join("."), value.field, value.key.as_str(), value.setting.clone()))
+            .filter_map(|item| {
+                if let SetItem::Value(value) = item {
+                    Some(value)
+                } else {
+                    None
+                }
+            })
+            .map(|value| {
+                (
+                    value.path.join("."),
+                    value.field,
+                    value.key.as_str(),
+                    value.setting.clone(),
+                )
+            })
             .collect();
         assert_eq!(
             found,
             [
-                ("a.b".into(), Field::Annotations, "x.io/y", Setting::Text(r"1,2=3\".into())),
+                (
+                    "a.b".into(),
+                    Field::Annotations,
+                    "x.io/y",
+                    Setting::Text(r"1,2=3\".into())
+                ),
                 (String::new(), Field::Labels, "z", Setting::Remove)
             ]
         );
@@ -250,7 +349,10 @@ mod tests {
             ("podAnnotations.a={b}", "a list"),
             ("podLabels.a=b c", "b c"),
         ] {
-            assert!(text.parse::<SetValues>().unwrap_err().contains(hint), "{text}");
+            assert!(
+                text.parse::<SetValues>().unwrap_err().contains(hint),
+                "{text}"
+            );
         }
     }
 }

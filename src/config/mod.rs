@@ -19,7 +19,9 @@ pub use helm_values::{PodValue, SetItem, Setting, read_values};
 #[cfg(test)]
 pub use options::Scope;
 pub use options::{Builder, Definition, Flag, Input, OPTIONS, Reach, Takes, needs};
-pub use patterns::{KeyPattern, KeyPatterns, has_wildcard, parse_boolean, parse_exclusion, split_patterns};
+pub use patterns::{
+    KeyPattern, KeyPatterns, has_wildcard, parse_boolean, parse_exclusion, split_patterns,
+};
 pub use rule::{ChecksumMode, OnConflict, Rule, RuleSource, Target};
 pub use selection::WorkloadPattern;
 pub use settings::Config;

@@ -97,7 +97,13 @@ pub struct Builder<'b> {
 
 impl<'b> Builder<'b> {
     pub fn for_flags(config: &'b mut Config) -> Self {
-        Self { config, rule: Rule::default(), folder: Path::new(""), line: None, line_of: &|_| 0 }
+        Self {
+            config,
+            rule: Rule::default(),
+            folder: Path::new(""),
+            line: None,
+            line_of: &|_| 0,
+        }
     }
 
     fn path(&self, text: &str) -> Result<PathBuf, String> {
@@ -110,20 +116,31 @@ impl<'b> Builder<'b> {
 
     fn assign(&mut self, field: Field, text: &str) -> Result<(), String> {
         let assignment = Assignment::parse(field, text, Syntax::of(self.rule.expand))?;
-        self.rule.assignments.push(Assignment { line: self.line, ..assignment });
+        self.rule.assignments.push(Assignment {
+            line: self.line,
+            ..assignment
+        });
         Ok(())
     }
 
     fn assign_map(&mut self, field: Field, entry: Entry<'_>) -> Result<(), Problem> {
         let read = read_assignments(entry, field, Syntax::of(self.rule.expand))?.into_iter();
-        self.rule.assignments.extend(read.map(|(one, mark)| Assignment { line: Some((self.line_of)(mark)), ..one }));
+        self.rule
+            .assignments
+            .extend(read.map(|(one, mark)| Assignment {
+                line: Some((self.line_of)(mark)),
+                ..one
+            }));
         Ok(())
     }
 
     fn assume_namespace(&mut self, name: &str) -> Result<(), String> {
-        if !name.is_empty() && self.config.namespace.get_or_insert_with(|| name.to_owned()) != name {
+        if !name.is_empty() && self.config.namespace.get_or_insert_with(|| name.to_owned()) != name
+        {
             let cause = "two rules assume different namespaces, and a run has one";
-            return Err(format!("{cause}; to select by namespace, write `only: [NAMESPACE/*/*]`"));
+            return Err(format!(
+                "{cause}; to select by namespace, write `only: [NAMESPACE/*/*]`"
+            ));
         }
         Ok(())
     }
@@ -150,7 +167,8 @@ fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
 }
 
 fn checksum_mode(text: &str) -> Result<Option<ChecksumMode>, String> {
-    ChecksumMode::parse_switch(text).ok_or_else(|| format!("{text:?} is not one of true, false, precise"))
+    ChecksumMode::parse_switch(text)
+        .ok_or_else(|| format!("{text:?} is not one of true, false, precise"))
 }
 
 fn on_pods(is_used: bool, input: Input) -> Option<(Input, Reach)> {
@@ -158,12 +176,22 @@ fn on_pods(is_used: bool, input: Input) -> Option<(Input, Reach)> {
 }
 
 fn assigns(rule: &Rule, field: Field) -> Option<(Input, Reach)> {
-    let reach = if rule.target == Target::Pods { Reach::SelectedPods } else { Reach::SelectedWorkloads };
-    rule.assignments.iter().any(|one| one.field == field).then_some((Input::Resource, reach))
+    let reach = if rule.target == Target::Pods {
+        Reach::SelectedPods
+    } else {
+        Reach::SelectedWorkloads
+    };
+    rule.assignments
+        .iter()
+        .any(|one| one.field == field)
+        .then_some((Input::Resource, reach))
 }
 
 fn requires(rule: &Rule, field: Field) -> Option<(Input, Reach)> {
-    on_pods(rule.requirements.iter().any(|one| one.field == field), Input::Resource)
+    on_pods(
+        rule.requirements.iter().any(|one| one.field == field),
+        Input::Resource,
+    )
 }
 
 const COPY: &str = "Copy and move";
@@ -181,7 +209,17 @@ const fn row(
     help: &'static str,
     set: fn(&mut Builder<'_>, &str) -> Result<(), String>,
 ) -> Definition {
-    Definition { key, flag: Flag::Long, scope: Scope::Rule, takes, heading, help, set, set_map: None, needs: |_| None }
+    Definition {
+        key,
+        flag: Flag::Long,
+        scope: Scope::Rule,
+        takes,
+        heading,
+        help,
+        set,
+        set_map: None,
+        needs: |_| None,
+    }
 }
 
 impl Definition {
@@ -198,12 +236,17 @@ impl Definition {
     }
 
     const fn or_map(self, set_map: SetMap) -> Self {
-        Self { set_map: Some(set_map), ..self }
+        Self {
+            set_map: Some(set_map),
+            ..self
+        }
     }
 
     /// The keys that a config has at `scope`.
     pub fn at(scope: Scope) -> impl Iterator<Item = &'static Self> + Clone {
-        OPTIONS.iter().filter(move |option| option.scope == scope || option.scope == Scope::Both)
+        OPTIONS
+            .iter()
+            .filter(move |option| option.scope == scope || option.scope == Scope::Both)
     }
 }
 
@@ -302,7 +345,9 @@ pub const OPTIONS: &[Definition] = &[
 
 /// The key of each option that `rule` uses, with what it reads and what it concerns.
 pub fn needs(rule: &Rule) -> impl Iterator<Item = (&'static str, Input, Reach)> {
-    OPTIONS.iter().filter_map(|option| (option.needs)(rule).map(|(input, reach)| (option.key, input, reach)))
+    OPTIONS
+        .iter()
+        .filter_map(|option| (option.needs)(rule).map(|(input, reach)| (option.key, input, reach)))
 }
 
 impl Config {
@@ -325,6 +370,12 @@ impl Config {
     /// Where an option that holds for the whole run, such as `live`, was given.
     pub fn origin_of(&self, key: &'static str) -> Option<Origin<'_>> {
         let is_used = OPTIONS.iter().find(|option| option.key == key)?.needs;
-        Some(self.rules.iter().rfind(|rule| is_used(rule).is_some())?.source.origin(key, None))
+        Some(
+            self.rules
+                .iter()
+                .rfind(|rule| is_used(rule).is_some())?
+                .source
+                .origin(key, None),
+        )
     }
 }

@@ -25,7 +25,8 @@ pub fn literal(pattern: &Pattern) -> Option<&str> {
 }
 
 pub fn split_patterns(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty())
+    text.split(|c: char| c == ',' || c.is_whitespace())
+        .filter(|word| !word.is_empty())
 }
 
 /// Reads a glob of files to leave out. `./charts/` means what `charts` does.
@@ -39,7 +40,8 @@ pub fn glob(text: &str) -> Result<Pattern, String> {
     // The glob crate would want `**` to stand alone.
     let mut single_stars: Vec<char> = text.chars().collect();
     single_stars.dedup_by(|a, b| *a == '*' && *b == '*');
-    Pattern::new(&String::from_iter(single_stars)).map_err(|error| format!("bad pattern {text:?}: {}", error.msg))
+    Pattern::new(&String::from_iter(single_stars))
+        .map_err(|error| format!("bad pattern {text:?}: {}", error.msg))
 }
 
 #[derive(Clone, Debug)]
@@ -54,11 +56,16 @@ impl KeyPattern {
         if text.is_empty() {
             return Err("bad pattern \"!\": nothing follows the `!`".to_owned());
         }
-        Ok(Self { text: text.to_owned(), glob: has_wildcard(text).then(|| glob(text)).transpose()? })
+        Ok(Self {
+            text: text.to_owned(),
+            glob: has_wildcard(text).then(|| glob(text)).transpose()?,
+        })
     }
 
     pub fn matches(&self, key: &str) -> bool {
-        self.glob.as_ref().map_or_else(|| self.text == key, |glob| glob.matches(key))
+        self.glob
+            .as_ref()
+            .map_or_else(|| self.text == key, |glob| glob.matches(key))
     }
 
     fn spares(&self, key: &str) -> bool {
@@ -88,9 +95,11 @@ impl KeyPatterns {
     /// Unquoted, `!secret` is a YAML tag, and the exclusion would be lost without a word.
     pub fn check_untagged(key: &str, value: Node<'_>) -> Result<(), Problem> {
         if value.has_foreign_tag() {
-            return Err(
-                Problem::at(value.mark(), format!("{key}: YAML reads a leading `!` as a tag")).help("quote the value")
-            );
+            return Err(Problem::at(
+                value.mark(),
+                format!("{key}: YAML reads a leading `!` as a tag"),
+            )
+            .help("quote the value"));
         }
         Ok(())
     }
@@ -136,7 +145,9 @@ mod tests {
 
     #[test]
     fn a_star_crosses_slashes_and_exclusions_win_in_any_order() {
-        assert!(picks("ex*", "example.com/a") && picks("**a", "example.com/a") && picks("Yes", "a"));
+        assert!(
+            picks("ex*", "example.com/a") && picks("**a", "example.com/a") && picks("Yes", "a")
+        );
         assert!(picks("a,\n b  c", "b"));
         assert!(!picks("!x/*, *", "x/a") && !picks("OFF", "OFF"));
     }

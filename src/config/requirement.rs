@@ -14,15 +14,23 @@ pub struct Requirement {
 
 impl Requirement {
     pub fn parse(field: Field, text: &str) -> Result<Self, String> {
-        let (key, value) = text.split_once('=').map_or((text, None), |(key, value)| (key, Some(value)));
+        let (key, value) = text
+            .split_once('=')
+            .map_or((text, None), |(key, value)| (key, Some(value)));
         validation::check_key(field, key)?;
         if value == Some("") {
-            return Err(format!("nothing follows the `=`, and an empty value does not count; write just {key}"));
+            return Err(format!(
+                "nothing follows the `=`, and an empty value does not count; write just {key}"
+            ));
         }
         if field == Field::Labels && value.is_some_and(|value| value.contains([',', '=', ' '])) {
             return Err("no label value can match that; give one KEY=GLOB at a time".to_owned());
         }
-        Ok(Self { field, key: key.to_owned(), value: value.map(glob).transpose()? })
+        Ok(Self {
+            field,
+            key: key.to_owned(),
+            value: value.map(glob).transpose()?,
+        })
     }
 
     /// What is wrong with a pod that has `value` for the key.
@@ -31,9 +39,10 @@ impl Requirement {
         match (value, &self.value) {
             (None, _) => Some(format!("the pods lack the required {noun} {key}")),
             (Some(""), _) => Some(format!("the required pod {noun} {key} is empty")),
-            (Some(value), Some(wanted)) if !wanted.matches(value) => {
-                Some(format!("the pod {noun} {key} is {value:?}, and must match {:?}", wanted.as_str()))
-            }
+            (Some(value), Some(wanted)) if !wanted.matches(value) => Some(format!(
+                "the pod {noun} {key} is {value:?}, and must match {:?}",
+                wanted.as_str()
+            )),
             _ => None,
         }
     }

@@ -30,7 +30,9 @@ pub enum ChecksumMode {
 impl ChecksumMode {
     /// Reads the value of a marker or of a config's key. The inner `None` is `false`.
     pub fn parse_switch(text: &str) -> Option<Option<Self>> {
-        parse_boolean(text).map(|on| on.then_some(Self::Plain)).or(Self::from_str(text.trim(), true).ok().map(Some))
+        parse_boolean(text)
+            .map(|on| on.then_some(Self::Plain))
+            .or(Self::from_str(text.trim(), true).ok().map(Some))
     }
 }
 
@@ -49,7 +51,11 @@ pub enum RuleSource {
     #[default]
     Flags,
     /// The rules of a config count from 1. `lines` says where each of the rule's keys is.
-    Config { file: Arc<str>, number: usize, lines: Vec<(&'static str, usize)> },
+    Config {
+        file: Arc<str>,
+        number: usize,
+        lines: Vec<(&'static str, usize)>,
+    },
 }
 
 impl RuleSource {
@@ -65,7 +71,9 @@ impl RuleSource {
     pub fn problem(&self, message: String) -> Problem {
         match self {
             Self::Flags => Problem::new(message),
-            Self::Config { file, number, .. } => Problem::new(format!("rule {number} of {file}: {message}")),
+            Self::Config { file, number, .. } => {
+                Problem::new(format!("rule {number} of {file}: {message}"))
+            }
         }
     }
 
@@ -74,7 +82,12 @@ impl RuleSource {
         match self {
             Self::Flags => Origin::Flag(key),
             Self::Config { file, lines, .. } => {
-                let of_key = || lines.iter().find(|(known, _)| *known == key).map(|(_, line)| *line);
+                let of_key = || {
+                    lines
+                        .iter()
+                        .find(|(known, _)| *known == key)
+                        .map(|(_, line)| *line)
+                };
                 Origin::Line(file, line.or_else(of_key).unwrap_or(1))
             }
         }
@@ -108,12 +121,31 @@ pub struct Rule {
 impl Rule {
     /// Its selection, as the user spelled it.
     pub fn describe_selection(&self) -> String {
-        let (Selection { only, except, selector, when }, origin) = (&self.selection, &self.source);
-        let only = only.iter().map(|pattern| format!("{} {}", origin.option("only"), pattern.text));
-        let except = except.iter().map(|pattern| format!("{} {}", origin.option("except"), pattern.text));
-        let selectors =
-            selector.iter().map(|selector| format!("{} '{}'", origin.option("selector"), selector.as_str()));
-        let when = when.iter().map(|when| format!("{} {:?}", origin.option("when"), when.source));
-        only.chain(except).chain(selectors).chain(when).collect::<Vec<_>>().join(" ")
+        let (
+            Selection {
+                only,
+                except,
+                selector,
+                when,
+            },
+            origin,
+        ) = (&self.selection, &self.source);
+        let only = only
+            .iter()
+            .map(|pattern| format!("{} {}", origin.option("only"), pattern.text));
+        let except = except
+            .iter()
+            .map(|pattern| format!("{} {}", origin.option("except"), pattern.text));
+        let selectors = selector
+            .iter()
+            .map(|selector| format!("{} '{}'", origin.option("selector"), selector.as_str()));
+        let when = when
+            .iter()
+            .map(|when| format!("{} {:?}", origin.option("when"), when.source));
+        only.chain(except)
+            .chain(selectors)
+            .chain(when)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }

@@ -18,7 +18,10 @@ pub struct Selection {
 
 impl Selection {
     pub fn is_everything(&self) -> bool {
-        self.only.is_empty() && self.except.is_empty() && self.selector.is_empty() && self.when.is_none()
+        self.only.is_empty()
+            && self.except.is_empty()
+            && self.selector.is_empty()
+            && self.when.is_none()
     }
 }
 
@@ -44,15 +47,25 @@ pub struct WorkloadPattern {
 
 /// Whether `word` is the lower-case `kind` in the singular, in the plural, or as a short name.
 fn names_kind(word: &str, kind: &str) -> bool {
-    let is_in_ies = || kind.strip_suffix('y').is_some_and(|stem| word.strip_suffix("ies") == Some(stem));
-    matches!(word.strip_prefix(kind), Some("" | "s" | "es")) || is_in_ies() || SHORT_NAMES.contains(&(word, kind))
+    let is_in_ies = || {
+        kind.strip_suffix('y')
+            .is_some_and(|stem| word.strip_suffix("ies") == Some(stem))
+    };
+    matches!(word.strip_prefix(kind), Some("" | "s" | "es"))
+        || is_in_ies()
+        || SHORT_NAMES.contains(&(word, kind))
 }
 
 /// kubectl takes `GROUP` or `VERSION.GROUP`.
 fn names_group(words: &str, group: &str) -> bool {
-    let is_version =
-        |word: &str| word.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    words == group || words.split_once('.').is_some_and(|(version, rest)| is_version(version) && rest == group)
+    let is_version = |word: &str| {
+        word.strip_prefix('v')
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    words == group
+        || words
+            .split_once('.')
+            .is_some_and(|(version, rest)| is_version(version) && rest == group)
 }
 
 impl WorkloadPattern {
@@ -80,7 +93,9 @@ impl WorkloadPattern {
         in_doubt: bool,
     ) -> bool {
         let fits = |pattern: &Pattern, text: Option<&str>| {
-            text.map_or(in_doubt || pattern.as_str() == "*", |text| pattern.matches(text))
+            text.map_or(in_doubt || pattern.as_str() == "*", |text| {
+                pattern.matches(text)
+            })
         };
         names.iter().any(|name| fits(&self.name, *name))
             && fits(&self.namespace, namespace)
@@ -98,14 +113,22 @@ impl FromStr for WorkloadPattern {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let parts: Vec<_> = text.split('/').collect();
-        let is_whole = parts.iter().all(|part| !part.is_empty() && !part.contains(' '));
+        let is_whole = parts
+            .iter()
+            .all(|part| !part.is_empty() && !part.contains(' '));
         let (namespace, kind, name) = match parts[..] {
             [kind] if is_whole => ("*", kind, "*"),
             [kind, name] if is_whole => ("*", kind, name),
             [namespace, kind, name] if is_whole => (namespace, kind, name),
-            _ => return Err(format!("{text:?} is not KIND, KIND/NAME or NAMESPACE/KIND/NAME")),
+            _ => {
+                return Err(format!(
+                    "{text:?} is not KIND, KIND/NAME or NAMESPACE/KIND/NAME"
+                ));
+            }
         };
-        let glob = |part: &str| Pattern::new(part).map_err(|error| format!("bad pattern {text:?}: {}", error.msg));
+        let glob = |part: &str| {
+            Pattern::new(part).map_err(|error| format!("bad pattern {text:?}: {}", error.msg))
+        };
         Ok(Self {
             text: text.to_owned(),
             namespace: glob(namespace)?,
@@ -123,8 +146,18 @@ mod tests {
     fn a_kind_is_named_as_kubectl_names_it() {
         for (typed, group, kind, matches) in [
             ("prometheuses", "monitoring.coreos.com", "Prometheus", true),
-            ("Prometheuses.monitoring.coreos.com", "monitoring.coreos.com", "Prometheus", true),
-            ("elasticsearches", "elasticsearch.k8s.elastic.co", "Elasticsearch", true),
+            (
+                "Prometheuses.monitoring.coreos.com",
+                "monitoring.coreos.com",
+                "Prometheus",
+                true,
+            ),
+            (
+                "elasticsearches",
+                "elasticsearch.k8s.elastic.co",
+                "Elasticsearch",
+                true,
+            ),
             ("proxies.example.com", "example.com", "Proxy", true),
             ("deployments.v1.apps", "apps", "Deployment", true),
             ("deploy.apps", "apps", "Deployment", true),
@@ -133,7 +166,14 @@ mod tests {
             ("jobs.batch", "batch.volcano.sh", "Job", false),
             ("jobsets", "batch", "Job", false),
         ] {
-            assert_eq!(typed.parse::<WorkloadPattern>().unwrap().matches_kind(group, kind), matches, "{typed}");
+            assert_eq!(
+                typed
+                    .parse::<WorkloadPattern>()
+                    .unwrap()
+                    .matches_kind(group, kind),
+                matches,
+                "{typed}"
+            );
         }
     }
 }

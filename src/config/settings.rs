@@ -28,7 +28,17 @@ pub struct Config {
 impl Config {
     /// Adds a config that applies after this one.
     pub fn extend(&mut self, later: Self) {
-        let Self { kinds, rules, on_conflict, namespace, strict, allowed, exclude, skip, vars } = later;
+        let Self {
+            kinds,
+            rules,
+            on_conflict,
+            namespace,
+            strict,
+            allowed,
+            exclude,
+            skip,
+            vars,
+        } = later;
         self.kinds.custom.extend(kinds.custom);
         self.rules.extend(rules);
         self.on_conflict = on_conflict.or(self.on_conflict);
@@ -42,10 +52,15 @@ impl Config {
 
     /// Refuses a template that uses a variable which is missing or empty.
     pub fn check_vars(&self) -> Result<(), Diagnostic> {
-        for (rule, assignment) in self.rules.iter().flat_map(|rule| rule.assignments.iter().map(move |one| (rule, one)))
+        for (rule, assignment) in self
+            .rules
+            .iter()
+            .flat_map(|rule| rule.assignments.iter().map(move |one| (rule, one)))
         {
             let option = || rule.source.option(assignment.option());
-            assignment.check_vars(&self.vars).map_err(|cause| rule.source.problem(format!("{}: {cause}", option())))?;
+            assignment
+                .check_vars(&self.vars)
+                .map_err(|cause| rule.source.problem(format!("{}: {cause}", option())))?;
         }
         Ok(())
     }

@@ -46,11 +46,20 @@ pub(crate) struct Details {
 /// Escapes whatever could start a new line or steer a terminal. Every message passes through here,
 /// since a name from a manifest could otherwise forge a line in a CI log.
 pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_unsafe =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_unsafe(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 impl Diagnostic {
@@ -69,19 +78,32 @@ impl Diagnostic {
     }
 
     fn name_suffix(&self) -> String {
-        self.0.topic.map(|topic| format!(" [{}]", topic.name())).unwrap_or_default()
+        self.0
+            .topic
+            .map(|topic| format!(" [{}]", topic.name()))
+            .unwrap_or_default()
     }
 
     /// The cause, the fix and the name on one line, for a receiver that shows the place itself.
     pub(crate) fn summary(&self) -> String {
-        let help = self.0.help.iter().flat_map(|help| help.lines()).flat_map(|line| ["; ", line]).collect::<String>();
+        let help = self
+            .0
+            .help
+            .iter()
+            .flat_map(|help| help.lines())
+            .flat_map(|line| ["; ", line])
+            .collect::<String>();
         one_line(&format!("{}{help}{}", self.0.message, self.name_suffix())).into_owned()
     }
 }
 
 impl From<Problem> for Diagnostic {
     fn from(Problem { message, help, .. }: Problem) -> Self {
-        Self(Box::new(Details { message, help, ..Details::default() }))
+        Self(Box::new(Details {
+            message,
+            help,
+            ..Details::default()
+        }))
     }
 }
 
@@ -95,18 +117,37 @@ impl From<Notice> for Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { input, position, resource, message, help, excerpt, .. } = &*self.0;
+        let Details {
+            input,
+            position,
+            resource,
+            message,
+            help,
+            excerpt,
+            ..
+        } = &*self.0;
         let place = match (input, position) {
             (Some(input), Some(Position { line, column })) => format!("{input}:{line}:{column}: "),
             (Some(input), None) => format!("{input}: "),
             (None, _) => String::new(),
         };
-        let resource = resource.as_ref().map(|resource| format!("{resource}: ")).unwrap_or_default();
-        out.write_str(&one_line(&format!("{place}{resource}{message}{}", self.name_suffix())))?;
+        let resource = resource
+            .as_ref()
+            .map(|resource| format!("{resource}: "))
+            .unwrap_or_default();
+        out.write_str(&one_line(&format!(
+            "{place}{resource}{message}{}",
+            self.name_suffix()
+        )))?;
         if out.alternate() {
-            excerpt.iter().flat_map(|text| text.lines()).try_for_each(|line| write!(out, "\n  {}", one_line(line)))?;
+            excerpt
+                .iter()
+                .flat_map(|text| text.lines())
+                .try_for_each(|line| write!(out, "\n  {}", one_line(line)))?;
         }
-        help.iter().flat_map(|help| help.lines()).try_for_each(|help| write!(out, "\n  help: {}", one_line(help)))
+        help.iter()
+            .flat_map(|help| help.lines())
+            .try_for_each(|help| write!(out, "\n  help: {}", one_line(help)))
     }
 }
 
@@ -124,7 +165,12 @@ impl Error {
     pub(crate) fn of_many(mut faults: Vec<Diagnostic>) -> Self {
         if let more @ 1.. = faults.len().saturating_sub(MOST_FAULTS) {
             faults.truncate(MOST_FAULTS);
-            faults.push(Problem::new(format!("and {more} more; only the first {MOST_FAULTS} are shown")).into());
+            faults.push(
+                Problem::new(format!(
+                    "and {more} more; only the first {MOST_FAULTS} are shown"
+                ))
+                .into(),
+            );
         }
         Self(faults)
     }
@@ -143,7 +189,14 @@ impl From<Diagnostic> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
+        out.write_str(
+            &self
+                .0
+                .iter()
+                .map(Diagnostic::to_string)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }
 

@@ -98,17 +98,30 @@ pub struct Notice {
 
 impl Notice {
     pub fn about_key(self, key: &str) -> Self {
-        Self { key: Some(key.to_owned()), ..self }
+        Self {
+            key: Some(key.to_owned()),
+            ..self
+        }
     }
 }
 
 impl Topic {
     pub fn warning(self, problem: Problem) -> Notice {
-        Notice { topic: self, severity: Severity::Warning, problem, key: None }
+        Notice {
+            topic: self,
+            severity: Severity::Warning,
+            problem,
+            key: None,
+        }
     }
 
     pub fn note(self, problem: Problem) -> Notice {
-        Notice { topic: self, severity: Severity::Note, problem, key: None }
+        Notice {
+            topic: self,
+            severity: Severity::Note,
+            problem,
+            key: None,
+        }
     }
 }
 
@@ -116,10 +129,15 @@ impl FromStr for Topic {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Self::ALL.iter().copied().find(|topic| topic.name() == name).ok_or_else(|| {
-            let help = suggest::did_you_mean_or_list(name, Self::ALL.iter().map(|topic| topic.name()));
-            format!("no warning or note is named {name:?}; {help}")
-        })
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|topic| topic.name() == name)
+            .ok_or_else(|| {
+                let help =
+                    suggest::did_you_mean_or_list(name, Self::ALL.iter().map(|topic| topic.name()));
+                format!("no warning or note is named {name:?}; {help}")
+            })
     }
 }
 

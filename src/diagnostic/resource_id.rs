@@ -20,8 +20,14 @@ impl ResourceId {
     pub fn guess(document: &[u8]) -> Option<Self> {
         let text = String::from_utf8_lossy(document);
         let value = |line: &str, key: &str| {
-            let word = line.strip_prefix(key)?.split_whitespace().next()?.trim_matches(['"', '\'']);
-            word.chars().all(|c| c.is_ascii_alphanumeric() || ".-:".contains(c)).then(|| word.to_owned())
+            let word = line
+                .strip_prefix(key)?
+                .split_whitespace()
+                .next()?
+                .trim_matches(['"', '\'']);
+            word.chars()
+                .all(|c| c.is_ascii_alphanumeric() || ".-:".contains(c))
+                .then(|| word.to_owned())
         };
         let mut metadata = text
             .lines()
@@ -29,16 +35,34 @@ impl ResourceId {
             .skip(1)
             .take_while(|line| line.starts_with(' '))
             .peekable();
-        let indent = metadata.peek().map_or(0, |line| line.len() - line.trim_start_matches(' ').len());
-        let name = metadata.find_map(|line| value(line.get(indent..)?, "name:")).unwrap_or_default();
-        Some(Self { kind: text.lines().find_map(|line| value(line, "kind:"))?, name, ..Self::default() })
+        let indent = metadata
+            .peek()
+            .map_or(0, |line| line.len() - line.trim_start_matches(' ').len());
+        let name = metadata
+            .find_map(|line| value(line.get(indent..)?, "name:"))
+            .unwrap_or_default();
+        Some(Self {
+            kind: text.lines().find_map(|line| value(line, "kind:"))?,
+            name,
+            ..Self::default()
+        })
     }
 }
 
 /// In the form that `--only` takes.
 impl fmt::Display for ResourceId {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [self.namespace.as_deref().unwrap_or_default(), &self.kind, &self.name];
-        out.write_str(&parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"))
+        let parts = [
+            self.namespace.as_deref().unwrap_or_default(),
+            &self.kind,
+            &self.name,
+        ];
+        out.write_str(
+            &parts
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join("/"),
+        )
     }
 }

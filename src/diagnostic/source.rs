@@ -58,8 +58,8 @@ fn count_characters(bytes: &[u8]) -> usize {
 impl Source {
     pub fn new(name: impl Into<String>, bytes: Bytes) -> Result<Self, Diagnostic> {
         let name = name.into();
-        let (encoding, decoded) =
-            Encoding::decode(&bytes).map_err(|problem| Diagnostic::from(problem).in_input(&name))?;
+        let (encoding, decoded) = Encoding::decode(&bytes)
+            .map_err(|problem| Diagnostic::from(problem).in_input(&name))?;
         Ok(Self {
             name,
             path: None,
@@ -78,14 +78,30 @@ impl Source {
 
     /// Its absolute path with no `.` or `..`, so that paths compare however they were typed.
     pub fn location(&self) -> Option<&Path> {
-        self.location.get_or_init(|| std::path::absolute(self.path.as_ref()?).ok().map(path_clean::clean)).as_deref()
+        self.location
+            .get_or_init(|| {
+                std::path::absolute(self.path.as_ref()?)
+                    .ok()
+                    .map(path_clean::clean)
+            })
+            .as_deref()
     }
 
     /// Its path with `/`, from the root of its git work tree, or else as it was named.
     pub fn file(&self) -> Option<String> {
-        let in_tree = || self.real_path.as_ref()?.strip_prefix(self.work_tree.as_ref()?).ok();
+        let in_tree = || {
+            self.real_path
+                .as_ref()?
+                .strip_prefix(self.work_tree.as_ref()?)
+                .ok()
+        };
         let path = in_tree().or(self.path.as_deref())?;
-        Some(path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        Some(
+            path.strip_prefix(".")
+                .unwrap_or(path)
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/"),
+        )
     }
 
     /// The number of the line that holds the byte at `offset`.
@@ -101,7 +117,10 @@ impl Source {
             ..BLOCK_BYTES => count_characters(before),
             _ => self.characters_before(mark.offset()) - self.characters_before(start),
         };
-        Position { line, column: characters + usize::from(!before.starts_with("\u{feff}".as_bytes())) }
+        Position {
+            line,
+            column: characters + usize::from(!before.starts_with("\u{feff}".as_bytes())),
+        }
     }
 
     fn place(&self, mut diagnostic: Diagnostic, mark: Option<Mark>) -> Diagnostic {
@@ -121,16 +140,25 @@ impl Source {
 
     /// Like `diagnose`, with the faulty line if it is within `extent` and that cannot be a Secret.
     pub fn diagnose_with_line(&self, problem: Problem, extent: Range<usize>) -> Diagnostic {
-        let offset = problem.mark.map(Mark::offset).filter(|offset| (extent.start..=extent.end).contains(offset));
+        let offset = problem
+            .mark
+            .map(Mark::offset)
+            .filter(|offset| (extent.start..=extent.end).contains(offset));
         let mut diagnostic = self.diagnose(problem);
-        diagnostic.0.excerpt = offset
-            .and_then(|offset| excerpt::render(&self.bytes[extent.clone()], offset - extent.start, self.line(offset)));
+        diagnostic.0.excerpt = offset.and_then(|offset| {
+            excerpt::render(
+                &self.bytes[extent.clone()],
+                offset - extent.start,
+                self.line(offset),
+            )
+        });
         diagnostic
     }
 
     fn line_starts(&self) -> &[usize] {
         let after_breaks = || memchr::memchr_iter(b'\n', &self.bytes).map(|at| at + 1);
-        self.line_starts.get_or_init(|| std::iter::once(0).chain(after_breaks()).collect())
+        self.line_starts
+            .get_or_init(|| std::iter::once(0).chain(after_breaks()).collect())
     }
 
     fn characters_before(&self, offset: usize) -> usize {

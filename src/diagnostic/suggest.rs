@@ -4,7 +4,11 @@
 const COMPARED_CHARACTERS: usize = 100;
 
 fn normalise(word: &str) -> String {
-    word.chars().filter(|c| !"-_".contains(*c)).flat_map(char::to_lowercase).take(COMPARED_CHARACTERS).collect()
+    word.chars()
+        .filter(|c| !"-_".contains(*c))
+        .flat_map(char::to_lowercase)
+        .take(COMPARED_CHARACTERS)
+        .collect()
 }
 
 /// The candidate that `word` is a likely slip for. A prefix that ends in `/` does not make two words alike.
@@ -16,18 +20,28 @@ fn nearest<'c>(word: &str, candidates: impl Iterator<Item = &'c str>) -> Option<
         let (own, others) = (name_length(&word), name_length(&other));
         let distance = strsim::osa_distance(&word, &other);
         let shared = word.chars().rev().skip(own).count() + own.min(others).min(6);
-        let starts_alike = own.min(others) >= 4 && word.chars().take(shared).eq(other.chars().take(shared));
+        let starts_alike =
+            own.min(others) >= 4 && word.chars().take(shared).eq(other.chars().take(shared));
         (starts_alike || distance <= (own.max(others) / 3).max(1)).then_some((distance, candidate))
     };
-    candidates.filter_map(distance).min_by_key(|(distance, _)| *distance).map(|(_, candidate)| candidate)
+    candidates
+        .filter_map(distance)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
 }
 
-pub fn did_you_mean<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
+pub fn did_you_mean<'c>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'c str>,
+) -> Option<String> {
     nearest(word, candidates.into_iter()).map(|candidate| format!("did you mean {candidate}?"))
 }
 
 /// A suggestion if a candidate is near, and otherwise all of them.
-pub fn did_you_mean_or_list<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> String {
+pub fn did_you_mean_or_list<'c>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'c str>,
+) -> String {
     let candidates: Vec<_> = candidates.into_iter().collect();
     did_you_mean(word, candidates.iter().copied())
         .unwrap_or_else(|| format!("the choices are {}", candidates.join(", ")))
@@ -39,7 +53,15 @@ mod tests {
 
     #[test]
     fn only_a_near_word_is_suggested() {
-        let keys = ["kind", "rules", "annotate", "copyLabels", "except", "podstamp/copy", "podstamp/skip"];
+        let keys = [
+            "kind",
+            "rules",
+            "annotate",
+            "copyLabels",
+            "except",
+            "podstamp/copy",
+            "podstamp/skip",
+        ];
         for (word, expected) in [
             ("exclude", None),
             ("x", None),

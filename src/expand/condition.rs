@@ -18,12 +18,16 @@ impl Condition {
     pub fn compile(text: &str) -> Result<Self, String> {
         let program = Program::compile(text, Form::Condition).map_err(|cause| match text.trim() {
             "" => "the condition is empty".to_owned(),
-            _ if Expression::is_template(text) => {
-                blame(text, &format!("{cause}; write a condition without `{{{{ }}}}`"))
-            }
+            _ if Expression::is_template(text) => blame(
+                text,
+                &format!("{cause}; write a condition without `{{{{ }}}}`"),
+            ),
             _ => blame(text, &cause),
         });
-        Ok(Self { source: text.to_owned(), program: program?.into() })
+        Ok(Self {
+            source: text.to_owned(),
+            program: program?.into(),
+        })
     }
 
     pub fn uses(&self) -> Uses {

@@ -21,7 +21,11 @@ pub fn pay(state: &State<'_, '_>, bytes: usize) -> Result<(), Error> {
 
 fn check(bytes: usize) -> Result<(), Error> {
     let cause = "one of its operations exceeds the limit of 512 KiB of data";
-    if bytes > MAX_BYTES { Err(Error::new(ErrorKind::InvalidOperation, cause)) } else { Ok(()) }
+    if bytes > MAX_BYTES {
+        Err(Error::new(ErrorKind::InvalidOperation, cause))
+    } else {
+        Ok(())
+    }
 }
 
 /// The number of items of a list or a map.
@@ -31,7 +35,11 @@ pub fn count(value: &Value) -> usize {
 
 /// The items of a list, or the keys of a map.
 pub fn items(state: &State<'_, '_>, value: &Value) -> Result<Vec<Value>, Error> {
-    let items: Vec<_> = value.try_iter()?.checked().take(MAX_BYTES / ITEM + 1).collect::<Result<_, _>>()?;
+    let items: Vec<_> = value
+        .try_iter()?
+        .checked()
+        .take(MAX_BYTES / ITEM + 1)
+        .collect::<Result<_, _>>()?;
     pay(state, items.len() * ITEM).map(|()| items)
 }
 
@@ -46,7 +54,10 @@ pub struct Weight {
 impl Weight {
     pub fn of<'v>(values: impl IntoIterator<Item = &'v Value>) -> Result<Self, Error> {
         let mut weight = Self::default();
-        values.into_iter().try_for_each(|value| weight.add(value, 0)).map(|()| weight)
+        values
+            .into_iter()
+            .try_for_each(|value| weight.add(value, 0))
+            .map(|()| weight)
     }
 
     /// Depth counts as indentation does, which also bounds the recursion.
@@ -70,20 +81,34 @@ impl Weight {
 }
 
 /// The cost of a filter, given the weights of its subject and of its other arguments.
-pub fn of_filter(name: &str, subject: &Value, arguments: &[Value], (first, rest): (usize, usize)) -> usize {
+pub fn of_filter(
+    name: &str,
+    subject: &Value,
+    arguments: &[Value],
+    (first, rest): (usize, usize),
+) -> usize {
     let text = subject.as_str().unwrap_or_default();
     let repeated = match name {
         // These may compare or copy one large item once for each of the others.
-        "sort" | "dictsort" | "groupby" | "unique" | "min" | "max" | "sum" => {
-            subject.len().unwrap_or(0).saturating_mul(first / 128 + rest / 4)
-        }
+        "sort" | "dictsort" | "groupby" | "unique" | "min" | "max" | "sum" => subject
+            .len()
+            .unwrap_or(0)
+            .saturating_mul(first / 128 + rest / 4),
         "trim" => text.len().saturating_mul(rest) / 32,
         "format" => text.matches('%').count().saturating_mul(rest) / 4,
         "tojson" => {
-            let indents = arguments
-                .iter()
-                .map(|one| one.get_attr("indent").ok().filter(|_| one.is_kwargs()).unwrap_or(one.clone()));
-            indents.filter_map(|indent| usize::try_from(indent).ok()).max().unwrap_or(0).saturating_mul(first) / 8
+            let indents = arguments.iter().map(|one| {
+                one.get_attr("indent")
+                    .ok()
+                    .filter(|_| one.is_kwargs())
+                    .unwrap_or(one.clone())
+            });
+            indents
+                .filter_map(|indent| usize::try_from(indent).ok())
+                .max()
+                .unwrap_or(0)
+                .saturating_mul(first)
+                / 8
         }
         _ => count(subject).saturating_mul(rest) / 4,
     };

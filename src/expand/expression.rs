@@ -16,16 +16,26 @@ pub struct Expression {
 
 impl Expression {
     pub fn literal(text: &str) -> Self {
-        Self { source: text.to_owned(), template: None }
+        Self {
+            source: text.to_owned(),
+            template: None,
+        }
     }
 
     pub fn is_template(text: &str) -> bool {
-        ["{{", "{%", "{#"].iter().any(|opening| text.contains(opening))
+        ["{{", "{%", "{#"]
+            .iter()
+            .any(|opening| text.contains(opening))
     }
 
     pub fn compile(text: &str) -> Result<Self, String> {
-        let template = Self::is_template(text).then(|| Program::compile(text, Form::Template)).transpose();
-        Ok(Self { source: text.to_owned(), template: template.map_err(|cause| blame(text, &cause))?.map(Arc::new) })
+        let template = Self::is_template(text)
+            .then(|| Program::compile(text, Form::Template))
+            .transpose();
+        Ok(Self {
+            source: text.to_owned(),
+            template: template.map_err(|cause| blame(text, &cause))?.map(Arc::new),
+        })
     }
 
     pub fn as_literal(&self) -> Option<&str> {
@@ -33,13 +43,23 @@ impl Expression {
     }
 
     pub fn uses(&self) -> Uses {
-        self.template.as_ref().map(|program| program.references.uses).unwrap_or_default()
+        self.template
+            .as_ref()
+            .map(|program| program.references.uses)
+            .unwrap_or_default()
     }
 
     /// Refuses a variable that is unset and has no default. `render` catches any other use of one.
     pub fn check_vars(&self, vars: &Vars) -> Result<(), String> {
-        let mut required = self.template.iter().flat_map(|program| &program.references.required_vars);
-        required.find(|name| !is_set(vars, name)).map_or(Ok(()), |name| Err(blame(&self.source, &unset_variable(name))))
+        let mut required = self
+            .template
+            .iter()
+            .flat_map(|program| &program.references.required_vars);
+        required
+            .find(|name| !is_set(vars, name))
+            .map_or(Ok(()), |name| {
+                Err(blame(&self.source, &unset_variable(name)))
+            })
     }
 
     pub fn render(&self, scope: &Scope) -> Result<Cow<'_, str>, Failure> {

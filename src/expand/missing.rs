@@ -32,14 +32,22 @@ pub fn is_missing(value: &Value) -> bool {
 }
 
 pub fn unset_variable(name: &str) -> String {
-    format!("vars.{name} is missing or empty; set it with --var or `vars`, or add `| default('...')`")
+    format!(
+        "vars.{name} is missing or empty; set it with --var or `vars`, or add `| default('...')`"
+    )
 }
 
 /// Ends a rendering that prints a missing value, or that decides on one.
 pub fn require(value: &Value) -> Result<(), Error> {
     match value.downcast_object_ref() {
-        Some(Missing::Fact(expression)) => Err(Error::new(ErrorKind::UndefinedError, expression.to_string())),
-        Some(Missing::Variable(name)) => Err(Error::new(ErrorKind::InvalidOperation, unset_variable(name))),
+        Some(Missing::Fact(expression)) => Err(Error::new(
+            ErrorKind::UndefinedError,
+            expression.to_string(),
+        )),
+        Some(Missing::Variable(name)) => Err(Error::new(
+            ErrorKind::InvalidOperation,
+            unset_variable(name),
+        )),
         None => Ok(()),
     }
 }

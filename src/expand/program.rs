@@ -27,11 +27,18 @@ static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
     engine.set_fuel(Some(MAX_STEPS));
     engine.set_debug(false);
     engine.set_formatter(print);
-    engine.add_filter(APPLY, |state: &State<'_, '_>, arguments: Rest<ValueOrKwargs>| {
-        let mut operands = arguments.into_values();
-        let operation = operands.pop().and_then(|last| last.downcast_object::<Operation>());
-        operation.ok_or(ErrorKind::MissingArgument)?.apply(state, &operands)
-    });
+    engine.add_filter(
+        APPLY,
+        |state: &State<'_, '_>, arguments: Rest<ValueOrKwargs>| {
+            let mut operands = arguments.into_values();
+            let operation = operands
+                .pop()
+                .and_then(|last| last.downcast_object::<Operation>());
+            operation
+                .ok_or(ErrorKind::MissingArgument)?
+                .apply(state, &operands)
+        },
+    );
     engine
 });
 
@@ -61,26 +68,47 @@ impl fmt::Debug for Program {
 
 impl Program {
     pub fn compile(text: &str, form: Form) -> Result<Self, String> {
-        let syntax = SyntaxConfig::builder().keep_trailing_newline(true).build().unwrap_or_default();
+        let syntax = SyntaxConfig::builder()
+            .keep_trailing_newline(true)
+            .build()
+            .unwrap_or_default();
         let text = prepare(text, form, syntax.clone())?;
         let mut generator = CodeGenerator::new("", &text);
         match form {
-            Form::Template => generator.compile_stmt(&machinery::parse(&text, "", syntax).map_err(describe)?),
-            Form::Condition => generator.compile_expr(&machinery::parse_expr(&text).map_err(describe)?),
+            Form::Template => {
+                generator.compile_stmt(&machinery::parse(&text, "", syntax).map_err(describe)?)
+            }
+            Form::Condition => {
+                generator.compile_expr(&machinery::parse_expr(&text).map_err(describe)?)
+            }
         }
         let (compiled, _) = generator.finish();
-        Ok(Self { references: References::of(&compiled)?, instructions: rewrite(&compiled, form)? })
+        Ok(Self {
+            references: References::of(&compiled)?,
+            instructions: rewrite(&compiled, form)?,
+        })
     }
 
     /// The text of a template, and the value of a condition.
     pub fn run(&self, scope: &Scope) -> Result<(String, Option<Value>), Failure> {
-        let (mut text, root, blocks) = (String::new(), Value::from_object(scope.clone()), BTreeMap::new());
+        let (mut text, root, blocks) = (
+            String::new(),
+            Value::from_object(scope.clone()),
+            BTreeMap::new(),
+        );
         let out = &mut machinery::make_string_output(&mut text);
-        match machinery::eval(&ENGINE, &self.instructions, root, &blocks, out, AutoEscape::None) {
+        match machinery::eval(
+            &ENGINE,
+            &self.instructions,
+            root,
+            &blocks,
+            out,
+            AutoEscape::None,
+        ) {
             Ok((value, _)) => Ok((text, value)),
-            Err(error) if error.kind() == ErrorKind::UndefinedError => {
-                Err(Failure::MissingFact(error.detail().unwrap_or("a value").to_owned()))
-            }
+            Err(error) if error.kind() == ErrorKind::UndefinedError => Err(Failure::MissingFact(
+                error.detail().unwrap_or("a value").to_owned(),
+            )),
             Err(error) => Err(Failure::Fault(describe(error))),
         }
     }
@@ -107,9 +135,12 @@ fn print(out: &mut Output<'_>, state: &mut State<'_, '_>, value: &Value) -> Resu
     require(value)?;
     match value.kind() {
         ValueKind::Bool => Ok(out.write_str(if value.is_true() { "true" } else { "false" })?),
-        ValueKind::String | ValueKind::Number | ValueKind::Undefined => minijinja::escape_formatter(out, state, value),
+        ValueKind::String | ValueKind::Number | ValueKind::Undefined => {
+            minijinja::escape_formatter(out, state, value)
+        }
         kind => {
-            let cause = format!("a value of type {kind} is not text; pick a part of it, or use tojson");
+            let cause =
+                format!("a value of type {kind} is not text; pick a part of it, or use tojson");
             Err(Error::new(ErrorKind::InvalidOperation, cause))
         }
     }
@@ -120,11 +151,14 @@ fn prepare(text: &str, form: Form, syntax: SyntaxConfig) -> Result<String, Strin
     let tokens = machinery::tokenize(text, form == Form::Condition, syntax).map_while(Result::ok);
     let tokens: Vec<_> = tokens.take(MAX_TOKENS + 1).collect();
     if tokens.len() > MAX_TOKENS || text.len() > MAX_BYTES {
-        return Err(format!("it exceeds the limit of {MAX_TOKENS} words and signs, or of 256 KiB"));
+        return Err(format!(
+            "it exceeds the limit of {MAX_TOKENS} words and signs, or of 256 KiB"
+        ));
     }
     let mut text = text.to_owned();
     for pair in tokens.windows(2).rev() {
-        if matches!(pair[1].0, Token::Mul) && !matches!(pair[0].0, Token::ParenOpen | Token::Comma) {
+        if matches!(pair[1].0, Token::Mul) && !matches!(pair[0].0, Token::ParenOpen | Token::Comma)
+        {
             text.insert_str(pair[1].1.start_offset as usize, &format!("*{ONE}"));
         }
     }
@@ -135,7 +169,10 @@ fn prepare(text: &str, form: Form, syntax: SyntaxConfig) -> Result<String, Strin
 fn intern(name: &str) -> &'static str {
     static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    let kept = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());
+    let kept = names
+        .get(name)
+        .copied()
+        .unwrap_or_else(|| name.to_owned().leak());
     names.insert(kept);
     kept
 }
@@ -144,29 +181,48 @@ fn intern(name: &str) -> &'static str {
 fn sources<'s>(compiled: &Instructions<'s>) -> Vec<&'s str> {
     let mut lookups: Vec<(u32, u32)> = Vec::new();
     let source = |(index, instruction)| {
-        let Some(span) = compiled.get_span(index) else { return "a value" };
+        let Some(span) = compiled.get_span(index) else {
+            return "a value";
+        };
         let (mut start, end) = (span.start_offset, span.end_offset);
-        if matches!(instruction, &Instruction::GetAttr(_) | &Instruction::GetItem) {
-            start = lookups.iter().rfind(|earlier| earlier.0 < start && start < earlier.1).map_or(start, |one| one.0);
+        if matches!(
+            instruction,
+            &Instruction::GetAttr(_) | &Instruction::GetItem
+        ) {
+            start = lookups
+                .iter()
+                .rfind(|earlier| earlier.0 < start && start < earlier.1)
+                .map_or(start, |one| one.0);
             lookups.push((start, end));
         }
         // The limit keeps the texts of nested expressions from adding up.
-        compiled.source().get(start as usize..end as usize).filter(|text| text.len() <= 200).unwrap_or("a value")
+        compiled
+            .source()
+            .get(start as usize..end as usize)
+            .filter(|text| text.len() <= 200)
+            .unwrap_or("a value")
     };
-    (0..).map_while(|index| Some((index, compiled.get(index)?))).map(source).collect()
+    (0..)
+        .map_while(|index| Some((index, compiled.get(index)?)))
+        .map(source)
+        .collect()
 }
 
 fn rewrite(compiled: &Instructions<'_>, form: Form) -> Result<Instructions<'static>, String> {
     use Instruction::{Iterate, Jump, JumpIfFalse, JumpIfFalseOrPop, JumpIfTrueOrPop};
     let (mut all, mut starts) = (Vec::new(), Vec::new());
-    for (instruction, source) in (0..).map_while(|index| compiled.get(index)).zip(sources(compiled)) {
+    for (instruction, source) in (0..)
+        .map_while(|index| compiled.get(index))
+        .zip(sources(compiled))
+    {
         starts.push(all.len() as u32);
         all.extend(replace(instruction, source, form)?);
     }
     starts.push(all.len() as u32);
     let mut instructions = Instructions::new("", "");
     for mut instruction in all {
-        if let Jump(to) | JumpIfFalse(to) | JumpIfFalseOrPop(to) | JumpIfTrueOrPop(to) | Iterate(to) = &mut instruction
+        if let Jump(to) | JumpIfFalse(to) | JumpIfFalseOrPop(to) | JumpIfTrueOrPop(to)
+        | Iterate(to) = &mut instruction
         {
             *to = starts[*to as usize];
         }
@@ -175,17 +231,34 @@ fn rewrite(compiled: &Instructions<'_>, form: Form) -> Result<Instructions<'stat
     Ok(instructions)
 }
 
-fn replace(instruction: &Instruction<'_>, source: &str, form: Form) -> Result<Vec<Instruction<'static>>, String> {
+fn replace(
+    instruction: &Instruction<'_>,
+    source: &str,
+    form: Form,
+) -> Result<Vec<Instruction<'static>>, String> {
     use Instruction::*;
     let is_in_condition = form == Form::Condition;
     let apply = |action, count: Option<u16>| {
-        let source =
-            if matches!(action, Action::Filter(_)) { format!("the result of {source}").into() } else { source.into() };
-        let operation = LoadConst(Value::from_object(Operation { action, source, is_in_condition }));
+        let source = if matches!(action, Action::Filter(_)) {
+            format!("the result of {source}").into()
+        } else {
+            source.into()
+        };
+        let operation = LoadConst(Value::from_object(Operation {
+            action,
+            source,
+            is_in_condition,
+        }));
         match count {
             Some(count) => vec![operation, ApplyFilter(APPLY, Some(count + 1), 0)],
             // The count is on the stack.
-            None => vec![operation, Swap, LoadConst(1.into()), Add, ApplyFilter(APPLY, None, 0)],
+            None => vec![
+                operation,
+                Swap,
+                LoadConst(1.into()),
+                Add,
+                ApplyFilter(APPLY, None, 0),
+            ],
         }
     };
     let run = |instruction, count| apply(Action::Run(instruction), Some(count));
@@ -219,7 +292,9 @@ fn replace(instruction: &Instruction<'_>, source: &str, form: Form) -> Result<Ve
         Slice => run(Slice, 4),
         BuildMap(pairs) => run(BuildMap(pairs), 2 * pairs as u16),
         MergeKwargs(count) => run(MergeKwargs(count), count as u16),
-        CallFunction(name @ ("range" | "dict"), Some(count)) => run(CallFunction(intern(name), Some(count)), count),
+        CallFunction(name @ ("range" | "dict"), Some(count)) => {
+            run(CallFunction(intern(name), Some(count)), count)
+        }
         Not if is_in_condition => vec![Not],
         Not => run(Not, 1),
 

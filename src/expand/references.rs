@@ -46,7 +46,10 @@ pub const NAMES: [(&str, Name); 12] = [
 
 impl Name {
     pub fn spelled(text: &str) -> Option<Self> {
-        NAMES.iter().find(|(spelling, _)| *spelling == text).map(|(_, name)| *name)
+        NAMES
+            .iter()
+            .find(|(spelling, _)| *spelling == text)
+            .map(|(_, name)| *name)
     }
 }
 
@@ -87,11 +90,18 @@ impl Uses {
     }
 
     pub fn or(self, other: Self) -> Self {
-        Self { names: self.names | other.names, images: self.images | other.images, parts: self.parts | other.parts }
+        Self {
+            names: self.names | other.names,
+            images: self.images | other.images,
+            parts: self.parts | other.parts,
+        }
     }
 
     pub fn without(self, name: Name) -> Self {
-        Self { names: self.names & !(1 << name as u16), ..self }
+        Self {
+            names: self.names & !(1 << name as u16),
+            ..self
+        }
     }
 
     pub fn facts(self) -> Facts {
@@ -100,7 +110,9 @@ impl Uses {
             images: self.images || self.has(Name::Container) || reads(SPEC),
             config: false,
             name: self.has(Name::Workload) || reads(NAME),
-            namespace: self.has(Name::Namespace) || self.has(Name::NamespaceObject) || reads(NAMESPACE),
+            namespace: self.has(Name::Namespace)
+                || self.has(Name::NamespaceObject)
+                || reads(NAMESPACE),
             metadata: self.has(Name::Labels) || self.has(Name::Annotations) || reads(METADATA),
         }
     }
@@ -114,13 +126,18 @@ pub struct References {
 }
 
 /// The instructions after `index`, up to where another branch joins them, as in `(a if b else c).key`.
-fn straight_after<'a, 'i, 's>(all: &'a [&'i Instruction<'s>], index: usize) -> &'a [&'i Instruction<'s>] {
-    let joins = all[..index].iter().filter_map(|instruction| match instruction {
-        Instruction::Jump(to) | Instruction::JumpIfFalseOrPop(to) | Instruction::JumpIfTrueOrPop(to) => {
-            Some(*to as usize)
-        }
-        _ => None,
-    });
+fn straight_after<'a, 'i, 's>(
+    all: &'a [&'i Instruction<'s>],
+    index: usize,
+) -> &'a [&'i Instruction<'s>] {
+    let joins = all[..index]
+        .iter()
+        .filter_map(|instruction| match instruction {
+            Instruction::Jump(to)
+            | Instruction::JumpIfFalseOrPop(to)
+            | Instruction::JumpIfTrueOrPop(to) => Some(*to as usize),
+            _ => None,
+        });
     &all[index + 1..joins.filter(|&to| to > index).min().unwrap_or(all.len())]
 }
 
@@ -130,10 +147,16 @@ fn keys<'i>(mut rest: &[&'i Instruction<'_>]) -> Vec<&'i str> {
     loop {
         match rest {
             [Instruction::GetAttr(key), ..] => keys.push(*key),
-            [Instruction::LoadConst(key), Instruction::GetItem, ..] => keys.push(key.as_str().unwrap_or_default()),
+            [Instruction::LoadConst(key), Instruction::GetItem, ..] => {
+                keys.push(key.as_str().unwrap_or_default())
+            }
             _ => return keys,
         }
-        rest = &rest[if matches!(rest[0], Instruction::GetAttr(_)) { 1 } else { 2 }..];
+        rest = &rest[if matches!(rest[0], Instruction::GetAttr(_)) {
+            1
+        } else {
+            2
+        }..];
     }
 }
 
@@ -149,36 +172,44 @@ fn check_exists(what: &str, name: &str) -> Result<(), String> {
 fn may_have_default(compiled: &Instructions<'_>, index: u32) -> bool {
     let start = |index| compiled.get_span(index).map(|span| span.start_offset);
     let rest = (index..).map_while(|at| Some((at, compiled.get(at)?)));
-    rest.take_while(|(_, instruction)| !matches!(instruction, Instruction::Emit | Instruction::EmitRaw(_))).any(
-        |(at, instruction)| {
-            match instruction {
-                // A filter that is written before the value has it as an argument.
-                Instruction::ApplyFilter("default" | "d" | "select" | "reject" | "map", ..)
-                | Instruction::PerformTest(..) => start(at).is_none() || start(at) > start(index),
-                Instruction::StoreLocal(_) => true,
-                _ => false,
-            }
-        },
-    )
+    rest.take_while(|(_, instruction)| {
+        !matches!(instruction, Instruction::Emit | Instruction::EmitRaw(_))
+    })
+    .any(|(at, instruction)| {
+        match instruction {
+            // A filter that is written before the value has it as an argument.
+            Instruction::ApplyFilter("default" | "d" | "select" | "reject" | "map", ..)
+            | Instruction::PerformTest(..) => start(at).is_none() || start(at) > start(index),
+            Instruction::StoreLocal(_) => true,
+            _ => false,
+        }
+    })
 }
 
 impl References {
     /// MiniJinja's own `undeclared_variables` overlooks what is sliced, as in `container.commit[:7]`.
     pub fn of(compiled: &Instructions<'_>) -> Result<Self, String> {
         let instructions: Vec<_> = (0..).map_while(|index| compiled.get(index)).collect();
-        let (mut locals, mut defaulted, mut references) = (HashSet::from([ONE]), Vec::new(), Self::default());
+        let (mut locals, mut defaulted, mut references) =
+            (HashSet::from([ONE]), Vec::new(), Self::default());
         for (index, instruction) in instructions.iter().enumerate() {
             match instruction {
                 Instruction::StoreLocal(name) => drop(locals.insert(name)),
                 Instruction::PushLoop(_) => drop(locals.insert("loop")),
-                Instruction::Lookup(text) => match (Name::spelled(text), keys(straight_after(&instructions, index))) {
+                Instruction::Lookup(text) => match (
+                    Name::spelled(text),
+                    keys(straight_after(&instructions, index)),
+                ) {
                     (Some(Name::Vars), keys) if may_have_default(compiled, index as u32) => {
                         defaulted.extend(keys.first().copied())
                     }
                     (Some(name), keys) => references.add(name, &keys)?,
                     (None, _) if locals.contains(text) => {}
                     (None, _) => {
-                        let help = suggest::did_you_mean_or_list(text, NAMES.map(|(spelling, _)| spelling));
+                        let help = suggest::did_you_mean_or_list(
+                            text,
+                            NAMES.map(|(spelling, _)| spelling),
+                        );
                         return Err(format!("there is nothing named {text}; {help}"));
                     }
                 },
@@ -187,14 +218,18 @@ impl References {
                 _ => {}
             }
         }
-        references.required_vars.retain(|name| !defaulted.contains(&name.as_str()));
+        references
+            .required_vars
+            .retain(|name| !defaulted.contains(&name.as_str()));
         Ok(references)
     }
 
     fn add(&mut self, name: Name, keys: &[&str]) -> Result<(), String> {
         self.uses.names |= 1 << name as u16;
         match name {
-            Name::Vars => self.required_vars.extend(keys.first().map(|&key| key.to_owned())),
+            Name::Vars => self
+                .required_vars
+                .extend(keys.first().map(|&key| key.to_owned())),
             Name::Pod | Name::Object => self.uses.parts |= parts_at(keys),
             Name::Container | Name::Containers => {
                 let field = keys.get(usize::from(name == Name::Containers));

@@ -18,7 +18,8 @@ pub type Variable = Value;
 
 /// An empty variable counts as missing.
 pub fn is_set(vars: &Vars, name: &str) -> bool {
-    vars.get(name).is_some_and(|value| value.as_str() != Some(""))
+    vars.get(name)
+        .is_some_and(|value| value.as_str() != Some(""))
 }
 
 /// The value of each `Name`. It holds only what the templates use.
@@ -26,7 +27,10 @@ pub fn is_set(vars: &Vars, name: &str) -> bool {
 pub struct Scope([Option<Value>; NAMES.len()]);
 
 fn as_written(draft: &Draft<'_>) -> Value {
-    let entries = draft.written().iter().filter(|(key, _)| !draft.is_hidden(key));
+    let entries = draft
+        .written()
+        .iter()
+        .filter(|(key, _)| !draft.is_hidden(key));
     Value::from_pairs(entries.filter_map(|(&key, value)| Some((key, value.text()?))))
 }
 
@@ -45,16 +49,22 @@ fn fields_of(container: &Container<'_>) -> Value {
         image.and_then(|image| image.digest.as_deref()),
         image.and_then(|image| image.commit.as_deref()),
     ];
-    let known =
-        CONTAINER_FIELDS.into_iter().zip(values).filter_map(|(field, value)| Some((field.into(), value?.into())));
+    let known = CONTAINER_FIELDS
+        .into_iter()
+        .zip(values)
+        .filter_map(|(field, value)| Some((field.into(), value?.into())));
     Value::from_object(Fields(known.collect()))
 }
 
 impl Scope {
     pub fn of_run(vars: &Vars) -> Self {
         let given = vars.iter().filter(|(name, _)| is_set(vars, name));
-        Self::default()
-            .with(Name::Vars, Some(Value::from_pairs(given.map(|(name, value)| (name.as_str(), value.clone())))))
+        Self::default().with(
+            Name::Vars,
+            Some(Value::from_pairs(
+                given.map(|(name, value)| (name.as_str(), value.clone())),
+            )),
+        )
     }
 
     fn with(mut self, name: Name, value: Option<impl Into<Value>>) -> Self {
@@ -70,13 +80,26 @@ impl Scope {
         uses: Uses,
     ) -> Self {
         let Workload { resource, own, .. } = workload;
-        self.with(Name::Workload, uses.has(Name::Workload).then(|| resource.name()).flatten())
-            .with(Name::Namespace, namespace)
-            .with(Name::File, file)
-            .with(Name::Object, uses.has(Name::Object).then(|| view(resource.node)))
-            .with(Name::Kind, Some(resource.kind))
-            .with(Name::Labels, uses.has(Name::Labels).then(|| as_written(&own.labels)))
-            .with(Name::Annotations, uses.has(Name::Annotations).then(|| as_written(&own.annotations)))
+        self.with(
+            Name::Workload,
+            uses.has(Name::Workload).then(|| resource.name()).flatten(),
+        )
+        .with(Name::Namespace, namespace)
+        .with(Name::File, file)
+        .with(
+            Name::Object,
+            uses.has(Name::Object).then(|| view(resource.node)),
+        )
+        .with(Name::Kind, Some(resource.kind))
+        .with(
+            Name::Labels,
+            uses.has(Name::Labels).then(|| as_written(&own.labels)),
+        )
+        .with(
+            Name::Annotations,
+            uses.has(Name::Annotations)
+                .then(|| as_written(&own.annotations)),
+        )
     }
 
     pub fn with_namespace_object(self, namespace: Node<'_>) -> Self {
@@ -85,15 +108,27 @@ impl Scope {
 
     /// Where an operator builds the pods itself, `pod` has only their metadata.
     pub fn with_pod(self, Template { site, .. }: &Template<'_>) -> Self {
-        let whole = site.pod_spec().and_then(|_| site.trail().get(site.path.len() - 1).copied()).map(view);
-        let maps =
-            Field::BOTH.into_iter().filter_map(|field| Some((field.key(), view(Draft::node(site, field).ok()??))));
-        self.with(Name::Pod, whole.or_else(|| Some(Value::from_pairs([("metadata", Value::from_pairs(maps))]))))
+        let whole = site
+            .pod_spec()
+            .and_then(|_| site.trail().get(site.path.len() - 1).copied())
+            .map(view);
+        let maps = Field::BOTH
+            .into_iter()
+            .filter_map(|field| Some((field.key(), view(Draft::node(site, field).ok()??))));
+        self.with(
+            Name::Pod,
+            whole.or_else(|| Some(Value::from_pairs([("metadata", Value::from_pairs(maps))]))),
+        )
     }
 
     pub fn with_containers(self, containers: &[Container<'_>]) -> Self {
-        let named = containers.iter().filter_map(|one| Some((one.name?.into(), fields_of(one))));
-        self.with(Name::Containers, Some(Value::from_object(Fields(named.collect()))))
+        let named = containers
+            .iter()
+            .filter_map(|one| Some((one.name?.into(), fields_of(one))));
+        self.with(
+            Name::Containers,
+            Some(Value::from_object(Fields(named.collect()))),
+        )
     }
 
     pub fn with_container(self, container: Option<&Container<'_>>) -> Self {
@@ -107,7 +142,9 @@ impl Object for Scope {
     }
 
     fn get_value_by_str(self: &Arc<Self>, key: &str) -> Option<Value> {
-        Name::spelled(key).and_then(|name| self.0[name as usize].clone()).or_else(|| Some(missing_fact(key)))
+        Name::spelled(key)
+            .and_then(|name| self.0[name as usize].clone())
+            .or_else(|| Some(missing_fact(key)))
     }
 }
 

@@ -21,7 +21,10 @@ pub fn view(node: Node<'_>) -> Value {
 
 fn value_of(node: Node<'_>, share: impl FnOnce() -> SharedNode) -> Value {
     match node.scalar_type() {
-        None => Value::from_object(View { node: share(), members: OnceLock::new() }),
+        None => Value::from_object(View {
+            node: share(),
+            members: OnceLock::new(),
+        }),
         Some(ScalarType::Null) => ().into(),
         Some(_) => typed(node).unwrap_or_else(|| node.text().into()),
     }
@@ -29,9 +32,13 @@ fn value_of(node: Node<'_>, share: impl FnOnce() -> SharedNode) -> Value {
 
 /// A number or a boolean.
 fn typed(node: Node<'_>) -> Option<Value> {
-    node.scalar_type().filter(|kind| matches!(kind, ScalarType::Bool | ScalarType::Number))?;
+    node.scalar_type()
+        .filter(|kind| matches!(kind, ScalarType::Bool | ScalarType::Number))?;
     match node.to_json().ok()? {
-        Json::Number(number) => number.as_i64().map(Value::from).or(number.as_f64().map(Value::from)),
+        Json::Number(number) => number
+            .as_i64()
+            .map(Value::from)
+            .or(number.as_f64().map(Value::from)),
         other => other.as_bool().map(Value::from),
     }
 }
@@ -40,13 +47,18 @@ impl View {
     /// As to the API server, a null is an absent key, and the order of the keys means nothing.
     fn members(&self) -> &Value {
         self.members.get_or_init(|| {
-            let (node, value) = (self.node.node(), |member| value_of(member, || self.node.relative(member)));
+            let (node, value) = (self.node.node(), |member| {
+                value_of(member, || self.node.relative(member))
+            });
             if node.is_list() {
                 return node.items().map(value).collect();
             }
             let entries: BTreeMap<_, _> = node.written_pairs().into_iter().collect();
             Value::from_pairs(
-                entries.into_iter().filter(|(_, member)| !member.is_null()).map(|(key, member)| (key, value(member))),
+                entries
+                    .into_iter()
+                    .filter(|(_, member)| !member.is_null())
+                    .map(|(key, member)| (key, value(member))),
             )
         })
     }
@@ -60,7 +72,11 @@ impl fmt::Debug for View {
 
 impl Object for View {
     fn repr(self: &Arc<Self>) -> ObjectRepr {
-        if self.node.node().is_list() { ObjectRepr::Seq } else { ObjectRepr::Map }
+        if self.node.node().is_list() {
+            ObjectRepr::Seq
+        } else {
+            ObjectRepr::Map
+        }
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
@@ -68,7 +84,9 @@ impl Object for View {
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        self.members().as_object().map_or(Enumerator::Empty, |members| members.enumerate())
+        self.members()
+            .as_object()
+            .map_or(Enumerator::Empty, |members| members.enumerate())
     }
 
     fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
@@ -78,19 +96,33 @@ impl Object for View {
 
 /// An entry of a config's `vars`. By itself, a scalar is text, as it is in `--var`.
 pub fn variable(name: &str, node: Node<'_>) -> Result<Value, Problem> {
-    if node.is_map() || node.is_list() { member_of_table(name, node) } else { node.utf8_text(name).map(Value::from) }
+    if node.is_map() || node.is_list() {
+        member_of_table(name, node)
+    } else {
+        node.utf8_text(name).map(Value::from)
+    }
 }
 
 /// `3` and `false` keep their types. `1.10` and `0123` are text, since a number would print differently.
 fn member_of_table(name: &str, node: Node<'_>) -> Result<Value, Problem> {
     if node.is_list() {
-        return node.items().map(|item| member_of_table(name, item)).collect();
+        return node
+            .items()
+            .map(|item| member_of_table(name, item))
+            .collect();
     }
     if node.is_map() {
-        let entries = node.entries().into_iter().filter(|(_, value)| !value.is_null());
-        let entries: Result<Vec<_>, _> = entries.map(|(key, value)| Ok((key, member_of_table(key, value)?))).collect();
+        let entries = node
+            .entries()
+            .into_iter()
+            .filter(|(_, value)| !value.is_null());
+        let entries: Result<Vec<_>, _> = entries
+            .map(|(key, value)| Ok((key, member_of_table(key, value)?)))
+            .collect();
         return entries.map(Value::from_pairs);
     }
     let text = node.utf8_text(name)?;
-    Ok(typed(node).filter(|typed| typed.to_string().to_lowercase() == text).unwrap_or(text.into()))
+    Ok(typed(node)
+        .filter(|typed| typed.to_string().to_lowercase() == text)
+        .unwrap_or(text.into()))
 }

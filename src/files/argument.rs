@@ -7,7 +7,11 @@ use crate::config::has_wildcard;
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 pub fn has_manifest_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+    path.extension().is_some_and(|found| {
+        EXTENSIONS
+            .iter()
+            .any(|known| found.eq_ignore_ascii_case(known))
+    })
 }
 
 pub fn is_stdin(path: &Path) -> bool {

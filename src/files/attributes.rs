@@ -20,8 +20,15 @@ pub fn copy(original: &Path, new: &File) -> io::Result<()> {
     wanted.sort_by_key(|name| name == ACL);
     for name in &wanted {
         copy_one(original, new, name).map_err(|error| {
-            let what = if name == ACL { "ACL".to_owned() } else { format!("attribute {}", name.display()) };
-            io::Error::other(format!("its {what} cannot be kept: {}", failure::cause(&error)))
+            let what = if name == ACL {
+                "ACL".to_owned()
+            } else {
+                format!("attribute {}", name.display())
+            };
+            io::Error::other(format!(
+                "its {what} cannot be kept: {}",
+                failure::cause(&error)
+            ))
         })?;
     }
     // A new file inherits its folder's default ACL, which may admit more users than the original did.
@@ -35,7 +42,9 @@ pub fn copy(original: &Path, new: &File) -> io::Result<()> {
 fn copy_one(original: &Path, new: &File, name: &OsStr) -> io::Result<()> {
     match xattr::get(original, name)? {
         // A security label may be right already, and forbidden to set.
-        Some(value) if new.get_xattr(name).ok().flatten().as_ref() != Some(&value) => new.set_xattr(name, &value),
+        Some(value) if new.get_xattr(name).ok().flatten().as_ref() != Some(&value) => {
+            new.set_xattr(name, &value)
+        }
         _ => Ok(()),
     }
 }

@@ -8,15 +8,25 @@ pub struct Blocking(pub File);
 impl Blocking {
     #[cfg(unix)]
     pub fn of(stream: impl std::os::fd::AsFd) -> io::Result<Self> {
-        stream.as_fd().try_clone_to_owned().map(|handle| Self(handle.into()))
+        stream
+            .as_fd()
+            .try_clone_to_owned()
+            .map(|handle| Self(handle.into()))
     }
 
     #[cfg(windows)]
     pub fn of(stream: impl std::os::windows::io::AsHandle) -> io::Result<Self> {
-        stream.as_handle().try_clone_to_owned().map(|handle| Self(handle.into()))
+        stream
+            .as_handle()
+            .try_clone_to_owned()
+            .map(|handle| Self(handle.into()))
     }
 
-    fn retry(&self, is_read: bool, mut attempt: impl FnMut(&File) -> io::Result<usize>) -> io::Result<usize> {
+    fn retry(
+        &self,
+        is_read: bool,
+        mut attempt: impl FnMut(&File) -> io::Result<usize>,
+    ) -> io::Result<usize> {
         loop {
             match attempt(&self.0) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.wait(is_read),
@@ -30,7 +40,17 @@ impl Blocking {
     #[cfg(unix)]
     fn wait(&self, is_read: bool) {
         use rustix::event::{PollFd, PollFlags, poll};
-        let _ = poll(&mut [PollFd::new(&self.0, if is_read { PollFlags::IN } else { PollFlags::OUT })], None);
+        let _ = poll(
+            &mut [PollFd::new(
+                &self.0,
+                if is_read {
+                    PollFlags::IN
+                } else {
+                    PollFlags::OUT
+                },
+            )],
+            None,
+        );
     }
 
     #[cfg(not(unix))]

@@ -32,17 +32,26 @@ pub fn read(mut file: &Blocking, size: u64, limit: u64) -> io::Result<Option<Byt
     let mut start = Vec::new();
     if size < SMALL_BYTES as u64 {
         start.reserve_exact(size as usize);
-        if file.take(room.min(SMALL_BYTES as u64)).read_to_end(&mut start)? < SMALL_BYTES {
+        if file
+            .take(room.min(SMALL_BYTES as u64))
+            .read_to_end(&mut start)?
+            < SMALL_BYTES
+        {
             return within_limit(start.into());
         }
         widen_pipe(&file.0);
     }
 
     // Address space costs nothing until it is written, but a system may still ration it.
-    let Some(mut memory) =
-        usize::try_from(room).ok().and_then(|room| MmapOptions::new().len(room).no_reserve_swap().map_anon().ok())
-    else {
-        file.take(room - start.len() as u64).read_to_end(&mut start)?;
+    let Some(mut memory) = usize::try_from(room).ok().and_then(|room| {
+        MmapOptions::new()
+            .len(room)
+            .no_reserve_swap()
+            .map_anon()
+            .ok()
+    }) else {
+        file.take(room - start.len() as u64)
+            .read_to_end(&mut start)?;
         return within_limit(start.into());
     };
     // Huge pages spare one fault for every 4 KiB.

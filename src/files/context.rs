@@ -33,17 +33,28 @@ impl Surroundings {
         if let Some(known) = self.work_trees.get(folder) {
             return known.clone();
         }
-        let root =
-            if folder.join(".git").exists() { Some(folder.to_owned()) } else { self.work_tree(folder.parent()?) };
+        let root = if folder.join(".git").exists() {
+            Some(folder.to_owned())
+        } else {
+            self.work_tree(folder.parent()?)
+        };
         self.work_trees.insert(folder.to_owned(), root.clone());
         root
     }
 
     /// Tells `source` where its file lies.
     pub fn place(&mut self, source: &mut Source) {
-        let Some(path) = source.path.clone() else { return };
-        source.real_path = source.real_path.take().or_else(|| fs::canonicalize(&path).ok());
-        source.work_tree = source.real_path.as_deref().and_then(|real| self.work_tree(real.parent()?));
+        let Some(path) = source.path.clone() else {
+            return;
+        };
+        source.real_path = source
+            .real_path
+            .take()
+            .or_else(|| fs::canonicalize(&path).ok());
+        source.work_tree = source
+            .real_path
+            .as_deref()
+            .and_then(|real| self.work_tree(real.parent()?));
         source.chart = source.real_path.as_deref().and_then(chart_of);
     }
 
@@ -54,37 +65,80 @@ impl Surroundings {
         named: &[PathBuf],
         exclude: &[Pattern],
     ) -> (Vec<Source>, Vec<Diagnostic>) {
-        let folders: Vec<_> =
-            named.iter().filter(|path| path.is_dir()).filter_map(|it| it.canonicalize().ok()).collect();
+        let folders: Vec<_> = named
+            .iter()
+            .filter(|path| path.is_dir())
+            .filter_map(|it| it.canonicalize().ok())
+            .collect();
         let root_of = |input: &Source| {
             let real = input.real_path.as_deref()?;
-            let named = || folders.iter().find(|folder| real.starts_with(folder)).cloned();
-            input.work_tree.clone().or_else(named).or(real.parent().map(Path::to_owned))
+            let named = || {
+                folders
+                    .iter()
+                    .find(|folder| real.starts_with(folder))
+                    .cloned()
+            };
+            input
+                .work_tree
+                .clone()
+                .or_else(named)
+                .or(real.parent().map(Path::to_owned))
         };
-        let mut roots: Vec<_> = inputs.iter().filter_map(root_of).collect::<BTreeSet<_>>().into_iter().collect();
+        let mut roots: Vec<_> = inputs
+            .iter()
+            .filter_map(root_of)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         // The search of a folder covers those within it.
         roots.dedup_by(|inner, outer| inner.starts_with(outer));
 
-        let known: HashSet<_> = inputs.iter().filter_map(|input| input.real_path.as_deref()).collect();
-        let mut search = Search { exclude, known, paths: Vec::new(), others: HashSet::new(), entries: 0, bytes: 0 };
+        let known: HashSet<_> = inputs
+            .iter()
+            .filter_map(|input| input.real_path.as_deref())
+            .collect();
+        let mut search = Search {
+            exclude,
+            known,
+            paths: Vec::new(),
+            others: HashSet::new(),
+            entries: 0,
+            bytes: 0,
+        };
         let note = roots.iter().find(|root| !search.walk(root)).map(|root| {
-            let bound = format!("{MOST_ENTRIES} files and folders, or {} MiB of YAML and JSON", MOST_BYTES >> 20);
-            let message = format!("the search for kustomizations stopped at {bound}, so some may have been missed");
-            let problem = Problem::new(message).help("leave out the large folders with --exclude or .gitignore");
+            let bound = format!(
+                "{MOST_ENTRIES} files and folders, or {} MiB of YAML and JSON",
+                MOST_BYTES >> 20
+            );
+            let message = format!(
+                "the search for kustomizations stopped at {bound}, so some may have been missed"
+            );
+            let problem = Problem::new(message)
+                .help("leave out the large folders with --exclude or .gitignore");
             Diagnostic::from(Topic::ContextLimit.note(problem)).in_input(&shown(root))
         });
 
         let mut sources = self.read_all(search.paths);
-        let kustomizations = inputs
-            .iter()
-            .chain(&sources)
-            .filter_map(|one| Some((one, one.real_path.as_deref().filter(|it| is_kustomization(it))?)));
-        let words = kustomizations.filter(|_| !search.others.is_empty()).flat_map(|(source, path)| {
-            words_in(&source.bytes).map(move |word| path_clean::clean(path.with_file_name("").join(word)))
+        let kustomizations = inputs.iter().chain(&sources).filter_map(|one| {
+            Some((
+                one,
+                one.real_path.as_deref().filter(|it| is_kustomization(it))?,
+            ))
         });
-        let is_small = |path: &PathBuf| fs::metadata(path).is_ok_and(|file| file.len() <= MOST_OTHER_BYTES);
-        let named: Vec<_> =
-            words.collect::<Vec<_>>().into_iter().filter(|path| search.others.remove(path)).filter(is_small).collect();
+        let words = kustomizations
+            .filter(|_| !search.others.is_empty())
+            .flat_map(|(source, path)| {
+                words_in(&source.bytes)
+                    .map(move |word| path_clean::clean(path.with_file_name("").join(word)))
+            });
+        let is_small =
+            |path: &PathBuf| fs::metadata(path).is_ok_and(|file| file.len() <= MOST_OTHER_BYTES);
+        let named: Vec<_> = words
+            .collect::<Vec<_>>()
+            .into_iter()
+            .filter(|path| search.others.remove(path))
+            .filter(is_small)
+            .collect();
         sources.extend(self.read_all(named));
         (sources, note.into_iter().collect())
     }
@@ -107,7 +161,9 @@ impl Surroundings {
 /// Whatever may be a path in a kustomization.
 fn words_in(text: &[u8]) -> impl Iterator<Item = &str> {
     let words = text.split(|byte| byte.is_ascii_whitespace() || b"\"',[]{}".contains(byte));
-    words.filter_map(|word| str::from_utf8(word).ok()).filter(|word| word.len() > 1 && !word.ends_with(':'))
+    words
+        .filter_map(|word| str::from_utf8(word).ok())
+        .filter(|word| word.len() > 1 && !word.ends_with(':'))
 }
 
 struct Search<'s> {
@@ -138,11 +194,18 @@ impl Search<'_> {
             self.entries += 1;
             let path = entry.path();
             let is_wanted = has_manifest_extension(path) || is_kustomization(path);
-            let Some(kind) = entry.file_type().filter(|_| !self.known.contains(path)) else { continue };
-            self.others.extend((kind.is_file() && !is_wanted).then(|| path.to_owned()));
+            let Some(kind) = entry.file_type().filter(|_| !self.known.contains(path)) else {
+                continue;
+            };
+            self.others
+                .extend((kind.is_file() && !is_wanted).then(|| path.to_owned()));
             // A linked kustomization builds the folder of the link.
-            let is_read = is_wanted && (kind.is_file() || kind.is_symlink() && is_kustomization(path));
-            let file = is_read.then(|| fs::metadata(path).ok()).flatten().filter(fs::Metadata::is_file);
+            let is_read =
+                is_wanted && (kind.is_file() || kind.is_symlink() && is_kustomization(path));
+            let file = is_read
+                .then(|| fs::metadata(path).ok())
+                .flatten()
+                .filter(fs::Metadata::is_file);
             self.bytes += file.as_ref().map_or(0, fs::Metadata::len);
             if self.entries > MOST_ENTRIES || self.bytes > MOST_BYTES {
                 return false;
@@ -155,18 +218,36 @@ impl Search<'_> {
 
 /// `real` as seen from the working folder.
 fn relative(real: &Path) -> Option<PathBuf> {
-    static HERE: std::sync::LazyLock<Option<PathBuf>> = std::sync::LazyLock::new(|| std::env::current_dir().ok());
-    let (up, shared) = HERE.as_ref()?.ancestors().enumerate().find(|(_, above)| real.starts_with(above))?;
-    Some(std::iter::repeat_n(Path::new(".."), up).chain(real.strip_prefix(shared)).collect())
+    static HERE: std::sync::LazyLock<Option<PathBuf>> =
+        std::sync::LazyLock::new(|| std::env::current_dir().ok());
+    let (up, shared) = HERE
+        .as_ref()?
+        .ancestors()
+        .enumerate()
+        .find(|(_, above)| real.starts_with(above))?;
+    Some(
+        std::iter::repeat_n(Path::new(".."), up)
+            .chain(real.strip_prefix(shared))
+            .collect(),
+    )
 }
 
 fn shown(real: &Path) -> String {
     let path = relative(real).unwrap_or_else(|| real.to_owned());
-    if path.as_os_str().is_empty() { ".".to_owned() } else { path.display().to_string() }
+    if path.as_os_str().is_empty() {
+        ".".to_owned()
+    } else {
+        path.display().to_string()
+    }
 }
 
 /// The folder of the chart among whose templates the file at the real path `file` lies.
 fn chart_of(file: &Path) -> Option<String> {
-    let templates = file.ancestors().filter(|folder| folder.file_name().is_some_and(|name| name == "templates"));
-    templates.filter_map(Path::parent).find(|chart| chart.join("Chart.yaml").is_file()).map(shown)
+    let templates = file
+        .ancestors()
+        .filter(|folder| folder.file_name().is_some_and(|name| name == "templates"));
+    templates
+        .filter_map(Path::parent)
+        .find(|chart| chart.join("Chart.yaml").is_file())
+        .map(shown)
 }

@@ -17,7 +17,9 @@ pub fn acquire(folders: &BTreeSet<&Path>, deferral: &Deferral) -> Vec<File> {
     let deadline = Instant::now() + PATIENCE;
     let mut locks = Vec::new();
     for folder in folders {
-        let Ok(lock) = File::open(folder) else { continue };
+        let Ok(lock) = File::open(folder) else {
+            continue;
+        };
         // The checks need one descriptor too.
         if lock.try_clone().is_err() {
             break;

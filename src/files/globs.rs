@@ -22,17 +22,26 @@ impl<'g> Part<'g> {
     fn new(part: Component<'g>) -> Result<Self, Problem> {
         match part {
             Component::Normal(name) if name == "**" => Ok(Self::AnyFolders),
-            Component::Normal(name) if is_glob(Path::new(name)) => Pattern::new(&name.to_string_lossy())
-                .map(Self::Name)
-                .map_err(|error| Problem::new(format!("bad glob: {}", error.msg))),
+            Component::Normal(name) if is_glob(Path::new(name)) => {
+                Pattern::new(&name.to_string_lossy())
+                    .map(Self::Name)
+                    .map_err(|error| Problem::new(format!("bad glob: {}", error.msg)))
+            }
             _ => Ok(Self::Literal(part)),
         }
     }
 }
 
 /// The matches in order. Folders that cannot be listed are added to `faults`.
-pub fn matches(glob: &Path, exclusion: &Exclusion<'_>, faults: &mut Vec<Diagnostic>) -> Result<Vec<PathBuf>, Problem> {
-    let parts = glob.components().filter(|part| *part != Component::CurDir).map(Part::new);
+pub fn matches(
+    glob: &Path,
+    exclusion: &Exclusion<'_>,
+    faults: &mut Vec<Diagnostic>,
+) -> Result<Vec<PathBuf>, Problem> {
+    let parts = glob
+        .components()
+        .filter(|part| *part != Component::CurDir)
+        .map(Part::new);
     let parts = parts.collect::<Result<Vec<_>, _>>()?;
     let mut search = Search {
         parts: &parts,
@@ -55,7 +64,11 @@ pub fn matches(glob: &Path, exclusion: &Exclusion<'_>, faults: &mut Vec<Diagnost
 }
 
 fn or_current(path: &Path) -> &Path {
-    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+    if path.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        path
+    }
 }
 
 struct Search<'s> {
@@ -71,7 +84,9 @@ struct Search<'s> {
 impl Search<'_> {
     fn advance(&mut self, path: &Path, index: usize) -> io::Result<()> {
         match self.parts.get(index) {
-            None => self.matches.extend(path.symlink_metadata().is_ok().then(|| path.to_owned())),
+            None => self
+                .matches
+                .extend(path.symlink_metadata().is_ok().then(|| path.to_owned())),
             Some(Part::Literal(name)) => self.pending.push_front((path.join(name), index + 1)),
             Some(_) if !or_current(path).is_dir() => {}
             Some(Part::Name(pattern)) => {
@@ -87,7 +102,10 @@ impl Search<'_> {
     }
 
     fn descend(&mut self, folder: &Path, index: usize) -> io::Result<()> {
-        if !self.entered.insert((fs::canonicalize(or_current(folder))?, index)) {
+        if !self
+            .entered
+            .insert((fs::canonicalize(or_current(folder))?, index))
+        {
             return Ok(());
         }
         let is_last = index + 1 == self.parts.len();

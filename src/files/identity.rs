@@ -17,27 +17,39 @@ impl Identity {
     pub fn of(path: &Path) -> Option<Self> {
         match fs::metadata(path) {
             Ok(metadata) if !metadata.is_file() => None,
-            Ok(metadata) => Self::of_inode(&metadata).or_else(|| fs::canonicalize(path).ok().map(Self::RealPath)),
+            Ok(metadata) => Self::of_inode(&metadata)
+                .or_else(|| fs::canonicalize(path).ok().map(Self::RealPath)),
             Err(_) => Self::of_absent(path),
         }
     }
 
     pub fn of_stdin() -> Option<Self> {
-        let metadata = super::blocking::Blocking::of(std::io::stdin()).ok()?.0.metadata().ok()?;
+        let metadata = super::blocking::Blocking::of(std::io::stdin())
+            .ok()?
+            .0
+            .metadata()
+            .ok()?;
         Self::of_inode(&metadata).filter(|_| metadata.is_file())
     }
 
     /// Where writing to `path` would create a file.
     fn of_absent(path: &Path) -> Option<Self> {
         let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-        let end = std::iter::successors(std::path::absolute(path).ok(), follow).take(MOST_LINKS).last()?;
-        Some(Self::RealPath(fs::canonicalize(end.parent()?).ok()?.join(end.file_name()?)))
+        let end = std::iter::successors(std::path::absolute(path).ok(), follow)
+            .take(MOST_LINKS)
+            .last()?;
+        Some(Self::RealPath(
+            fs::canonicalize(end.parent()?).ok()?.join(end.file_name()?),
+        ))
     }
 
     #[cfg(unix)]
     fn of_inode(metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
-        Some(Self::Inode { device: metadata.dev(), number: metadata.ino() })
+        Some(Self::Inode {
+            device: metadata.dev(),
+            number: metadata.ino(),
+        })
     }
 
     #[cfg(not(unix))]

@@ -26,22 +26,41 @@ pub fn rewrite(sources: &[Source], run: &Run) -> Result<usize, Error> {
         )))
     })?;
     let stop_if_interrupted = || match deferral.is_interrupted() {
-        true => Err(Diagnostic::from(Problem::new("interrupted, so no file was changed"))),
+        true => Err(Diagnostic::from(Problem::new(
+            "interrupted, so no file was changed",
+        ))),
         false => Ok(()),
     };
 
     let indexes: Vec<_> = (0..sources.len()).collect();
-    let staged = parallel::map(&indexes, indexes.len().saturating_mul(BYTES_PER_FLUSH), |&index| {
-        let source = &sources[index];
-        let Some(path) = source.path.as_deref().filter(|_| !deferral.is_interrupted()) else { return Ok(None) };
-        let Some(content) = stream::edited(run, sources, index)? else { return Ok(None) };
-        let staged = Replacement::stage(source, path, source.encoding.encode(content));
-        staged.map(Some).map_err(|fault| fault.explain(source, Outcome::NothingChanged))
-    });
+    let staged = parallel::map(
+        &indexes,
+        indexes.len().saturating_mul(BYTES_PER_FLUSH),
+        |&index| {
+            let source = &sources[index];
+            let Some(path) = source
+                .path
+                .as_deref()
+                .filter(|_| !deferral.is_interrupted())
+            else {
+                return Ok(None);
+            };
+            let Some(content) = stream::edited(run, sources, index)? else {
+                return Ok(None);
+            };
+            let staged = Replacement::stage(source, path, source.encoding.encode(content));
+            staged
+                .map(Some)
+                .map_err(|fault| fault.explain(source, Outcome::NothingChanged))
+        },
+    );
     stop_if_interrupted()?;
     let replacements: Vec<_> = failure::gather(staged)?.into_iter().flatten().collect();
 
-    let folders = replacements.iter().filter_map(|replacement| replacement.staged.target().parent()).collect();
+    let folders = replacements
+        .iter()
+        .filter_map(|replacement| replacement.staged.target().parent())
+        .collect();
     let _locks = folder_locks::acquire(&folders, &deferral);
     failure::gather(replacements.iter().map(|replacement| {
         let checked = replacement.check_original_at(replacement.staged.target());
@@ -59,8 +78,17 @@ fn replace_all(replacements: Vec<Replacement<'_>>) -> Result<(), Error> {
         let source = replacement.source;
         if let Err(fault) = progress.replace(replacement) {
             let left_changed = progress.undo();
-            let outcome = if left_changed.is_empty() { Outcome::NothingChanged } else { Outcome::SomeChanged };
-            return Err(Error::of_many([fault.explain(source, outcome)].into_iter().chain(left_changed).collect()));
+            let outcome = if left_changed.is_empty() {
+                Outcome::NothingChanged
+            } else {
+                Outcome::SomeChanged
+            };
+            return Err(Error::of_many(
+                [fault.explain(source, outcome)]
+                    .into_iter()
+                    .chain(left_changed)
+                    .collect(),
+            ));
         }
     }
     Ok(())
@@ -90,14 +118,30 @@ impl<'s> Progress<'s> {
 
     /// Puts the originals back, and returns an error for each file that stays changed.
     fn undo(self) -> Vec<Diagnostic> {
-        let stays =
-            |source: &Source, why: &str| source.diagnose(Problem::new(format!("it was already replaced, and {why}")));
-        let mut left: Vec<_> =
-            self.renamed.iter().map(|source| stays(source, "this file system cannot undo that")).collect();
-        for Replacement { source, staged, content, .. } in self.swapped.into_iter().rev() {
+        let stays = |source: &Source, why: &str| {
+            source.diagnose(Problem::new(format!("it was already replaced, and {why}")))
+        };
+        let mut left: Vec<_> = self
+            .renamed
+            .iter()
+            .map(|source| stays(source, "this file system cannot undo that"))
+            .collect();
+        for Replacement {
+            source,
+            staged,
+            content,
+            ..
+        } in self.swapped.into_iter().rev()
+        {
             let is_ours = holds(staged.target(), &content).unwrap_or(false);
             if !(is_ours && staged.swap().unwrap_or(false)) {
-                left.push(stays(source, &format!("cannot be put back; the old file is {}", staged.keep().display())));
+                left.push(stays(
+                    source,
+                    &format!(
+                        "cannot be put back; the old file is {}",
+                        staged.keep().display()
+                    ),
+                ));
             }
         }
         left
@@ -124,7 +168,12 @@ impl<'s> Replacement<'s> {
             return Err(io::Error::other(obstacle).into());
         }
         let staged = Staged::write_keeping_attributes(target, &content, &metadata)?;
-        Ok(Self { source, staged, content, metadata })
+        Ok(Self {
+            source,
+            staged,
+            content,
+            metadata,
+        })
     }
 
     /// Compares the bytes, since a quick save can leave the size and the times as they were.
@@ -133,7 +182,8 @@ impl<'s> Replacement<'s> {
             Encoding::Utf8 => Cow::Borrowed(&*self.source.bytes),
             encoding => Cow::Owned(encoding.encode(self.source.bytes.to_vec())),
         };
-        let is_same = has_same_access(&fs::symlink_metadata(path)?, &self.metadata) && holds(path, &original)?;
+        let is_same = has_same_access(&fs::symlink_metadata(path)?, &self.metadata)
+            && holds(path, &original)?;
         if is_same { Ok(()) } else { Err(Fault::Changed) }
     }
 }
@@ -166,7 +216,11 @@ enum Outcome {
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::NotFound { Self::Changed } else { Self::Unwritable(error) }
+        if error.kind() == io::ErrorKind::NotFound {
+            Self::Changed
+        } else {
+            Self::Unwritable(error)
+        }
     }
 }
 
@@ -179,9 +233,10 @@ impl Fault {
         source.diagnose(match self {
             Self::Changed => Problem::new(format!("it changed after it was read, so {outcome}"))
                 .help("run podstamp again once the editor or the other run is done"),
-            Self::Unwritable(error) => {
-                Problem::new(format!("cannot write it, so {outcome}: {}", failure::cause(&error)))
-            }
+            Self::Unwritable(error) => Problem::new(format!(
+                "cannot write it, so {outcome}: {}",
+                failure::cause(&error)
+            )),
         })
     }
 }
@@ -199,14 +254,22 @@ mod tests {
         let stage = |source| {
             let Source { name, bytes, .. }: &Source = source;
             fs::write(folder.path().join(name), &**bytes).unwrap();
-            Replacement::stage(source, &folder.path().join(name), b"new".to_vec()).ok().unwrap()
+            Replacement::stage(source, &folder.path().join(name), b"new".to_vec())
+                .ok()
+                .unwrap()
         };
         let replacements = sources.iter().map(stage).collect();
         fs::write(folder.path().join("b"), "own").unwrap();
 
         let error = replace_all(replacements).unwrap_err().to_string();
-        assert!(error.starts_with("b: it changed after it was read, so no file was changed"), "{error}");
-        assert_eq!(names.map(|name| fs::read_to_string(folder.path().join(name)).unwrap()), ["old", "own", "old"]);
+        assert!(
+            error.starts_with("b: it changed after it was read, so no file was changed"),
+            "{error}"
+        );
+        assert_eq!(
+            names.map(|name| fs::read_to_string(folder.path().join(name)).unwrap()),
+            ["old", "own", "old"]
+        );
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), names.len());
     }
 }

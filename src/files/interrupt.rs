@@ -14,7 +14,9 @@ pub struct Deferral {
 
 impl Deferral {
     pub fn begin() -> io::Result<Self> {
-        let deferral = Self { is_over: Arc::default() };
+        let deferral = Self {
+            is_over: Arc::default(),
+        };
         #[cfg(unix)]
         {
             use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
@@ -22,7 +24,10 @@ impl Deferral {
             for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ] {
                 if ignored >> (signal - 1) & 1 == 0 {
                     signal_hook::flag::register_usize(signal, PENDING.clone(), signal as usize)?;
-                    signal_hook::flag::register_conditional_default(signal, deferral.is_over.clone())?;
+                    signal_hook::flag::register_conditional_default(
+                        signal,
+                        deferral.is_over.clone(),
+                    )?;
                 }
             }
         }
@@ -45,7 +50,14 @@ impl Drop for Deferral {
 fn ignored_signals() -> Option<u128> {
     let status = std::fs::read("/proc/self/status").ok()?;
     let status = String::from_utf8_lossy(&status);
-    u128::from_str_radix(status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(), 16).ok()
+    u128::from_str_radix(
+        status
+            .lines()
+            .find_map(|line| line.strip_prefix("SigIgn:"))?
+            .trim(),
+        16,
+    )
+    .ok()
 }
 
 /// Ends the process by the signal that was put off, if any, so that a calling shell stops too.

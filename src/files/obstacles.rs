@@ -7,7 +7,8 @@ use std::path::Path;
 pub fn find(file: &Path, metadata: &Metadata) -> Option<&'static str> {
     let folder = file.parent()?;
     in_flags(file, folder).or_else(|| {
-        is_guarded_by_sticky_folder(metadata, folder).then_some("it is another user's file in a sticky folder")
+        is_guarded_by_sticky_folder(metadata, folder)
+            .then_some("it is another user's file in a sticky folder")
     })
 }
 
@@ -15,17 +16,25 @@ pub fn find(file: &Path, metadata: &Metadata) -> Option<&'static str> {
 fn in_flags(file: &Path, folder: &Path) -> Option<&'static str> {
     use rustix::fs::{AtFlags, CWD, StatxAttributes as Flags, StatxFlags, statx};
     let flags_of = |path| {
-        statx(CWD, path, AtFlags::empty(), StatxFlags::empty()).map_or(Flags::empty(), |found| found.stx_attributes)
+        statx(CWD, path, AtFlags::empty(), StatxFlags::empty())
+            .map_or(Flags::empty(), |found| found.stx_attributes)
     };
     let (file, folder) = (flags_of(file), flags_of(folder));
     let obstacles = [
         (file, Flags::IMMUTABLE, "it is immutable"),
         (file, Flags::APPEND, "it is append-only"),
-        (file, Flags::MOUNT_ROOT, "it is a mount point; mount its folder instead"),
+        (
+            file,
+            Flags::MOUNT_ROOT,
+            "it is a mount point; mount its folder instead",
+        ),
         (folder, Flags::IMMUTABLE, "its folder is immutable"),
         (folder, Flags::APPEND, "its folder is append-only"),
     ];
-    obstacles.into_iter().find(|(flags, flag, _)| flags.contains(*flag)).map(|(.., cause)| cause)
+    obstacles
+        .into_iter()
+        .find(|(flags, flag, _)| flags.contains(*flag))
+        .map(|(.., cause)| cause)
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -39,7 +48,9 @@ fn is_guarded_by_sticky_folder(file: &Metadata, folder: &Path) -> bool {
     const STICKY: u32 = 0o1000;
     let user = rustix::process::geteuid().as_raw();
     file.uid() != user
-        && folder.metadata().is_ok_and(|folder| folder.mode() & STICKY != 0 && folder.uid() != user)
+        && folder
+            .metadata()
+            .is_ok_and(|folder| folder.mode() & STICKY != 0 && folder.uid() != user)
         && !may_act_as_any_owner()
 }
 

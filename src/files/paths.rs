@@ -37,7 +37,12 @@ pub struct Listing {
 
 impl Listing {
     /// The files of `arguments`, in order. With no faults, there are none only if `exclude` took them all.
-    pub fn of(arguments: &[PathBuf], exclude: &[Pattern], side_files: &SideFiles, wants_kustomizations: bool) -> Self {
+    pub fn of(
+        arguments: &[PathBuf],
+        exclude: &[Pattern],
+        side_files: &SideFiles,
+        wants_kustomizations: bool,
+    ) -> Self {
         let mut walk = Walk {
             side_files,
             wants_kustomizations,
@@ -47,26 +52,42 @@ impl Listing {
         };
         for (index, argument) in arguments.iter().enumerate() {
             if let Err(problem) = walk.add(argument, index, &Exclusion::new(exclude, argument)) {
-                walk.listing.faults.push(Diagnostic::from(problem).in_input(&argument.display().to_string()));
+                walk.listing
+                    .faults
+                    .push(Diagnostic::from(problem).in_input(&argument.display().to_string()));
             }
         }
-        let is_entered = |link: &Path| std::path::absolute(link).is_ok_and(|link| walk.roots.contains(&link));
-        let notes = walk.linked_folders.iter().filter(|link| !is_entered(link)).map(|link| {
-            let problem = Problem::new("it is a link to a folder, which a walk does not enter")
-                .help("name it as a path to read it, or leave it out with --exclude");
-            Diagnostic::from(Topic::LinkedFolder.note(problem)).in_input(&link.display().to_string())
-        });
-        Self { notes: notes.collect(), ..walk.listing }
+        let is_entered =
+            |link: &Path| std::path::absolute(link).is_ok_and(|link| walk.roots.contains(&link));
+        let notes = walk
+            .linked_folders
+            .iter()
+            .filter(|link| !is_entered(link))
+            .map(|link| {
+                let problem = Problem::new("it is a link to a folder, which a walk does not enter")
+                    .help("name it as a path to read it, or leave it out with --exclude");
+                Diagnostic::from(Topic::LinkedFolder.note(problem))
+                    .in_input(&link.display().to_string())
+            });
+        Self {
+            notes: notes.collect(),
+            ..walk.listing
+        }
     }
 
     /// Keeps the first mention of each file. It counts as named if any mention names it.
     pub fn drop_repeats(&mut self) {
         let mut files = IndexMap::<_, Listed>::new();
         for (index, file) in self.files.drain(..).enumerate() {
-            let real = fs::canonicalize(&file.path).ok().filter(|_| !is_stdin(&file.path));
+            let real = fs::canonicalize(&file.path)
+                .ok()
+                .filter(|_| !is_stdin(&file.path));
             match files.entry(real.clone().ok_or(index)) {
                 Entry::Occupied(mut first) => first.get_mut().is_found &= file.is_found,
-                Entry::Vacant(place) => drop(place.insert(Listed { real_path: real, ..file })),
+                Entry::Vacant(place) => drop(place.insert(Listed {
+                    real_path: real,
+                    ..file
+                })),
             }
         }
         self.files.extend(files.into_values());
@@ -84,7 +105,12 @@ struct Walk<'s> {
 }
 
 impl Walk<'_> {
-    fn add(&mut self, argument: &Path, index: usize, exclusion: &Exclusion<'_>) -> Result<(), Problem> {
+    fn add(
+        &mut self,
+        argument: &Path,
+        index: usize,
+        exclusion: &Exclusion<'_>,
+    ) -> Result<(), Problem> {
         let is_glob = is_glob(argument) && !argument.exists();
         if is_stdin(argument) || !is_glob && !argument.is_dir() {
             if is_stdin(argument) || exclusion.keeps(argument) {
@@ -97,7 +123,8 @@ impl Walk<'_> {
             }
             return Ok(());
         }
-        let (earlier_faults, earlier_links) = (self.listing.faults.len(), self.linked_folders.len());
+        let (earlier_faults, earlier_links) =
+            (self.listing.faults.len(), self.linked_folders.len());
         let roots = match is_glob {
             true => globs::matches(argument, exclusion, &mut self.listing.faults)?,
             false => vec![argument.to_owned()],
@@ -110,32 +137,47 @@ impl Walk<'_> {
                 files.insert(root.clone());
             }
         }
-        if files.is_empty() && !exclusion.has_matched() && self.listing.faults.len() == earlier_faults {
-            let cause =
-                if roots.is_empty() { "the glob matches no file" } else { "it holds no .yaml, .yml or .json file" };
+        if files.is_empty()
+            && !exclusion.has_matched()
+            && self.listing.faults.len() == earlier_faults
+        {
+            let cause = if roots.is_empty() {
+                "the glob matches no file"
+            } else {
+                "it holds no .yaml, .yml or .json file"
+            };
             // A failed run prints no notes, and this one may be the explanation.
             return Err(match self.linked_folders.get_index(earlier_links) {
-                Some(link) => Problem::new(cause)
-                    .help(format!("a walk does not enter a linked folder; name {} as a path", link.display())),
+                Some(link) => Problem::new(cause).help(format!(
+                    "a walk does not enter a linked folder; name {} as a path",
+                    link.display()
+                )),
                 None => Problem::new(cause),
             });
         }
         if is_glob && is_recursive(argument) {
             keep_one_name_each(&mut files);
         }
-        self.listing.files.extend(files.into_iter().map(|path| Listed {
-            path,
-            argument: index,
-            is_found: true,
-            real_path: None,
-        }));
+        self.listing
+            .files
+            .extend(files.into_iter().map(|path| Listed {
+                path,
+                argument: index,
+                is_found: true,
+                real_path: None,
+            }));
         Ok(())
     }
 
     fn walk(&mut self, root: &Path, exclusion: &Exclusion<'_>, files: &mut IndexSet<PathBuf>) {
         self.roots.extend(std::path::absolute(root));
-        let entries = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
-        for entry in entries.filter_entry(|entry| entry.file_name() != ".git" && exclusion.keeps(entry.path())) {
+        let entries = WalkDir::new(root)
+            .min_depth(1)
+            .sort_by_file_name()
+            .into_iter();
+        for entry in entries
+            .filter_entry(|entry| entry.file_name() != ".git" && exclusion.keeps(entry.path()))
+        {
             match entry {
                 Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {
                     self.linked_folders.insert(entry.into_path());
@@ -146,8 +188,12 @@ impl Walk<'_> {
                 Ok(_) => {}
                 Err(error) => {
                     let path = error.path().unwrap_or(root).to_owned();
-                    let cause = error.into_io_error().unwrap_or_else(|| std::io::Error::other("it is a loop"));
-                    self.listing.faults.push(failure::of_file(&path, "list it", &cause));
+                    let cause = error
+                        .into_io_error()
+                        .unwrap_or_else(|| std::io::Error::other("it is a loop"));
+                    self.listing
+                        .faults
+                        .push(failure::of_file(&path, "list it", &cause));
                 }
             }
         }
@@ -174,7 +220,9 @@ fn keep_one_name_each(files: &mut IndexSet<PathBuf>) {
     let links_in = |path: &Path| path.ancestors().filter(|part| part.is_symlink()).count();
     let mut names = IndexMap::<_, PathBuf>::new();
     for path in files.iter() {
-        let best = names.entry(fs::canonicalize(path).unwrap_or_else(|_| path.clone())).or_insert_with(|| path.clone());
+        let best = names
+            .entry(fs::canonicalize(path).unwrap_or_else(|_| path.clone()))
+            .or_insert_with(|| path.clone());
         if best != path && links_in(path) < links_in(best) {
             best.clone_from(path);
         }

@@ -58,7 +58,11 @@ struct Content {
 }
 
 fn name_of(path: &Path) -> String {
-    if is_stdin(path) { STDIN.to_owned() } else { path.display().to_string() }
+    if is_stdin(path) {
+        STDIN.to_owned()
+    } else {
+        path.display().to_string()
+    }
 }
 
 fn fault(path: &Path, problem: Problem) -> Diagnostic {
@@ -92,9 +96,14 @@ impl<'s> Reader<'s> {
             };
             return Err(Diagnostic::from(Problem::new(cause)).into());
         }
-        inputs.sources.iter_mut().for_each(|source| self.surroundings.place(source));
+        inputs
+            .sources
+            .iter_mut()
+            .for_each(|source| self.surroundings.place(source));
         if purpose == Purpose::FileByFile {
-            let (context, notes) = self.surroundings.read(&inputs.sources, paths, &exclude.concat());
+            let (context, notes) =
+                self.surroundings
+                    .read(&inputs.sources, paths, &exclude.concat());
             inputs.context = context;
             inputs.notes.extend(notes);
         }
@@ -104,7 +113,10 @@ impl<'s> Reader<'s> {
     /// Several configs as one, in their order.
     pub fn configs(&mut self, paths: &[PathBuf]) -> Result<Config, Diagnostic> {
         let mut all = Config::default();
-        paths.iter().try_for_each(|path| self.config(path).map(|config| all.extend(config))).map(|()| all)
+        paths
+            .iter()
+            .try_for_each(|path| self.config(path).map(|config| all.extend(config)))
+            .map(|()| all)
     }
 
     /// Also refuses a report or a log that the config names as an input.
@@ -117,18 +129,40 @@ impl<'s> Reader<'s> {
 
     fn read_one(&mut self, path: &Path) -> Result<Source, Diagnostic> {
         self.side_files.refuse_among([path])?;
-        let content = self.read(path, self.limit.0)?.ok_or_else(|| self.too_large(path))?;
+        let content = self
+            .read(path, self.limit.0)?
+            .ok_or_else(|| self.too_large(path))?;
         Source::new(name_of(path), content.bytes)
     }
 
-    fn read_all(&mut self, arguments: &[PathBuf], exclude: &[Pattern], purpose: Purpose) -> Result<Inputs, Error> {
+    fn read_all(
+        &mut self,
+        arguments: &[PathBuf],
+        exclude: &[Pattern],
+        purpose: Purpose,
+    ) -> Result<Inputs, Error> {
         self.side_files.refuse_among(arguments)?;
-        let mut listing = Listing::of(arguments, exclude, self.side_files, purpose == Purpose::FileByFile);
+        let mut listing = Listing::of(
+            arguments,
+            exclude,
+            self.side_files,
+            purpose == Purpose::FileByFile,
+        );
         if purpose != Purpose::Stream {
             listing.drop_repeats();
         }
-        let Listing { files, notes, mut faults } = listing;
-        let (mut inputs, mut budget) = (Inputs { notes, ..Inputs::default() }, self.limit.0);
+        let Listing {
+            files,
+            notes,
+            mut faults,
+        } = listing;
+        let (mut inputs, mut budget) = (
+            Inputs {
+                notes,
+                ..Inputs::default()
+            },
+            self.limit.0,
+        );
         for mut file in files {
             file.is_found &= purpose == Purpose::FileByFile;
             let Some(content) = self.read(&file.path, budget).transpose() else {
@@ -146,7 +180,11 @@ impl<'s> Reader<'s> {
                 Err(fault) => faults.push(fault),
             }
         }
-        if faults.is_empty() { Ok(inputs) } else { Err(Error::of_many(faults)) }
+        if faults.is_empty() {
+            Ok(inputs)
+        } else {
+            Err(Error::of_many(faults))
+        }
     }
 
     /// `None` if it is longer than `budget`.
@@ -154,33 +192,68 @@ impl<'s> Reader<'s> {
         if is_stdin(path) && std::mem::replace(&mut self.stdin_is_spent, true) {
             return Err(fault(
                 path,
-                Problem::new("it can be read only once").help("give all but one of its uses a file"),
+                Problem::new("it can be read only once")
+                    .help("give all but one of its uses a file"),
             ));
         }
-        let unreadable =
-            |error: io::Error| fault(path, Problem::new(format!("cannot read it: {}", failure::cause(&error))));
-        let file = if is_stdin(path) { Blocking::of(io::stdin()) } else { File::open(path).map(Blocking) }
-            .map_err(unreadable)?;
+        let unreadable = |error: io::Error| {
+            fault(
+                path,
+                Problem::new(format!("cannot read it: {}", failure::cause(&error))),
+            )
+        };
+        let file = if is_stdin(path) {
+            Blocking::of(io::stdin())
+        } else {
+            File::open(path).map(Blocking)
+        }
+        .map_err(unreadable)?;
         let metadata = file.0.metadata().map_err(unreadable)?;
         let bytes = bulk::read(&file, metadata.len(), budget).map_err(unreadable)?;
-        Ok(bytes.map(|bytes| Content { bytes, is_pipe: is_pipe(&metadata) }))
+        Ok(bytes.map(|bytes| Content {
+            bytes,
+            is_pipe: is_pipe(&metadata),
+        }))
     }
 
     fn too_large(&self, path: &Path) -> Diagnostic {
-        let problem = Problem::new(format!("the input exceeds the size limit of {}", self.limit));
+        let problem = Problem::new(format!(
+            "the input exceeds the size limit of {}",
+            self.limit
+        ));
         fault(path, problem.help("raise the limit with --max-input-size"))
     }
 }
 
 /// The one list of the files that rules read. Neither the report nor the log may be among them.
 pub fn files_named_by(config: &Config) -> impl Iterator<Item = &PathBuf> {
-    config.rules.iter().flat_map(|rule| rule.values.iter().chain(&rule.preserve_from).chain(&rule.live))
+    config.rules.iter().flat_map(|rule| {
+        rule.values
+            .iter()
+            .chain(&rule.preserve_from)
+            .chain(&rule.live)
+    })
 }
 
 /// A found file that cannot be decoded and shows no `kind` counts as empty, like any other that holds no resource.
-fn decode(Listed { path, argument, is_found, real_path }: Listed, bytes: Bytes) -> Result<Source, Diagnostic> {
+fn decode(
+    Listed {
+        path,
+        argument,
+        is_found,
+        real_path,
+    }: Listed,
+    bytes: Bytes,
+) -> Result<Source, Diagnostic> {
     let is_no_manifest = is_found && Encoding::decode(&bytes).is_err() && !shows_kind(&bytes);
-    let mut source = Source::new(name_of(&path), if is_no_manifest { Vec::new().into() } else { bytes })?;
+    let mut source = Source::new(
+        name_of(&path),
+        if is_no_manifest {
+            Vec::new().into()
+        } else {
+            bytes
+        },
+    )?;
     (source.argument, source.is_found, source.real_path) = (argument, is_found, real_path);
     source.path = Some(path).filter(|path| !is_stdin(path));
     Ok(source)
@@ -188,7 +261,11 @@ fn decode(Listed { path, argument, is_found, real_path }: Listed, bytes: Bytes) 
 
 /// Without their zero bytes, UTF-16 and UTF-32 spell a key as ASCII does.
 fn shows_kind(undecodable: &[u8]) -> bool {
-    let text: Vec<_> = undecodable.iter().copied().filter(|byte| !b"\0\"' \t".contains(byte)).collect();
+    let text: Vec<_> = undecodable
+        .iter()
+        .copied()
+        .filter(|byte| !b"\0\"' \t".contains(byte))
+        .collect();
     memchr::memmem::find(&text, b"kind:").is_some()
 }
 
@@ -216,7 +293,9 @@ impl Files for Reader<'_> {
 
     fn running_objects(&mut self, paths: &[&Path]) -> Result<Vec<Source>, Diagnostic> {
         let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
-        let inputs = self.read_all(&paths, &[], Purpose::Lookup).map_err(|mut error| error.0.swap_remove(0))?;
+        let inputs = self
+            .read_all(&paths, &[], Purpose::Lookup)
+            .map_err(|mut error| error.0.swap_remove(0))?;
         self.later_notes.extend(inputs.notes);
         match inputs.empty_pipe {
             Some(index) => Err(inputs.sources[index].diagnose(

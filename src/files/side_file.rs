@@ -38,27 +38,52 @@ impl SideFile {
     fn new(used_as: Use, path: &Path) -> Self {
         let is_file = path.is_file() && standard_stream(path).is_none();
         let refusal = match used_as {
-            Use::Report if is_file && !is_empty_or_report(path) => Some("the file is not an earlier report"),
+            Use::Report if is_file && !is_empty_or_report(path) => {
+                Some("the file is not an earlier report")
+            }
             Use::Log if is_file && !may_be_log(path) => {
                 Some("the file looks like a manifest, a kustomization, a values file or a config")
             }
             _ => None,
         };
-        let identity = standard_stream(path).is_none().then(|| Identity::of(path)).flatten();
-        Self { used_as, path: path.to_owned(), identity, refusal: refusal.into() }
+        let identity = standard_stream(path)
+            .is_none()
+            .then(|| Identity::of(path))
+            .flatten();
+        Self {
+            used_as,
+            path: path.to_owned(),
+            identity,
+            refusal: refusal.into(),
+        }
     }
 
     fn check(&self) -> Result<(), Diagnostic> {
-        let Some(why) = self.refusal.get() else { return Ok(()) };
-        let flag = if self.used_as == Use::Report { "--report" } else { "--log-file" };
-        let error =
-            failure::with_help(format!("{why}, so {flag} does not write to it"), &format!("give {flag} another file"));
+        let Some(why) = self.refusal.get() else {
+            return Ok(());
+        };
+        let flag = if self.used_as == Use::Report {
+            "--report"
+        } else {
+            "--log-file"
+        };
+        let error = failure::with_help(
+            format!("{why}, so {flag} does not write to it"),
+            &format!("give {flag} another file"),
+        );
         Err(error.in_input(&self.path.display().to_string()))
     }
 
     fn open(&self) -> io::Result<Blocking> {
         let is_log = self.used_as == Use::Log;
-        let open = || File::options().create(true).write(true).append(is_log).truncate(!is_log).open(&self.path);
+        let open = || {
+            File::options()
+                .create(true)
+                .write(true)
+                .append(is_log)
+                .truncate(!is_log)
+                .open(&self.path)
+        };
         standard_stream(&self.path).unwrap_or_else(|| open().map(Blocking))
     }
 }
@@ -83,27 +108,43 @@ fn is_empty_or_report(path: &Path) -> bool {
         #[serde(rename = "errors")]
         _errors: Vec<IgnoredAny>,
     }
-    let is_report = |file| serde_json::from_reader(BufReader::new(file)).is_ok_and(|it: Report| it.version == 1);
-    fs::metadata(path).is_ok_and(|metadata| metadata.len() == 0) || File::open(path).is_ok_and(is_report)
+    let is_report = |file| {
+        serde_json::from_reader(BufReader::new(file)).is_ok_and(|it: Report| it.version == 1)
+    };
+    fs::metadata(path).is_ok_and(|metadata| metadata.len() == 0)
+        || File::open(path).is_ok_and(is_report)
 }
 
 /// Other programs may share the log, so any text will do that does not look like something podstamp reads.
 fn may_be_log(path: &Path) -> bool {
     let mut start = Vec::new();
     let _ = File::open(path).and_then(|file| file.take(PEEKED_BYTES).read_to_end(&mut start));
-    let start = Encoding::decode(&start).ok().and_then(|(_, decoded)| decoded).unwrap_or(start);
+    let start = Encoding::decode(&start)
+        .ok()
+        .and_then(|(_, decoded)| decoded)
+        .unwrap_or(start);
     let text = String::from_utf8_lossy(&start);
-    let matches = |pattern| Regex::new(pattern).is_ok_and(|regex| regex.is_match(text.trim_start_matches('\u{feff}')));
+    let matches = |pattern| {
+        Regex::new(pattern).is_ok_and(|regex| regex.is_match(text.trim_start_matches('\u{feff}')))
+    };
     // A message, or a line of `-v`. Neither is valid YAML, but for the first line of the webhook.
-    let is_ours = matches(r#"^(podstamp: listening on |[^\s\#"'{\[][^\n\#"'{\[]*: [^\n\#"'{\[]+: \S)"#);
+    let is_ours =
+        matches(r#"^(podstamp: listening on |[^\s\#"'{\[][^\n\#"'{\[]*: [^\n\#"'{\[]+: \S)"#);
     if is_kustomization(path) || start.is_empty() || is_ours {
         return !is_kustomization(path);
     }
-    let is_map = |chunk: yaml::Chunk<'_>| chunk.parse().is_ok_and(|it| it.root().is_some_and(yaml::Node::is_map));
+    let is_map = |chunk: yaml::Chunk<'_>| {
+        chunk
+            .parse()
+            .is_ok_and(|it| it.root().is_some_and(yaml::Node::is_map))
+    };
     let is_named_log = path.extension().is_some_and(|extension| extension == "log");
     // A manifest with a syntax error is worth no less.
-    let states_type = matches(r#"(?m)^(apiVersion|kind|podAnnotations|podLabels):|^\s*\{\s*"(apiVersion|kind)""#);
-    !(states_type || has_manifest_extension(path) || !is_named_log && yaml::split(&start).any(is_map))
+    let states_type =
+        matches(r#"(?m)^(apiVersion|kind|podAnnotations|podLabels):|^\s*\{\s*"(apiVersion|kind)""#);
+    !(states_type
+        || has_manifest_extension(path)
+        || !is_named_log && yaml::split(&start).any(is_map))
 }
 
 /// The report and the log of one run. Neither may be written until the inputs are known.
@@ -112,7 +153,9 @@ pub struct SideFiles(Vec<SideFile>);
 impl SideFiles {
     pub fn new(report: Option<&Path>, log: Option<&Path>) -> Self {
         let named = [(Use::Report, report), (Use::Log, log)].into_iter();
-        let files: Vec<_> = named.filter_map(|(used_as, path)| Some(SideFile::new(used_as, path?))).collect();
+        let files: Vec<_> = named
+            .filter_map(|(used_as, path)| Some(SideFile::new(used_as, path?)))
+            .collect();
         if let [report, log] = &files[..]
             && report.identity.is_some()
             && report.identity == log.identity
@@ -128,28 +171,49 @@ impl SideFiles {
     }
 
     fn writable(&self, used_as: Use) -> Option<&SideFile> {
-        self.0.iter().find(|file| file.used_as == used_as && file.refusal.get().is_none())
+        self.0
+            .iter()
+            .find(|file| file.used_as == used_as && file.refusal.get().is_none())
     }
 
     /// Does nothing unless there is a report that may be written.
     pub fn write_report(&self, text: impl FnOnce() -> String) -> Result<(), Diagnostic> {
-        let Some(report) = self.writable(Use::Report) else { return Ok(()) };
+        let Some(report) = self.writable(Use::Report) else {
+            return Ok(());
+        };
         let text = text();
-        let written = report.open().and_then(|mut file| file.write_all(text.as_bytes()));
+        let written = report
+            .open()
+            .and_then(|mut file| file.write_all(text.as_bytes()));
         written.map_err(|error| failure::of_file(&report.path, "write the report", &error))
     }
 
     /// `None` unless there is a log that may be written.
     pub fn open_log(&self) -> Result<Option<Log>, Diagnostic> {
-        let Some(log @ SideFile { path, .. }) = self.writable(Use::Log) else { return Ok(None) };
-        let Blocking(file) = log.open().map_err(|error| failure::of_file(path, "open the log", &error))?;
-        Ok(Some(Log { file, path: path.clone() }))
+        let Some(log @ SideFile { path, .. }) = self.writable(Use::Log) else {
+            return Ok(None);
+        };
+        let Blocking(file) = log
+            .open()
+            .map_err(|error| failure::of_file(path, "open the log", &error))?;
+        Ok(Some(Log {
+            file,
+            path: path.clone(),
+        }))
     }
 
     fn at(&self, path: &Path) -> impl Iterator<Item = &SideFile> {
-        let identify = || if is_stdin(path) { Identity::of_stdin() } else { Identity::of(path) };
+        let identify = || {
+            if is_stdin(path) {
+                Identity::of_stdin()
+            } else {
+                Identity::of(path)
+            }
+        };
         let identity = (!self.0.is_empty()).then(identify).flatten();
-        self.0.iter().filter(move |file| identity.is_some() && file.identity == identity)
+        self.0
+            .iter()
+            .filter(move |file| identity.is_some() && file.identity == identity)
     }
 
     pub fn include(&self, path: &Path) -> bool {
@@ -157,9 +221,13 @@ impl SideFiles {
     }
 
     /// Refuses either file if it is among `inputs`. An empty or missing input does not show what it is.
-    pub fn refuse_among(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<(), Diagnostic> {
+    pub fn refuse_among(
+        &self,
+        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<(), Diagnostic> {
         for input in inputs {
-            self.at(input.as_ref()).for_each(|file| file.refusal.set(Some("the file is an input of this run")));
+            self.at(input.as_ref())
+                .for_each(|file| file.refusal.set(Some("the file is an input of this run")));
         }
         self.check()
     }
@@ -172,6 +240,8 @@ pub struct Log {
 
 impl Log {
     pub fn append(&self, text: &str) -> Result<(), Diagnostic> {
-        (&self.file).write_all(text.as_bytes()).map_err(|error| failure::of_file(&self.path, "write the log", &error))
+        (&self.file)
+            .write_all(text.as_bytes())
+            .map_err(|error| failure::of_file(&self.path, "write the log", &error))
     }
 }

@@ -27,7 +27,11 @@ impl Staged {
     }
 
     /// Like `write`, and the new file also gets the ACL and the extended attributes of `target`.
-    pub fn write_keeping_attributes(target: PathBuf, content: &[u8], like: &Metadata) -> io::Result<Self> {
+    pub fn write_keeping_attributes(
+        target: PathBuf,
+        content: &[u8],
+        like: &Metadata,
+    ) -> io::Result<Self> {
         #[cfg(unix)]
         return Self::write_with(target, content, like, super::attributes::copy);
         #[cfg(not(unix))]
@@ -41,14 +45,17 @@ impl Staged {
         copy_attributes: fn(&Path, &File) -> io::Result<()>,
     ) -> io::Result<Self> {
         let folder = target.parent().unwrap_or(Path::new("."));
-        let (mut file, temporary) =
-            tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).tempfile_in(folder)?.into_parts();
+        let (mut file, temporary) = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .suffix(SUFFIX)
+            .tempfile_in(folder)?
+            .into_parts();
         file.write_all(content)?;
         #[cfg(unix)]
         {
             use std::os::unix::fs::{MetadataExt, fchown};
-            let _ =
-                fchown(&file, Some(like.uid()), Some(like.gid())).or_else(|_| fchown(&file, None, Some(like.gid())));
+            let _ = fchown(&file, Some(like.uid()), Some(like.gid()))
+                .or_else(|_| fchown(&file, None, Some(like.gid())));
         }
         // Until it gets its mode, the file is private, whatever ACL it has inherited.
         copy_attributes(&target, &file)?;
@@ -66,7 +73,9 @@ impl Staged {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        self.temporary.persist(&self.target).map_err(|failure| failure.error)
+        self.temporary
+            .persist(&self.target)
+            .map_err(|failure| failure.error)
     }
 
     /// Swaps the two files in one step, which a second call undoes. Returns `false` if the system cannot do that.
@@ -76,7 +85,13 @@ impl Staged {
         use rustix::io::Errno;
         // A sandbox may answer with `PERM` for a call that it does not know. A plain rename will tell.
         const UNSUPPORTED: [Errno; 4] = [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::PERM];
-        match renameat_with(CWD, self.temporary(), CWD, self.target(), RenameFlags::EXCHANGE) {
+        match renameat_with(
+            CWD,
+            self.temporary(),
+            CWD,
+            self.target(),
+            RenameFlags::EXCHANGE,
+        ) {
             Ok(()) => Ok(true),
             Err(error) if UNSUPPORTED.contains(&error) => Ok(false),
             Err(error) => Err(error.into()),

@@ -21,8 +21,13 @@ pub fn is_template(text: impl AsRef<[u8]>) -> bool {
 
 /// What is wrong with a template may be right once it is rendered.
 pub fn note_on_fault(problem: Problem) -> Notice {
-    let message = format!("it is left alone, since it is not rendered yet: {}", problem.message);
-    Topic::ChartTemplates.note(Problem { message, ..problem }.help("to stamp a chart, use `helm template | podstamp`"))
+    let message = format!(
+        "it is left alone, since it is not rendered yet: {}",
+        problem.message
+    );
+    Topic::ChartTemplates.note(
+        Problem { message, ..problem }.help("to stamp a chart, use `helm template | podstamp`"),
+    )
 }
 
 pub fn guard(Context { release, .. }: Context<'_>, subject: &mut Subject<'_>) {
@@ -30,9 +35,17 @@ pub fn guard(Context { release, .. }: Context<'_>, subject: &mut Subject<'_>) {
         .sources
         .get(subject.input())
         .filter(|_| matches!(release.role(subject.input()), Role::ChartTemplate { .. }));
-    let Some(chart) = source.and_then(|source| source.chart.as_deref()) else { return };
-    let (unknown, mut withheld) = (Charts { release }.unrendered(subject, chart), BTreeSet::new());
-    for stamp in stamps_of(subject).into_iter().filter(|stamp| stamp.facts.overlap(unknown)) {
+    let Some(chart) = source.and_then(|source| source.chart.as_deref()) else {
+        return;
+    };
+    let (unknown, mut withheld) = (
+        Charts { release }.unrendered(subject, chart),
+        BTreeSet::new(),
+    );
+    for stamp in stamps_of(subject)
+        .into_iter()
+        .filter(|stamp| stamp.facts.overlap(unknown))
+    {
         stamp.withhold(subject, "rendering the chart may make it false");
         withheld.insert(stamp.key);
     }
@@ -48,9 +61,14 @@ impl Charts<'_> {
     fn unrendered(&self, subject: &Subject<'_>, chart: &str) -> Facts {
         let (workload, resource) = (&subject.workload, &subject.workload.resource);
         let containers = workload.pods().iter().flat_map(|pod| pod.site.images());
-        let metadata = Field::BOTH.into_iter().flat_map(|field| workload.own.draft(field).written().values());
+        let metadata = Field::BOTH
+            .into_iter()
+            .flat_map(|field| workload.own.draft(field).written().values());
         Facts {
-            images: containers.flat_map(|(name, image)| [name, image]).flatten().any(is_template),
+            images: containers
+                .flat_map(|(name, image)| [name, image])
+                .flatten()
+                .any(is_template),
             config: self.has_unrendered_config(subject, chart),
             name: resource.name().is_some_and(is_template),
             namespace: resource.namespace.is_some_and(is_template),
@@ -64,13 +82,15 @@ impl Charts<'_> {
             let holds = |kind| memmem::find(&sources[input].bytes, kind).is_some();
             self.release.role(input) == Role::ChartTemplate { is_yaml: false }
                 && sources[input].chart.as_deref() == Some(chart)
-                && usage.names.iter().any(|(store, _)| holds(store.kind().as_bytes()))
+                && usage
+                    .names
+                    .iter()
+                    .any(|(store, _)| holds(store.kind().as_bytes()))
         };
         usage.names.iter().any(|(_, name)| is_template(name))
-            || usage
-                .covered
-                .iter()
-                .any(|&(input, _)| sources[input].chart.is_some() && is_template(&*sources[input].bytes))
+            || usage.covered.iter().any(|&(input, _)| {
+                sources[input].chart.is_some() && is_template(&*sources[input].bytes)
+            })
             || usage.covered.len() < usage.names.len() && (0..sources.len()).any(may_hold_config)
     }
 }

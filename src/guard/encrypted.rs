@@ -5,7 +5,9 @@ use crate::k8s::Resource;
 use crate::yaml::Problem;
 
 pub fn warning(resource: &Resource<'_>) -> Notice {
-    let problem =
-        Problem::at(resource.node.mark(), "it is encrypted by SOPS, which any edit would break, so it is left alone");
+    let problem = Problem::at(
+        resource.node.mark(),
+        "it is encrypted by SOPS, which any edit would break, so it is left alone",
+    );
     Topic::Encrypted.warning(problem.help("stamp it after `sops -d`, or before you encrypt it"))
 }

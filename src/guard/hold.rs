@@ -13,10 +13,15 @@ use crate::yaml::Problem;
 /// The keys that the steps have asked for and that `live` has otherwise, each with the live value.
 fn departures(template: &Template<'_>, live: &Counterpart<'_>) -> Vec<(Key, Option<String>)> {
     let mut found = Vec::new();
-    for field in Field::BOTH.into_iter().filter(|&field| template.site.key(field).is_some()) {
+    for field in Field::BOTH
+        .into_iter()
+        .filter(|&field| template.site.key(field).is_some())
+    {
         let draft = template.draft(field);
         for key in draft.requested_keys().filter(|&key| key != keys::DECLARED) {
-            let running = live.matching(template).and_then(|own| own.draft(field).text(key));
+            let running = live
+                .matching(template)
+                .and_then(|own| own.draft(field).text(key));
             if running != draft.text(key) {
                 found.push((Key::new(field, key), running.map(str::to_owned)));
             }
@@ -32,9 +37,15 @@ fn remove_dropped_keys_by_pattern<'d>(
     by: Origin<'d>,
 ) -> Result<(), Fault> {
     for at in 0..subject.workload.pods().len() {
-        for Key { field, name } in live.dropped_keys(&subject.workload, &subject.workload.pods()[at])? {
+        for Key { field, name } in
+            live.dropped_keys(&subject.workload, &subject.workload.pods()[at])?
+        {
             let pod = &mut subject.workload.pods_mut()[at];
-            if subject.rules.iter().any(|(_, rule)| removes_by_pattern(rule, &pod.site, field, &name)) {
+            if subject
+                .rules
+                .iter()
+                .any(|(_, rule)| removes_by_pattern(rule, &pod.site, field, &name))
+            {
                 pod.draft_mut(field).put(&name, None, Cause::Stated, by);
             }
         }
@@ -42,12 +53,26 @@ fn remove_dropped_keys_by_pattern<'d>(
     Ok(())
 }
 
-pub fn hold<'d, 'r: 'd>(Context { config, running, .. }: Context<'r>, subject: &mut Subject<'d>) -> Result<(), Fault> {
-    let Some(running) = running else { return Ok(()) };
-    let Some(live) = running.counterpart(&subject.workload.resource)? else { return Ok(()) };
+pub fn hold<'d, 'r: 'd>(
+    Context {
+        config, running, ..
+    }: Context<'r>,
+    subject: &mut Subject<'d>,
+) -> Result<(), Fault> {
+    let Some(running) = running else {
+        return Ok(());
+    };
+    let Some(live) = running.counterpart(&subject.workload.resource)? else {
+        return Ok(());
+    };
     let flag = config.origin_of("live");
     if live.update.may_refuse() {
-        hold_if_refusing(subject, &live, flag.or(config.origin_of("preserveFrom")).unwrap_or(Origin::Webhook))?;
+        hold_if_refusing(
+            subject,
+            &live,
+            flag.or(config.origin_of("preserveFrom"))
+                .unwrap_or(Origin::Webhook),
+        )?;
     }
     // Under `--preserve-from` alone, the forecast gives a note.
     if flag.is_some() && live.handling == Handling::Updated {
@@ -56,9 +81,16 @@ pub fn hold<'d, 'r: 'd>(Context { config, running, .. }: Context<'r>, subject: &
     Ok(())
 }
 
-fn hold_if_refusing<'d>(subject: &mut Subject<'d>, live: &Counterpart<'_>, by: Origin<'d>) -> Result<(), Fault> {
+fn hold_if_refusing<'d>(
+    subject: &mut Subject<'d>,
+    live: &Counterpart<'_>,
+    by: Origin<'d>,
+) -> Result<(), Fault> {
     let workload = &subject.workload;
-    let ((reaction, _), is_all_fixed) = (live.reaction(workload)?, live.refuses_whole_object(workload));
+    let ((reaction, _), is_all_fixed) = (
+        live.reaction(workload)?,
+        live.refuses_whole_object(workload),
+    );
     let is_template_fixed = reaction == Effect::Refused || is_all_fixed;
     // If the manifest's own change is refused, the workload has to be replaced anyway, and so it is stamped.
     if !live.is_being_updated() {
@@ -72,9 +104,13 @@ fn hold_if_refusing<'d>(subject: &mut Subject<'d>, live: &Counterpart<'_>, by: O
     if is_template_fixed {
         remove_dropped_keys_by_pattern(subject, live, by)?;
     }
-    let is_fixed = |key: &Key| is_template_fixed || update::is_fixed_key(&live.workload.resource, key.field, &key.name);
+    let is_fixed = |key: &Key| {
+        is_template_fixed || update::is_fixed_key(&live.workload.resource, key.field, &key.name)
+    };
     let is_refused = |pod| departures(pod, live).iter().any(|(key, _)| is_fixed(key));
-    if live.handling == Handling::Updated && (is_all_fixed || subject.workload.pods().iter().any(is_refused)) {
+    if live.handling == Handling::Updated
+        && (is_all_fixed || subject.workload.pods().iter().any(is_refused))
+    {
         pin(subject, live, is_fixed, by);
     }
 
@@ -83,7 +119,10 @@ fn hold_if_refusing<'d>(subject: &mut Subject<'d>, live: &Counterpart<'_>, by: O
     let is_requested = workload.own.annotations.request(keys::DECLARED).is_some();
     if is_template_fixed
         && (is_requested || is_all_fixed && live.is_record_changed(workload))
-        && live.key_changes(workload, workload.pods())?.changed.is_empty()
+        && live
+            .key_changes(workload, workload.pods())?
+            .changed
+            .is_empty()
         && live
             .key_changes(workload, slice::from_ref(&workload.own))?
             .changed
@@ -91,27 +130,47 @@ fn hold_if_refusing<'d>(subject: &mut Subject<'d>, live: &Counterpart<'_>, by: O
             .all(|key| key.field == Field::Labels)
     {
         let record = live.workload.own.annotations.text(keys::DECLARED);
-        subject.workload.own.annotations.put_text(keys::DECLARED, record, Cause::Live, by);
+        subject
+            .workload
+            .own
+            .annotations
+            .put_text(keys::DECLARED, record, Cause::Live, by);
     }
     Ok(())
 }
 
 fn pin<'d>(
-    Subject { workload, notices, skipped_keys, held, .. }: &mut Subject<'d>,
+    Subject {
+        workload,
+        notices,
+        skipped_keys,
+        held,
+        ..
+    }: &mut Subject<'d>,
     live: &Counterpart<'_>,
     is_fixed: impl Fn(&Key) -> bool,
     by: Origin<'d>,
 ) {
     for template in workload.everywhere_mut() {
-        for (key, running) in departures(template, live).into_iter().filter(|(key, _)| is_fixed(key)) {
-            template.draft_mut(key.field).put_text(&key.name, running.as_deref(), Cause::Live, by);
-            skipped_keys.push(SkippedKey::new(&key.name, "the running workload would refuse the change"));
+        for (key, running) in departures(template, live)
+            .into_iter()
+            .filter(|(key, _)| is_fixed(key))
+        {
+            template
+                .draft_mut(key.field)
+                .put_text(&key.name, running.as_deref(), Cause::Live, by);
+            skipped_keys.push(SkippedKey::new(
+                &key.name,
+                "the running workload would refuse the change",
+            ));
             held.insert(key);
         }
     }
     if !held.is_empty() {
         let (kind, keys) = (workload.resource.kind, listed(held.iter().map(Key::quoted)));
-        let message = format!("the running {kind} would refuse a change to {keys}, so that change is left out");
+        let message = format!(
+            "the running {kind} would refuse a change to {keys}, so that change is left out"
+        );
         notices.push(Topic::Held.note(Problem::at(workload.resource.node.mark(), message)));
     }
 }
@@ -119,11 +178,18 @@ fn pin<'d>(
 /// A manifest with no selector keeps the one that the API server made from the labels of its first release.
 fn check_running_selector(workload: &Workload<'_>, live: &Counterpart<'_>) -> Result<(), Problem> {
     let departing = workload.pods().iter().flat_map(|pod| departures(pod, live));
-    let Some(Key { name, .. }) = live.leaving_selector(workload, &departing.map(|(key, _)| key).collect()).pop() else {
+    let Some(Key { name, .. }) = live
+        .leaving_selector(workload, &departing.map(|(key, _)| key).collect())
+        .pop()
+    else {
         return Ok(());
     };
-    let message =
-        format!("changing the pod label {name} would stop the pods from matching the running workload's selector");
-    Err(Problem::at(workload.resource.node.mark(), message)
-        .help(format!("leave {name} alone, or state a selector without it")))
+    let message = format!(
+        "changing the pod label {name} would stop the pods from matching the running workload's selector"
+    );
+    Err(
+        Problem::at(workload.resource.node.mark(), message).help(format!(
+            "leave {name} alone, or state a selector without it"
+        )),
+    )
 }

@@ -28,7 +28,9 @@ impl<'d> Content<'d> {
 
     fn to_value(&self) -> Value<'d> {
         match self {
-            Self::Written(node) if node.scalar_type() == Some(ScalarType::Text) => Value::Copy(*node),
+            Self::Written(node) if node.scalar_type() == Some(ScalarType::Text) => {
+                Value::Copy(*node)
+            }
             _ => Value::Text(self.text().unwrap_or_default().to_owned()),
         }
     }
@@ -97,7 +99,12 @@ impl fmt::Display for Origin<'_> {
 /// `copy-labels` for `copyLabels`.
 pub fn flag_name(key: &str) -> String {
     key.chars()
-        .flat_map(|c| c.is_ascii_uppercase().then_some('-').into_iter().chain([c.to_ascii_lowercase()]))
+        .flat_map(|c| {
+            c.is_ascii_uppercase()
+                .then_some('-')
+                .into_iter()
+                .chain([c.to_ascii_lowercase()])
+        })
         .collect()
 }
 
@@ -131,7 +138,10 @@ pub struct Place<'d> {
     pub path: Vec<Step<'d>>,
     /// The path as messages and reports give it.
     pub name: String,
-    #[cfg_attr(not(feature = "webhook"), expect(dead_code, reason = "only the webhook treats labels apart"))]
+    #[cfg_attr(
+        not(feature = "webhook"),
+        expect(dead_code, reason = "only the webhook treats labels apart")
+    )]
     pub field: Field,
     /// How many maps at the end of `path` are left empty by the changes, and so are removed.
     pub emptied: usize,
@@ -173,7 +183,13 @@ pub fn to_edits<'d>(changes: &[Change<'d>]) -> Edits<'d> {
             continue;
         }
         for change in changes {
-            map.insert(&change.key, change.new.as_ref().map_or(Edit::Remove, |new| Edit::Set(new.to_value())));
+            map.insert(
+                &change.key,
+                change
+                    .new
+                    .as_ref()
+                    .map_or(Edit::Remove, |new| Edit::Set(new.to_value())),
+            );
         }
     }
     edits

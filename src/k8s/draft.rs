@@ -41,9 +41,16 @@ impl<'d> Draft<'d> {
     /// The map of `field` at `site`, if it is there.
     pub fn node(site: &Site<'d>, field: Field) -> Result<Option<Node<'d>>, Problem> {
         let key = site.key(field);
-        match site.holder().zip(key).and_then(|(holder, key)| holder.find(&[key])) {
+        match site
+            .holder()
+            .zip(key)
+            .and_then(|(holder, key)| holder.find(&[key]))
+        {
             Some(node) if !node.is_map() => Err(node
-                .mistyped(&format!("{}.{}", site.identity, key.unwrap_or_default()), "a map")
+                .mistyped(
+                    &format!("{}.{}", site.identity, key.unwrap_or_default()),
+                    "a map",
+                )
                 .help("write one `key: value` on each line, with no dash before it")),
             node => Ok(node),
         }
@@ -69,7 +76,9 @@ impl<'d> Draft<'d> {
 
     pub fn has(&self, key: &str) -> bool {
         let is_written = || self.written.contains_key(key) && !self.hidden.contains(key);
-        self.requests.get(key).map_or_else(is_written, |request| request.value.is_some())
+        self.requests
+            .get(key)
+            .map_or_else(is_written, |request| request.value.is_some())
     }
 
     /// Like `will_hold`, except that `null` is no value.
@@ -80,9 +89,16 @@ impl<'d> Draft<'d> {
     /// The value that `key` holds now, and the cause of a copy of it.
     pub fn to_copy(&self, key: &str) -> Option<(Content<'d>, Cause)> {
         match self.requests.get(key) {
-            Some(Request { value, cause: cause @ Cause::Derived(_), .. }) => Some((value.clone()?, *cause)),
+            Some(Request {
+                value,
+                cause: cause @ Cause::Derived(_),
+                ..
+            }) => Some((value.clone()?, *cause)),
             Some(request) => Some((request.value.clone()?, Cause::Copied)),
-            None => self.written.get(key).map(|&node| (Content::Written(node), Cause::Copied)),
+            None => self
+                .written
+                .get(key)
+                .map(|&node| (Content::Written(node), Cause::Copied)),
         }
     }
 
@@ -90,13 +106,21 @@ impl<'d> Draft<'d> {
     pub fn text(&self, key: &str) -> Option<&str> {
         match self.requests.get(key) {
             Some(request) => request.value.as_ref()?.text(),
-            None => self.written.get(key).filter(|_| !self.hidden.contains(key))?.text(),
+            None => self
+                .written
+                .get(key)
+                .filter(|_| !self.hidden.contains(key))?
+                .text(),
         }
     }
 
     /// Where the value of `key` is written, or else the map.
     pub fn mark_of(&self, key: &str) -> Mark {
-        match self.requests.get(key).and_then(|request| request.value.as_ref()) {
+        match self
+            .requests
+            .get(key)
+            .and_then(|request| request.value.as_ref())
+        {
             Some(Content::Written(node)) => node.mark(),
             _ => self.written.get(key).map_or(self.mark, |node| node.mark()),
         }
@@ -104,7 +128,11 @@ impl<'d> Draft<'d> {
 
     /// The keys of the input, then those that the steps have named.
     pub fn all_keys(&self) -> impl Iterator<Item = &str> {
-        let added = self.requests.keys().map(String::as_str).filter(|key| !self.written.contains_key(key));
+        let added = self
+            .requests
+            .keys()
+            .map(String::as_str)
+            .filter(|key| !self.written.contains_key(key));
         self.written.keys().copied().chain(added)
     }
 
@@ -116,16 +144,33 @@ impl<'d> Draft<'d> {
     /// Sets `key`, or removes it if `value` is `None`.
     pub fn put(&mut self, key: &str, value: Option<Content<'d>>, cause: Cause, by: Origin<'d>) {
         let was_stated = cause == Cause::Stated || self.is_stated(key);
-        self.requests.insert(key.to_owned(), Request { value, cause, by, covered: None, was_stated });
+        self.requests.insert(
+            key.to_owned(),
+            Request {
+                value,
+                cause,
+                by,
+                covered: None,
+                was_stated,
+            },
+        );
     }
 
     pub fn put_text(&mut self, key: &str, text: Option<&str>, cause: Cause, by: Origin<'d>) {
-        self.put(key, text.map(|text| Content::Text(text.to_owned())), cause, by);
+        self.put(
+            key,
+            text.map(|text| Content::Text(text.to_owned())),
+            cause,
+            by,
+        );
     }
 
     /// Says what the checksum that was just put at `key` covers.
     pub fn explain(&mut self, key: &str, covered: Option<Arc<Covered>>) {
-        self.requests.get_mut(key).into_iter().for_each(|request| request.covered = covered.clone());
+        self.requests
+            .get_mut(key)
+            .into_iter()
+            .for_each(|request| request.covered = covered.clone());
     }
 
     pub fn request(&self, key: &str) -> Option<&Request<'d>> {
@@ -134,13 +179,18 @@ impl<'d> Draft<'d> {
 
     /// Whether `other`, a later state of the same map, has the same values.
     pub fn equals(&self, other: &Self) -> bool {
-        let is_same = |key| self.will_hold(key) == other.will_hold(key) && self.text(key) == other.text(key);
-        self.requested_keys().chain(other.requested_keys()).all(is_same)
+        let is_same =
+            |key| self.will_hold(key) == other.will_hold(key) && self.text(key) == other.text(key);
+        self.requested_keys()
+            .chain(other.requested_keys())
+            .all(is_same)
     }
 
     /// Makes the values so far count as a second run would see them: as values that nobody has stated yet.
     pub fn settle(&mut self) {
-        self.requests.values_mut().for_each(|request| request.was_stated = false);
+        self.requests
+            .values_mut()
+            .for_each(|request| request.was_stated = false);
         self.conflicts = None;
     }
 
@@ -150,11 +200,17 @@ impl<'d> Draft<'d> {
 
     /// Like `has`, but hidden keys count.
     pub fn will_hold(&self, key: &str) -> bool {
-        self.requests.get(key).map_or(self.written.contains_key(key), |request| request.value.is_some())
+        self.requests
+            .get(key)
+            .map_or(self.written.contains_key(key), |request| {
+                request.value.is_some()
+            })
     }
 
     pub fn requests(&self) -> impl Iterator<Item = (&str, &Request<'d>)> {
-        self.requests.iter().map(|(key, request)| (key.as_str(), request))
+        self.requests
+            .iter()
+            .map(|(key, request)| (key.as_str(), request))
     }
 
     /// Leaves keys as the input has them, whatever was asked for.
@@ -163,12 +219,15 @@ impl<'d> Draft<'d> {
     }
 
     pub fn is_stated(&self, key: &str) -> bool {
-        self.requests.get(key).is_some_and(|request| request.was_stated)
+        self.requests
+            .get(key)
+            .is_some_and(|request| request.was_stated)
     }
 
     /// Hides written keys from the steps. They stay unless one sets or removes them.
     pub fn hide(&mut self, is_hidden: impl Fn(&str) -> bool) {
-        self.hidden.extend(self.written.keys().copied().filter(|key| is_hidden(key)));
+        self.hidden
+            .extend(self.written.keys().copied().filter(|key| is_hidden(key)));
     }
 
     pub fn is_hidden(&self, key: &str) -> bool {
@@ -182,7 +241,9 @@ impl<'d> Draft<'d> {
 
     /// Whether neither the input nor any step has had a say on `key`.
     pub fn accepts_carried(&self, key: &str) -> bool {
-        !(self.written.contains_key(key) || self.requests.contains_key(key) || self.not_carried.contains(key))
+        !(self.written.contains_key(key)
+            || self.requests.contains_key(key)
+            || self.not_carried.contains(key))
     }
 
     /// The requests that differ from the input, each with the old value. A value that is already right does not.
@@ -191,7 +252,8 @@ impl<'d> Draft<'d> {
             let old = self.written.get(key.as_str()).copied();
             let is_right = match (old, &request.value) {
                 (Some(old), Some(new)) => {
-                    matches!(old.scalar_type(), Some(ScalarType::Text | ScalarType::Null)) && old.text() == new.text()
+                    matches!(old.scalar_type(), Some(ScalarType::Text | ScalarType::Null))
+                        && old.text() == new.text()
                 }
                 (old, new) => old.is_none() && new.is_none(),
             };
@@ -201,9 +263,16 @@ impl<'d> Draft<'d> {
 
     /// The entries that the output will hold.
     pub fn result(&self) -> impl Iterator<Item = (&str, &str)> {
-        let kept = self.written.iter().filter(|(key, _)| !self.requests.contains_key(**key));
-        let set =
-            self.requests.iter().filter_map(|(key, request)| Some((key.as_str(), request.value.as_ref()?.text())));
-        kept.map(|(key, node)| (*key, node.text())).chain(set).map(|(key, text)| (key, text.unwrap_or_default()))
+        let kept = self
+            .written
+            .iter()
+            .filter(|(key, _)| !self.requests.contains_key(**key));
+        let set = self
+            .requests
+            .iter()
+            .filter_map(|(key, request)| Some((key.as_str(), request.value.as_ref()?.text())));
+        kept.map(|(key, node)| (*key, node.text()))
+            .chain(set)
+            .map(|(key, text)| (key, text.unwrap_or_default()))
     }
 }

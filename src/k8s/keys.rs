@@ -43,26 +43,35 @@ const OFF_POD_DOMAINS: [&str; 11] = [
     "applyset.kubernetes.io",
 ];
 
-const OFF_POD_DOMAINS_WITH_SUBDOMAINS: [&str; 3] = ["config.kubernetes.io", "config.k8s.io", "kpt.dev"];
+const OFF_POD_DOMAINS_WITH_SUBDOMAINS: [&str; 3] =
+    ["config.kubernetes.io", "config.k8s.io", "kpt.dev"];
 
 /// Controllers write these on the workload. Unlike the keys above, they are carried over and recorded.
 const CONTROLLER_KEYS: [&str; 2] = ["notified.notifications.argoproj.io", "skaffold.dev/run-id"];
-const CONTROLLER_DOMAINS: [&str; 4] =
-    ["field.cattle.io", "objectset.rio.cattle.io", "configmanagement.gke.io", "autopilot.gke.io"];
+const CONTROLLER_DOMAINS: [&str; 4] = [
+    "field.cattle.io",
+    "objectset.rio.cattle.io",
+    "configmanagement.gke.io",
+    "autopilot.gke.io",
+];
 
 fn domain(key: &str) -> &str {
     key.split_once('/').map_or("", |(domain, _)| domain)
 }
 
 fn is_within(key: &str, parent: &str) -> bool {
-    domain(key).strip_suffix(parent).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
+    domain(key)
+        .strip_suffix(parent)
+        .is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
 }
 
 /// Whether `key` belongs to the outer object or to a deploy tool, and would only restart pods.
 pub fn stays_off_pods(key: &str) -> bool {
     OFF_POD_KEYS.contains(&key)
         || OFF_POD_DOMAINS.contains(&domain(key))
-        || OFF_POD_DOMAINS_WITH_SUBDOMAINS.iter().any(|parent| is_within(key, parent))
+        || OFF_POD_DOMAINS_WITH_SUBDOMAINS
+            .iter()
+            .any(|parent| is_within(key, parent))
         || key.ends_with(".reloader.stakater.com/reload")
 }
 
@@ -76,7 +85,13 @@ pub fn is_spared_by_wildcards(key: &str) -> bool {
 
 /// Whether a running pod template may have `key` though no manifest did.
 pub fn is_added_by_cluster(key: &str) -> bool {
-    is_spared_by_wildcards(key) || ["kubectl.kubernetes.io/restartedAt", "controller-uid", "job-name"].contains(&key)
+    is_spared_by_wildcards(key)
+        || [
+            "kubectl.kubernetes.io/restartedAt",
+            "controller-uid",
+            "job-name",
+        ]
+        .contains(&key)
 }
 
 /// Markers and podstamp's other keys stay put even when a pattern names them.

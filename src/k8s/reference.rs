@@ -8,7 +8,10 @@ pub struct Reference {
 }
 
 fn is_tag(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+    !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
 }
 
 /// The repository and the tag.
@@ -23,7 +26,10 @@ fn split(image: &str) -> (&str, Option<&str>) {
 
 impl Reference {
     pub fn of(image: &str) -> Self {
-        Self { image: image.to_owned(), tag: split(image).1.map(str::to_owned) }
+        Self {
+            image: image.to_owned(),
+            tag: split(image).1.map(str::to_owned),
+        }
     }
 
     pub fn repository(&self) -> &str {

@@ -5,10 +5,16 @@
 use super::resource::Resource;
 
 const PREVIOUS_NAMES: &str = "internal.config.kubernetes.io/previousNames";
-const AFFIXES: [&str; 2] = ["internal.config.kubernetes.io/prefixes", "internal.config.kubernetes.io/suffixes"];
+const AFFIXES: [&str; 2] = [
+    "internal.config.kubernetes.io/prefixes",
+    "internal.config.kubernetes.io/suffixes",
+];
 
 fn list<'d>(resource: &Resource<'d>, key: &str) -> Vec<&'d str> {
-    let text = resource.annotation(key).and_then(|value| value.text()).unwrap_or_default();
+    let text = resource
+        .annotation(key)
+        .and_then(|value| value.text())
+        .unwrap_or_default();
     text.split(',').filter(|item| !item.is_empty()).collect()
 }
 

@@ -46,17 +46,40 @@ pub fn find_resources(root: Node<'_>) -> Vec<Found<'_>> {
     found
 }
 
-fn visit<'d>(node: Node<'d>, path: Vec<Step<'d>>, list: Option<&Resource<'d>>, found: &mut Vec<Found<'d>>) {
-    let Some(resource) = Resource::new(node, path, list) else { return found.push(Found::Kindless(node.mark())) };
-    let key = if resource.is_template_of_objects() { TEMPLATE_OBJECTS } else { "items" };
-    // kubectl takes whatever has a list of objects in `items` for a list, whatever its kind.
-    let holds_resources = |items: &Node<'_>| match resource.kind.ends_with("List") || key == TEMPLATE_OBJECTS {
-        true => items.is_list() || items.is_null(),
-        false => items.is_list() && items.items().all(|item| item.is_map() || item.is_null()),
+fn visit<'d>(
+    node: Node<'d>,
+    path: Vec<Step<'d>>,
+    list: Option<&Resource<'d>>,
+    found: &mut Vec<Found<'d>>,
+) {
+    let Some(resource) = Resource::new(node, path, list) else {
+        return found.push(Found::Kindless(node.mark()));
     };
-    let Some(items) = node.get(key).filter(holds_resources) else { return found.push(Found::Resource(resource)) };
-    for (index, item) in items.items().enumerate().filter(|(_, item)| !item.is_null()) {
-        visit(item, [&resource.path[..], &[Step::Key(key), Step::Index(index)]].concat(), Some(&resource), found);
+    let key = if resource.is_template_of_objects() {
+        TEMPLATE_OBJECTS
+    } else {
+        "items"
+    };
+    // kubectl takes whatever has a list of objects in `items` for a list, whatever its kind.
+    let holds_resources =
+        |items: &Node<'_>| match resource.kind.ends_with("List") || key == TEMPLATE_OBJECTS {
+            true => items.is_list() || items.is_null(),
+            false => items.is_list() && items.items().all(|item| item.is_map() || item.is_null()),
+        };
+    let Some(items) = node.get(key).filter(holds_resources) else {
+        return found.push(Found::Resource(resource));
+    };
+    for (index, item) in items
+        .items()
+        .enumerate()
+        .filter(|(_, item)| !item.is_null())
+    {
+        visit(
+            item,
+            [&resource.path[..], &[Step::Key(key), Step::Index(index)]].concat(),
+            Some(&resource),
+            found,
+        );
     }
 }
 
@@ -64,14 +87,22 @@ impl<'d> Resource<'d> {
     /// `None` if `node` has no kind, and `list` implies none.
     pub fn new(node: Node<'d>, path: Vec<Step<'d>>, list: Option<&Self>) -> Option<Self> {
         let stated = |key| {
-            let value = node.get(key).filter(|value| value.scalar_type() == Some(ScalarType::Text))?;
+            let value = node
+                .get(key)
+                .filter(|value| value.scalar_type() == Some(ScalarType::Text))?;
             value.text().filter(|text| !text.is_empty())
         };
         // The API server leaves the type off the items of a `<Kind>List`.
-        let implied = list.filter(|list| node.is_map() && !matches!(list.kind, "List" | "ResourceList" | "Template"));
-        let kind = stated("kind").or(implied.map(|list| list.kind.strip_suffix("List").unwrap_or(list.kind)))?;
-        let api_version = stated("apiVersion").or(implied.map(|list| list.api_version)).unwrap_or_default();
-        let is_encrypted = node.find(&["sops", "mac"]).is_some() || list.is_some_and(|list| list.is_encrypted);
+        let implied = list.filter(|list| {
+            node.is_map() && !matches!(list.kind, "List" | "ResourceList" | "Template")
+        });
+        let kind = stated("kind")
+            .or(implied.map(|list| list.kind.strip_suffix("List").unwrap_or(list.kind)))?;
+        let api_version = stated("apiVersion")
+            .or(implied.map(|list| list.api_version))
+            .unwrap_or_default();
+        let is_encrypted =
+            node.find(&["sops", "mac"]).is_some() || list.is_some_and(|list| list.is_encrypted);
         Some(Self {
             node,
             path,
@@ -87,7 +118,10 @@ impl<'d> Resource<'d> {
         let has_marker = |map: Node<'_>| map.entries().into_keys().any(keys::never_travels);
         self.kind == "Template"
             && matches!(self.group(), "template.openshift.io" | "")
-            && !self.node.find(&["metadata", "annotations"]).is_some_and(has_marker)
+            && !self
+                .node
+                .find(&["metadata", "annotations"])
+                .is_some_and(has_marker)
     }
 
     /// Its bytes within its input.

@@ -42,44 +42,74 @@ pub type Visit<'v, 'd> = &'v mut dyn FnMut(Site<'d>) -> Result<(), Problem>;
 /// Checks a path from a config file.
 pub fn check_path(path: &str) -> Result<(), String> {
     let is_step = |step: &str| {
-        let key = step.strip_suffix('?').unwrap_or(step.trim_end_matches("[]"));
+        let key = step
+            .strip_suffix('?')
+            .unwrap_or(step.trim_end_matches("[]"));
         step == "*" || !key.is_empty() && !key.contains(['[', ']', '*', '?', ' ', '/'])
     };
     if !path.split('.').all(is_step) {
-        return Err(format!("{path:?} is not a path such as spec.workers[].pod.metadata"));
+        return Err(format!(
+            "{path:?} is not a path such as spec.workers[].pod.metadata"
+        ));
     }
-    if path.split('.').any(|step| matches!(step.trim_end_matches(['[', ']', '?']), "selector" | "volumeClaimTemplates"))
-    {
-        return Err(format!("{path:?} leads into a selector or a volume claim template, which are never edited"));
+    if path.split('.').any(|step| {
+        matches!(
+            step.trim_end_matches(['[', ']', '?']),
+            "selector" | "volumeClaimTemplates"
+        )
+    }) {
+        return Err(format!(
+            "{path:?} leads into a selector or a volume claim template, which are never edited"
+        ));
     }
     Ok(())
 }
 
 /// The init containers and containers of a pod spec.
 pub fn containers(pod_spec: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    pod_spec.find_items(&["initContainers"]).chain(pod_spec.find_items(&["containers"]))
+    pod_spec
+        .find_items(&["initContainers"])
+        .chain(pod_spec.find_items(&["containers"]))
 }
 
 /// The nodes that `path` leads to from `start`. What has another shape is passed over.
 pub fn nodes_at<'d>(start: Node<'d>, path: &str) -> Vec<Node<'d>> {
-    let steps = path.split_terminator('.').flat_map(|step| step.split('[')).filter(|step| !step.is_empty());
+    let steps = path
+        .split_terminator('.')
+        .flat_map(|step| step.split('['))
+        .filter(|step| !step.is_empty());
     steps.fold(vec![start], |nodes, step| match step {
         "]" => nodes.iter().flat_map(|node| node.items()).collect(),
-        "*" => nodes.iter().flat_map(|node| node.entries().into_values()).collect(),
+        "*" => nodes
+            .iter()
+            .flat_map(|node| node.entries().into_values())
+            .collect(),
         key => nodes.iter().filter_map(|node| node.find(&[key])).collect(),
     })
 }
 
 fn is_template(node: Node<'_>) -> bool {
-    node.find(&["spec", "containers"]).is_some_and(Node::is_list)
+    node.find(&["spec", "containers"])
+        .is_some_and(Node::is_list)
 }
 
 impl<'d> Site<'d> {
     fn root(resource: Node<'d>) -> Self {
         // Room for the usual path spares growing it step by step.
-        let (path, identity, mut trail) = (Vec::with_capacity(4), String::with_capacity(24), Vec::with_capacity(4));
+        let (path, identity, mut trail) = (
+            Vec::with_capacity(4),
+            String::with_capacity(24),
+            Vec::with_capacity(4),
+        );
         trail.push(resource);
-        Self { path, identity, trail, annotation_map: None, creatable: 0, config: None }
+        Self {
+            path,
+            identity,
+            trail,
+            annotation_map: None,
+            creatable: 0,
+            config: None,
+        }
     }
 
     /// The resource's own metadata.
@@ -90,7 +120,9 @@ impl<'d> Site<'d> {
     }
 
     /// The sites that `walk` visits.
-    pub fn collect(walk: impl FnOnce(Visit<'_, 'd>) -> Result<(), Problem>) -> Result<Vec<Self>, Problem> {
+    pub fn collect(
+        walk: impl FnOnce(Visit<'_, 'd>) -> Result<(), Problem>,
+    ) -> Result<Vec<Self>, Problem> {
         let mut found = Vec::new();
         walk(&mut |site| {
             found.push(site);
@@ -104,14 +136,25 @@ impl<'d> Site<'d> {
         Self::collect(|visit| Self::each_along(resource, paths, visit))
     }
 
-    pub fn each_along(resource: Node<'d>, paths: &[&'d str], visit: Visit<'_, 'd>) -> Result<(), Problem> {
+    pub fn each_along(
+        resource: Node<'d>,
+        paths: &[&'d str],
+        visit: Visit<'_, 'd>,
+    ) -> Result<(), Problem> {
         for path in paths {
             let mut steps: Vec<_> = path.split('.').collect();
             let annotation_map = steps.pop_if(|last| ANNOTATION_MAPS.contains(last));
-            Self { annotation_map, ..Self::root(resource) }.descend(&steps, &mut |site| {
+            Self {
+                annotation_map,
+                ..Self::root(resource)
+            }
+            .descend(&steps, &mut |site| {
                 if let Some(template) = site.holder().filter(|&holder| is_template(holder)) {
-                    return Err(Problem::at(template.mark(), format!("the path {path} ends at a pod template"))
-                        .help("end it at the template's `.metadata`"));
+                    return Err(Problem::at(
+                        template.mark(),
+                        format!("the path {path} ends at a pod template"),
+                    )
+                    .help("end it at the template's `.metadata`"));
                 }
                 visit(site)
             })?;
@@ -129,24 +172,46 @@ impl<'d> Site<'d> {
         if is_template(node) && !is_root {
             return self.descend(&["metadata"], visit);
         }
-        let entries = node.entries().into_iter().filter(|(key, _)| !(is_root && matches!(*key, "metadata" | "status")));
-        let items = node.items().enumerate().map(|(index, item)| (Step::Index(index), item));
-        let children = entries.map(|(key, value)| (Step::Key(key), value)).chain(items);
+        let entries = node
+            .entries()
+            .into_iter()
+            .filter(|(key, _)| !(is_root && matches!(*key, "metadata" | "status")));
+        let items = node
+            .items()
+            .enumerate()
+            .map(|(index, item)| (Step::Index(index), item));
+        let children = entries
+            .map(|(key, value)| (Step::Key(key), value))
+            .chain(items);
         children
             .filter(|(_, child)| child.is_map() || child.is_list())
-            .try_for_each(|(step, child)| self.within(step, Some(child), |site| site.search_below(visit)))
+            .try_for_each(|(step, child)| {
+                self.within(step, Some(child), |site| site.search_below(visit))
+            })
     }
 
     fn descend(&mut self, steps: &[&'d str], visit: Visit<'_, 'd>) -> Result<(), Problem> {
         self.check_is_map()?;
-        let Some((&step, rest)) = steps.split_first() else { return visit(self.clone()) };
+        let Some((&step, rest)) = steps.split_first() else {
+            return visit(self.clone());
+        };
         if step == "*" {
-            let entries = self.holder().map(Node::entries).unwrap_or_default().into_iter();
-            return entries.filter(|(_, value)| !value.is_null()).try_for_each(|(key, value)| {
-                self.within(Step::Key(key), Some(value), |site| site.descend(rest, visit))
-            });
+            let entries = self
+                .holder()
+                .map(Node::entries)
+                .unwrap_or_default()
+                .into_iter();
+            return entries
+                .filter(|(_, value)| !value.is_null())
+                .try_for_each(|(key, value)| {
+                    self.within(Step::Key(key), Some(value), |site| {
+                        site.descend(rest, visit)
+                    })
+                });
         }
-        let key = step.strip_suffix('?').unwrap_or(step.trim_end_matches("[]"));
+        let key = step
+            .strip_suffix('?')
+            .unwrap_or(step.trim_end_matches("[]"));
         let value = self.holder().and_then(|node| node.find(&[key]));
         let may_create = step.ends_with('?') || rest.is_empty() && HOLDERS.contains(&step);
         if value.is_none() && !may_create {
@@ -160,18 +225,35 @@ impl<'d> Site<'d> {
     }
 
     /// Goes on from each item of `levels` nested lists.
-    fn descend_lists(&mut self, levels: usize, rest: &[&'d str], visit: Visit<'_, 'd>) -> Result<(), Problem> {
-        let (Some(levels), list) = (levels.checked_sub(1), self.nearest()) else { return self.descend(rest, visit) };
+    fn descend_lists(
+        &mut self,
+        levels: usize,
+        rest: &[&'d str],
+        visit: Visit<'_, 'd>,
+    ) -> Result<(), Problem> {
+        let (Some(levels), list) = (levels.checked_sub(1), self.nearest()) else {
+            return self.descend(rest, visit);
+        };
         if !list.is_list() {
             return Err(list.mistyped(&self.identity, "a list"));
         }
-        list.items().enumerate().filter(|(_, item)| !item.is_null()).try_for_each(|(index, item)| {
-            self.within(Step::Index(index), Some(item), |site| site.descend_lists(levels, rest, visit))
-        })
+        list.items()
+            .enumerate()
+            .filter(|(_, item)| !item.is_null())
+            .try_for_each(|(index, item)| {
+                self.within(Step::Index(index), Some(item), |site| {
+                    site.descend_lists(levels, rest, visit)
+                })
+            })
     }
 
     /// Runs `then` one step further down. A walk moves one site, so that a deep path is not copied at each level.
-    fn within<T>(&mut self, step: Step<'d>, node: Option<Node<'d>>, then: impl FnOnce(&mut Self) -> T) -> T {
+    fn within<T>(
+        &mut self,
+        step: Step<'d>,
+        node: Option<Node<'d>>,
+        then: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let (identity, trail, creatable) = (self.identity.len(), self.trail.len(), self.creatable);
         self.enter(step, node);
         let result = then(self);
@@ -185,30 +267,51 @@ impl<'d> Site<'d> {
     fn enter(&mut self, step: Step<'d>, node: Option<Node<'d>>) {
         let is_top = self.path.is_empty();
         // Ray names its worker groups with `groupName`.
-        let name = || node.and_then(|item| item.find_text(&["name"]).or_else(|| item.find_text(&["groupName"])));
+        let name = || {
+            node.and_then(|item| {
+                item.find_text(&["name"])
+                    .or_else(|| item.find_text(&["groupName"]))
+            })
+        };
         match step {
-            Step::Key(key) | Step::LeadingKey(key) => self.identity.extend([if is_top { "" } else { "." }, key]),
+            Step::Key(key) | Step::LeadingKey(key) => {
+                self.identity.extend([if is_top { "" } else { "." }, key])
+            }
             Step::Index(index) => {
-                self.identity += &name().map_or(format!("[{index}]"), |name| format!("[name={name}]"))
+                self.identity +=
+                    &name().map_or(format!("[{index}]"), |name| format!("[name={name}]"))
             }
         }
-        self.path.push(if step == Step::Key("metadata") && !is_top { Step::LeadingKey("metadata") } else { step });
+        self.path.push(if step == Step::Key("metadata") && !is_top {
+            Step::LeadingKey("metadata")
+        } else {
+            step
+        });
         self.trail.extend(node.filter(|node| !node.is_null()));
         self.creatable = 0;
     }
 
     fn check_is_map(&self) -> Result<(), Problem> {
-        self.holder().filter(|node| !node.is_map()).map_or(Ok(()), |node| Err(node.mistyped(&self.identity, "a map")))
+        self.holder()
+            .filter(|node| !node.is_map())
+            .map_or(Ok(()), |node| Err(node.mistyped(&self.identity, "a map")))
     }
 
     fn ancestor(&self, levels: usize) -> Option<Node<'d>> {
-        self.trail.get(self.path.len().checked_sub(levels)?).copied()
+        self.trail
+            .get(self.path.len().checked_sub(levels)?)
+            .copied()
     }
 
     /// How many steps at the end of the path lead to nothing but the holder, and would be created again.
     pub(super) fn removable_levels(&self) -> usize {
-        let is_sole = |levels| self.ancestor(levels).is_some_and(|wrapper| wrapper.entries().len() == 1);
-        (0..self.creatable).take_while(|&levels| levels == 0 || is_sole(levels)).count()
+        let is_sole = |levels| {
+            self.ancestor(levels)
+                .is_some_and(|wrapper| wrapper.entries().len() == 1)
+        };
+        (0..self.creatable)
+            .take_while(|&levels| levels == 0 || is_sole(levels))
+            .count()
     }
 
     /// Whether it is the resource's own metadata.
@@ -241,12 +344,17 @@ impl<'d> Site<'d> {
     }
 
     fn is_template_metadata(&self) -> bool {
-        matches!(self.path.last(), Some(Step::Key("metadata") | Step::LeadingKey("metadata")))
+        matches!(
+            self.path.last(),
+            Some(Step::Key("metadata") | Step::LeadingKey("metadata"))
+        )
     }
 
     /// The pod spec beside the metadata. Operators that build their own pods have none.
     pub fn pod_spec(&self) -> Option<Node<'d>> {
-        self.ancestor(1).filter(|_| self.is_template_metadata())?.find(&["spec"])
+        self.ancestor(1)
+            .filter(|_| self.is_template_metadata())?
+            .find(&["spec"])
     }
 
     pub(super) fn with_config(self, config: Option<&'static ConfigPaths>) -> Self {
@@ -255,33 +363,54 @@ impl<'d> Site<'d> {
 
     /// The pod spec, and the maps in which the kind has a pod spec's or a container's fields.
     pub fn config_holders(&self) -> Vec<Node<'d>> {
-        self.pod_spec().into_iter().chain(self.config_nodes(|config| config.holders)).collect()
+        self.pod_spec()
+            .into_iter()
+            .chain(self.config_nodes(|config| config.holders))
+            .collect()
     }
 
     /// The ConfigMaps that the kind lists by name alone.
     pub fn config_map_names(&self) -> impl Iterator<Item = &'d str> {
-        self.config_nodes(|config| config.config_maps).filter_map(|name| name.find_text(&[]))
+        self.config_nodes(|config| config.config_maps)
+            .filter_map(|name| name.find_text(&[]))
     }
 
     pub fn secret_names(&self) -> impl Iterator<Item = &'d str> {
-        self.config_nodes(|config| config.secrets).filter_map(|name| name.find_text(&[]))
+        self.config_nodes(|config| config.secrets)
+            .filter_map(|name| name.find_text(&[]))
     }
 
-    fn config_nodes(&self, paths: fn(&ConfigPaths) -> &'static [&'static str]) -> impl Iterator<Item = Node<'d>> {
-        self.config.map(paths).unwrap_or_default().iter().flat_map(|path| {
-            let steps = path.trim_start_matches('^');
-            self.ancestor(path.len() - steps.len()).map(|start| nodes_at(start, steps)).unwrap_or_default()
-        })
+    fn config_nodes(
+        &self,
+        paths: fn(&ConfigPaths) -> &'static [&'static str],
+    ) -> impl Iterator<Item = Node<'d>> {
+        self.config
+            .map(paths)
+            .unwrap_or_default()
+            .iter()
+            .flat_map(|path| {
+                let steps = path.trim_start_matches('^');
+                self.ancestor(path.len() - steps.len())
+                    .map(|start| nodes_at(start, steps))
+                    .unwrap_or_default()
+            })
     }
 
     /// The name and the image of each container.
     pub fn images(&self) -> impl Iterator<Item = (Option<&'d str>, Option<&'d str>)> + use<'d> {
         let all = self.pod_spec().into_iter().flat_map(containers);
-        all.map(|container| (container.find_text(&["name"]), container.find_text(&["image"])))
+        all.map(|container| {
+            (
+                container.find_text(&["name"]),
+                container.find_text(&["image"]),
+            )
+        })
     }
 
     /// The selector beside the template.
     pub fn selector(&self) -> Option<Node<'d>> {
-        self.ancestor(2).filter(|_| self.is_template_metadata())?.find(&["selector"])
+        self.ancestor(2)
+            .filter(|_| self.is_template_metadata())?
+            .find(&["selector"])
     }
 }

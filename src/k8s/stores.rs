@@ -44,15 +44,25 @@ impl Store {
 
     /// The kind by which a pod refers to it.
     pub fn produces(self) -> Self {
-        if self.is_stand_in() { Self::Secret } else { self }
+        if self.is_stand_in() {
+            Self::Secret
+        } else {
+            self
+        }
     }
 
     /// The name by which a pod refers to `resource`, which is of this kind.
     pub fn produced_name<'d>(self, resource: &Resource<'d>) -> Option<&'d str> {
-        match resource.node.find(&["spec", "target"]).filter(|_| self == Self::ExternalSecret) {
+        match resource
+            .node
+            .find(&["spec", "target"])
+            .filter(|_| self == Self::ExternalSecret)
+        {
             Some(target) if target.find_text(&["creationPolicy"]) == Some("None") => None,
             Some(target) if target.find(&["manifest"]).is_some() => None,
-            target => target.and_then(|target| target.find_text(&["name"])).or_else(|| resource.name()),
+            target => target
+                .and_then(|target| target.find_text(&["name"]))
+                .or_else(|| resource.name()),
         }
     }
 }
@@ -84,19 +94,36 @@ const DRIVER_SECRETS: [&[&str]; 9] = [
 
 pub fn uses_of<'d>(pod: &Site<'d>) -> Uses<'d> {
     let (mut uses, holders) = (Uses::new(), pod.config_holders());
-    let volumes = || holders.iter().flat_map(|holder| holder.find_items(&["volumes"]));
+    let volumes = || {
+        holders
+            .iter()
+            .flat_map(|holder| holder.find_items(&["volumes"]))
+    };
     let names = pod
         .config_map_names()
         .map(|name| (Store::ConfigMap, name))
         .chain(pod.secret_names().map(|name| (Store::Secret, name)));
-    uses.extend(names.map(|object| (object, Use { reads_all: true, is_direct: true, ..Use::default() })));
+    uses.extend(names.map(|object| {
+        (
+            object,
+            Use {
+                reads_all: true,
+                is_direct: true,
+                ..Use::default()
+            },
+        )
+    }));
     // Every kind of reference names its keys in `key` or in `items`, or else means all of them.
     let mut refer = |store, reference: Option<Node<'d>>, name_key| {
-        let Some((reference, name)) = reference.and_then(|node| Some((node, node.find_text(&[name_key])?))) else {
+        let Some((reference, name)) =
+            reference.and_then(|node| Some((node, node.find_text(&[name_key])?)))
+        else {
             return;
         };
         let holders = reference.find_items(&["items"]).chain([reference]);
-        let keys: Vec<_> = holders.filter_map(|holder| holder.find_text(&["key"])).collect();
+        let keys: Vec<_> = holders
+            .filter_map(|holder| holder.find_text(&["key"]))
+            .collect();
         let entry = uses.entry((store, name)).or_default();
         entry.reads_all |= keys.is_empty();
         entry.keys.extend(keys);
@@ -110,18 +137,27 @@ pub fn uses_of<'d>(pod: &Site<'d>) -> Uses<'d> {
             refer(Store::Secret, source.find(&["secret"]), "name");
         }
     }
-    for container in holders.iter().flat_map(|&holder| containers(holder).chain([holder])) {
+    for container in holders
+        .iter()
+        .flat_map(|&holder| containers(holder).chain([holder]))
+    {
         for source in container.find_items(&["envFrom"]) {
             refer(Store::ConfigMap, source.find(&["configMapRef"]), "name");
             refer(Store::Secret, source.find(&["secretRef"]), "name");
         }
-        for source in container.find_items(&["env"]).filter_map(|variable| variable.find(&["valueFrom"])) {
+        for source in container
+            .find_items(&["env"])
+            .filter_map(|variable| variable.find(&["valueFrom"]))
+        {
             refer(Store::ConfigMap, source.find(&["configMapKeyRef"]), "name");
             refer(Store::Secret, source.find(&["secretKeyRef"]), "name");
         }
     }
     for volume in volumes() {
-        for name in DRIVER_SECRETS.iter().filter_map(|path| volume.find_text(path)) {
+        for name in DRIVER_SECRETS
+            .iter()
+            .filter_map(|path| volume.find_text(path))
+        {
             uses.entry((Store::Secret, name)).or_default().reads_all = true;
         }
     }

@@ -52,9 +52,15 @@ impl<'d> Template<'d> {
     pub(super) fn check(&self, resource: &Resource<'_>) -> Result<(), Problem> {
         for draft in [&self.annotations, &self.labels] {
             for (key, _, request) in draft.differences() {
-                let Some(value) = &request.value else { continue };
-                validation::check_unfilled_entry(draft.field, key, value.text().unwrap_or_default())
-                    .map_err(|cause| Problem::at(draft.mark_of(key), cause))?;
+                let Some(value) = &request.value else {
+                    continue;
+                };
+                validation::check_unfilled_entry(
+                    draft.field,
+                    key,
+                    value.text().unwrap_or_default(),
+                )
+                .map_err(|cause| Problem::at(draft.mark_of(key), cause))?;
             }
         }
         self.check_size()?;
@@ -62,12 +68,19 @@ impl<'d> Template<'d> {
     }
 
     fn check_size(&self) -> Result<(), Problem> {
-        if self.annotations.differences().all(|(.., request)| request.value.is_none()) {
+        if self
+            .annotations
+            .differences()
+            .all(|(.., request)| request.value.is_none())
+        {
             return Ok(());
         }
-        validation::check_annotation_size(&self.site.identity, self.annotations.result()).map_err(|cause| {
-            Problem::at(self.annotations.mark, cause).help("leave out the largest; a pattern excludes one with `!key`")
-        })
+        validation::check_annotation_size(&self.site.identity, self.annotations.result()).map_err(
+            |cause| {
+                Problem::at(self.annotations.mark, cause)
+                    .help("leave out the largest; a pattern excludes one with `!key`")
+            },
+        )
     }
 
     fn check_selector(&self, resource: &Resource<'_>) -> Result<(), Problem> {
@@ -80,17 +93,32 @@ impl<'d> Template<'d> {
             (resource.group(), resource.kind),
             ("", "ReplicationController") | ("" | "apps.openshift.io", "DeploymentConfig")
         );
-        let implied = || self.site.holder().filter(|_| defaults && !self.site.is_own())?.find(&["labels"]);
-        let stated = match resource.is("apps.kruise.io", "UnitedDeployment") && !self.site.is_own() {
+        let implied = || {
+            self.site
+                .holder()
+                .filter(|_| defaults && !self.site.is_own())?
+                .find(&["labels"])
+        };
+        let stated = match resource.is("apps.kruise.io", "UnitedDeployment") && !self.site.is_own()
+        {
             true => resource.node.find(&["spec", "selector"]),
             false => self.site.selector(),
         };
-        let Some(selector) = stated.or_else(implied).map(Selector::from_node) else { return Ok(()) };
-        let Some(key) = selector.failing_keys(|key| self.labels.text(key)).find(|key| changed.contains(key)) else {
+        let Some(selector) = stated.or_else(implied).map(Selector::from_node) else {
+            return Ok(());
+        };
+        let Some(key) = selector
+            .failing_keys(|key| self.labels.text(key))
+            .find(|key| changed.contains(key))
+        else {
             return Ok(());
         };
 
-        let verb = if self.labels.has(key) { "changing" } else { "removing" };
+        let verb = if self.labels.has(key) {
+            "changing"
+        } else {
+            "removing"
+        };
         Err(Problem::at(
             self.labels.mark_of(key),
             format!("{verb} the pod label {key} would stop the pods from matching the workload's selector"),
@@ -101,11 +129,18 @@ impl<'d> Template<'d> {
     /// Whether removals leave nothing in the map that holds the annotations and labels.
     pub(super) fn is_emptied(&self) -> bool {
         let drafts = [&self.annotations, &self.labels];
-        let changed = || drafts.iter().filter(|draft| draft.differences().next().is_some());
+        let changed = || {
+            drafts
+                .iter()
+                .filter(|draft| draft.differences().next().is_some())
+        };
         !self.keeps_empty_maps
             && drafts.iter().all(|draft| draft.result().next().is_none())
             && changed().count() > 0
-            && self.site.holder().is_some_and(|holder| holder.entries().len() == changed().count())
+            && self
+                .site
+                .holder()
+                .is_some_and(|holder| holder.entries().len() == changed().count())
     }
 
     pub(super) fn list_changes(
@@ -129,7 +164,8 @@ impl<'d> Template<'d> {
                 path: [&self.site.path[..], &[Step::Key(map)]].concat(),
                 name: [&self.site.identity, ".", map].concat(),
                 field: draft.field,
-                emptied: usize::from(draft.result().next().is_none() && !self.keeps_empty_maps) + emptied_holders,
+                emptied: usize::from(draft.result().next().is_none() && !self.keeps_empty_maps)
+                    + emptied_holders,
             });
             changes.extend(differences.map(|(key, old, request)| Change {
                 place: Rc::clone(&place),

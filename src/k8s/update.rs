@@ -76,7 +76,9 @@ impl FromStr for Update {
             "in-place" => Ok(Self::InPlace),
             "refused" => Ok(Self::Refused),
             "operator" => Ok(Self::Operator),
-            _ => Err(format!("{text:?} is not one of rollout, deferred, in-place, refused, operator")),
+            _ => Err(format!(
+                "{text:?} is not one of rollout, deferred, in-place, refused, operator"
+            )),
         }
     }
 }
@@ -91,8 +93,10 @@ const FIXED: &[(&str, &[&str], &[&str])] = &[
 
 /// Whether the API server refuses a change to this field of `running`'s `spec`.
 pub fn is_fixed(running: &Resource<'_>, field: &str) -> bool {
-    let is_elastic =
-        || field == "completions" && running.node.find_text(&["spec", "completionMode"]) == Some("Indexed");
+    let is_elastic = || {
+        field == "completions"
+            && running.node.find_text(&["spec", "completionMode"]) == Some("Indexed")
+    };
     let lists = |(group, kinds, fields): &(&str, &[&str], &[&str])| {
         fields.contains(&field) && kinds.contains(&running.kind) && *group == running.group()
     };
@@ -113,7 +117,9 @@ pub struct States<'a, 'd> {
 }
 
 fn is_true(value: Option<Node<'_>>) -> bool {
-    value.and_then(|value| value.to_json().ok()).is_some_and(|value| value == true)
+    value
+        .and_then(|value| value.to_json().ok())
+        .is_some_and(|value| value == true)
 }
 
 fn number(value: Option<Node<'_>>) -> Option<u64> {
@@ -125,26 +131,38 @@ const SUSPEND: &[&str] = &["spec", "suspend"];
 impl States<'_, '_> {
     fn replicas(self) -> Option<u64> {
         let stated = ["spec", "replicas"];
-        let default = number(self.before.find(&stated)).map(|_| 1).filter(|_| (self.after)(&stated).is_none());
+        let default = number(self.before.find(&stated))
+            .map(|_| 1)
+            .filter(|_| (self.after)(&stated).is_none());
         number((self.after)(&stated))
             .or(default)
             .or_else(|| number(self.before.find(&["status", "desiredNumberScheduled"])))
     }
 
     fn partition(self) -> u64 {
-        number((self.after)(&["spec", "updateStrategy", "rollingUpdate", "partition"])).unwrap_or(0)
+        number((self.after)(&[
+            "spec",
+            "updateStrategy",
+            "rollingUpdate",
+            "partition",
+        ]))
+        .unwrap_or(0)
     }
 
     /// How many pods a change reaches, if the manifests say.
     pub fn replicas_reached(self) -> Option<u64> {
-        self.replicas().map(|replicas| replicas.saturating_sub(self.partition()))
+        self.replicas()
+            .map(|replicas| replicas.saturating_sub(self.partition()))
     }
 }
 
 impl Update {
     /// Whether an object of this kind refuses some changes to its pods' metadata.
     pub fn may_refuse(self) -> bool {
-        !matches!(self, Self::Rolls | Self::RollsUnlessPaused | Self::Deferred | Self::Operator)
+        !matches!(
+            self,
+            Self::Rolls | Self::RollsUnlessPaused | Self::Deferred | Self::Operator
+        )
     }
 
     /// The effect of a change to the pods' metadata.
@@ -154,23 +172,39 @@ impl Update {
             Self::Rolls => Effect::Rollout,
             Self::RollsUnlessPaused => {
                 let waits = is_true(after(&["spec", "paused"]))
-                    || after(&["spec", "updateStrategy", "type"]).and_then(Node::text) == Some("OnDelete")
+                    || after(&["spec", "updateStrategy", "type"]).and_then(Node::text)
+                        == Some("OnDelete")
                     || states.partition() >= states.replicas().unwrap_or(1).max(1);
-                if waits { Effect::Deferred } else { Effect::Rollout }
+                if waits {
+                    Effect::Deferred
+                } else {
+                    Effect::Rollout
+                }
             }
             Self::Deferred => Effect::Deferred,
             Self::InPlace => Effect::InPlace,
-            Self::RefusedOnceStarted if was_suspended && before.find(&["status", "startTime"]).is_none() => {
+            Self::RefusedOnceStarted
+                if was_suspended && before.find(&["status", "startTime"]).is_none() =>
+            {
                 Effect::Deferred
             }
-            Self::RefusedUnlessSuspended if was_suspended || is_true(after(SUSPEND)) => Effect::Deferred,
+            Self::RefusedUnlessSuspended if was_suspended || is_true(after(SUSPEND)) => {
+                Effect::Deferred
+            }
             Self::RefusedIfNamed => {
                 let name = ["spec", "template", "metadata", "name"];
-                let is_fixed =
-                    before.find_text(&name).is_some_and(|own| after(&name).and_then(Node::text) == Some(own));
-                if is_fixed { Effect::Refused } else { Effect::Operator }
+                let is_fixed = before
+                    .find_text(&name)
+                    .is_some_and(|own| after(&name).and_then(Node::text) == Some(own));
+                if is_fixed {
+                    Effect::Refused
+                } else {
+                    Effect::Operator
+                }
             }
-            Self::Refused | Self::RefusedOnceStarted | Self::RefusedUnlessSuspended => Effect::Refused,
+            Self::Refused | Self::RefusedOnceStarted | Self::RefusedUnlessSuspended => {
+                Effect::Refused
+            }
             Self::Operator => Effect::Operator,
         }
     }
@@ -180,13 +214,20 @@ impl Update {
         let is_within = |fields: &[&str]| fields.iter().any(|known| field.starts_with(known));
         match self {
             _ if running.is("", "Pod") => {
-                !field.ends_with("].image") && !is_within(&["tolerations", "activeDeadlineSeconds", "schedulingGates"])
+                !field.ends_with("].image")
+                    && !is_within(&["tolerations", "activeDeadlineSeconds", "schedulingGates"])
             }
             Self::RefusedOnceStarted => {
-                !is_within(&["nodeSelector", "tolerations", "schedulingGates", "affinity.nodeAffinity"])
-                    && field != "affinity"
+                !is_within(&[
+                    "nodeSelector",
+                    "tolerations",
+                    "schedulingGates",
+                    "affinity.nodeAffinity",
+                ]) && field != "affinity"
             }
-            Self::RefusedUnlessSuspended => !is_within(&["nodeSelector", "tolerations", "schedulingGates"]),
+            Self::RefusedUnlessSuspended => {
+                !is_within(&["nodeSelector", "tolerations", "schedulingGates"])
+            }
             _ => false,
         }
     }

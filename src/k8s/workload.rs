@@ -26,13 +26,28 @@ impl<'d> Workload<'d> {
     /// With the pod templates that `kinds` finds in it.
     pub fn of(resource: &Resource<'d>, kinds: &'d Kinds) -> Result<Self, Problem> {
         let sites = kinds.sites(resource)?;
-        let (own, has_pods) = (Template::open(Site::own(resource.node)?)?, !sites.is_empty());
+        let (own, has_pods) = (
+            Template::open(Site::own(resource.node)?)?,
+            !sites.is_empty(),
+        );
         let others = sites.into_iter().filter(|site| !site.is_own());
         let templates: Vec<_> = others.map(Template::open).collect::<Result<_, _>>()?;
         // A mirror of the wrong shape has no keys to follow.
-        let mirrors = kinds.mirrors(resource).and_then(|(_, paths)| Site::along(resource.node, paths).ok());
-        let mirrors = mirrors.into_iter().flatten().filter_map(|site| Template::open(site).ok()).collect();
-        Ok(Self { resource: resource.clone(), own, is_bare_pod: has_pods && templates.is_empty(), templates, mirrors })
+        let mirrors = kinds
+            .mirrors(resource)
+            .and_then(|(_, paths)| Site::along(resource.node, paths).ok());
+        let mirrors = mirrors
+            .into_iter()
+            .flatten()
+            .filter_map(|site| Template::open(site).ok())
+            .collect();
+        Ok(Self {
+            resource: resource.clone(),
+            own,
+            is_bare_pod: has_pods && templates.is_empty(),
+            templates,
+            mirrors,
+        })
     }
 
     pub fn is_bare_pod(&self) -> bool {
@@ -46,11 +61,19 @@ impl<'d> Workload<'d> {
 
     /// Where the pods' metadata is.
     pub fn pods(&self) -> &[Template<'d>] {
-        if self.is_bare_pod { slice::from_ref(&self.own) } else { &self.templates }
+        if self.is_bare_pod {
+            slice::from_ref(&self.own)
+        } else {
+            &self.templates
+        }
     }
 
     pub fn pods_mut(&mut self) -> &mut [Template<'d>] {
-        if self.is_bare_pod { slice::from_mut(&mut self.own) } else { &mut self.templates }
+        if self.is_bare_pod {
+            slice::from_mut(&mut self.own)
+        } else {
+            &mut self.templates
+        }
     }
 
     /// The pods that the rule at work applies to.
@@ -77,15 +100,23 @@ impl<'d> Workload<'d> {
     }
 
     pub fn with_mirrors_mut(&mut self) -> impl Iterator<Item = &mut Template<'d>> {
-        std::iter::once(&mut self.own).chain(&mut self.templates).chain(&mut self.mirrors)
+        std::iter::once(&mut self.own)
+            .chain(&mut self.templates)
+            .chain(&mut self.mirrors)
     }
 
     /// Checks what the steps asked for as the API server would, and lists what differs from the input.
     pub fn changes(&self, notices: &mut Vec<Notice>) -> Result<Vec<Change<'d>>, Problem> {
-        self.with_mirrors().try_for_each(|template| template.check(&self.resource))?;
+        self.with_mirrors()
+            .try_for_each(|template| template.check(&self.resource))?;
         let mut changes = Vec::new();
         for template in self.with_mirrors() {
-            template.list_changes(self.resource.kind, self.emptied_holders(template), &mut changes, notices);
+            template.list_changes(
+                self.resource.kind,
+                self.emptied_holders(template),
+                &mut changes,
+                notices,
+            );
         }
         Ok(changes)
     }
@@ -97,10 +128,14 @@ impl<'d> Workload<'d> {
         }
         let path = &template.site.path;
         let is_shared = |levels: &usize| {
-            let within =
-                self.templates.iter().filter(|other| other.site.path.starts_with(&path[..=path.len() - levels]));
+            let within = self
+                .templates
+                .iter()
+                .filter(|other| other.site.path.starts_with(&path[..=path.len() - levels]));
             within.count() > 1
         };
-        (1..=template.site.removable_levels()).take_while(|levels| !is_shared(levels)).count()
+        (1..=template.site.removable_levels())
+            .take_while(|levels| !is_shared(levels))
+            .count()
     }
 }

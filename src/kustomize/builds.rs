@@ -44,7 +44,10 @@ const HOLDERS: [&str; 11] = [
 ];
 
 fn is_reference(path: &[Key]) -> bool {
-    path.iter().rev().take(4).any(|key| REFERENCES.contains(&key.name()))
+    path.iter()
+        .rev()
+        .take(4)
+        .any(|key| REFERENCES.contains(&key.name()))
 }
 
 /// Whether the value at `path` may decide which ConfigMaps and Secrets a pod uses.
@@ -53,8 +56,15 @@ pub fn may_name_config(path: &[Key]) -> bool {
     last.is_none_or(|last| {
         HOLDERS.contains(&last)
             || is_reference(path)
-                && !["claimName", "defaultMode", "optional", "priorityClassName", "serviceAccountName", "serviceName"]
-                    .contains(&last)
+                && ![
+                    "claimName",
+                    "defaultMode",
+                    "optional",
+                    "priorityClassName",
+                    "serviceAccountName",
+                    "serviceName",
+                ]
+                .contains(&last)
     })
 }
 
@@ -107,9 +117,14 @@ impl Appearance {
 
     /// The input that tells it from `other`: its build, or if they share that, a step that only it has been through.
     pub fn name_beside(&self, other: &Self) -> usize {
-        let mut own =
-            self.member().history.iter().map(|change| change.by).filter(|_| self.build.input == other.build.input);
-        own.find(|&by| other.member().history.iter().all(|change| change.by != by)).unwrap_or(self.build.input)
+        let mut own = self
+            .member()
+            .history
+            .iter()
+            .map(|change| change.by)
+            .filter(|_| self.build.input == other.build.input);
+        own.find(|&by| other.member().history.iter().all(|change| change.by != by))
+            .unwrap_or(self.build.input)
     }
 
     pub fn id(&self) -> AppearanceId {
@@ -121,7 +136,10 @@ impl Appearance {
         self.build
             .unseen_from
             .filter(|_| matches!(member.origin, Origin::Patch(_)))
-            .map(|by| Blame { why: Why::Unseen, by })
+            .map(|by| Blame {
+                why: Why::Unseen,
+                by,
+            })
     }
 
     /// Every name by which a pod may refer to a resource of the build.
@@ -135,12 +153,18 @@ impl Appearance {
         let mut places: Vec<_> = places.into_iter().flatten().flatten().collect();
         places.sort_unstable();
         places.dedup();
-        let mut found: Vec<_> =
-            places.into_iter().map(|&place| &self.build.members[place]).filter(|one| one.kind() == kind).collect();
+        let mut found: Vec<_> = places
+            .into_iter()
+            .map(|&place| &self.build.members[place])
+            .filter(|one| one.kind() == kind)
+            .collect();
         let own = self.member().namespace().or(assumed);
-        let is_beside = |one: &&Member| one.namespace().or(assumed).unwrap_or("default") == own.unwrap_or("default");
+        let is_beside = |one: &&Member| {
+            one.namespace().or(assumed).unwrap_or("default") == own.unwrap_or("default")
+        };
         let has_exact = found.iter().any(is_beside);
-        let may_be_beside = |one: &Member| !has_exact && own.and(one.namespace().or(assumed)).is_none();
+        let may_be_beside =
+            |one: &Member| !has_exact && own.and(one.namespace().or(assumed)).is_none();
         found.retain(|one| one.lost_by().is_some() || is_beside(one) || may_be_beside(one));
         found
     }
@@ -148,7 +172,8 @@ impl Appearance {
 
 impl Build {
     fn new(input: usize, members: Vec<Member>) -> Self {
-        let (mut by_address, mut by_name) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        let (mut by_address, mut by_name) =
+            (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (place, member) in members.iter().enumerate() {
             let patches = member.history.iter().filter_map(|change| change.patch);
             member
@@ -162,19 +187,43 @@ impl Build {
                 .field("target")
                 .text("name")
                 .filter(|_| member.store() == Some(Store::ExternalSecret));
-            let names: Vec<_> = target.map_or_else(|| member.names().collect(), |target| vec![target]);
-            let names = names.into_iter().map(|name| Some(name.to_owned())).chain(member.lost_by().map(|_| None));
+            let names: Vec<_> =
+                target.map_or_else(|| member.names().collect(), |target| vec![target]);
+            let names = names
+                .into_iter()
+                .map(|name| Some(name.to_owned()))
+                .chain(member.lost_by().map(|_| None));
             names.for_each(|name| by_name.entry(name).or_default().push(place));
         }
-        Self { input, superseded_by: None, is_just_a_file: false, unseen_from: None, members, by_address, by_name }
+        Self {
+            input,
+            superseded_by: None,
+            is_just_a_file: false,
+            unseen_from: None,
+            members,
+            by_address,
+            by_name,
+        }
     }
 }
 
 impl<'r> Builds<'r> {
-    pub fn new(kustomizations: &'r Kustomizations, release: &'r Release<'r>, kinds: &'r Kinds) -> Self {
+    pub fn new(
+        kustomizations: &'r Kustomizations,
+        release: &'r Release<'r>,
+        kinds: &'r Kinds,
+    ) -> Self {
         let count = kustomizations.all.len();
         let (shared, finished) = (vec![OnceLock::new(); count], vec![OnceLock::new(); count]);
-        Self { kustomizations, release, kinds, files: Memo::default(), shared, finished, by_input: Memo::default() }
+        Self {
+            kustomizations,
+            release,
+            kinds,
+            files: Memo::default(),
+            shared,
+            finished,
+            by_input: Memo::default(),
+        }
     }
 
     /// Where the resource or the patch at `address` ends up.
@@ -182,7 +231,12 @@ impl<'r> Builds<'r> {
         let builds = self.by_input.get(address.0, || self.builds_with(address.0));
         let within = |build: &Arc<Build>| {
             let places = build.by_address.get(&address).into_iter().flatten();
-            places.map(|&place| Appearance { build: build.clone(), place }).collect::<Vec<_>>()
+            places
+                .map(|&place| Appearance {
+                    build: build.clone(),
+                    place,
+                })
+                .collect::<Vec<_>>()
         };
         builds.iter().flat_map(within).collect()
     }
@@ -190,23 +244,35 @@ impl<'r> Builds<'r> {
     /// What the builds whose kustomization is a target have from the inputs that pass `test`.
     pub fn of_targets_from(&self, test: impl Fn(usize) -> bool) -> Vec<Appearance> {
         let (all, mut found) = (&self.kustomizations.all, Vec::new());
-        let is_named =
-            |root: &usize| all[*root].standing == Standing::Build && self.release.is_target(all[*root].input);
+        let is_named = |root: &usize| {
+            all[*root].standing == Standing::Build && self.release.is_target(all[*root].input)
+        };
         let roots = self
             .kustomizations
             .used_inputs()
             .filter(|&input| test(input))
             .flat_map(|input| self.kustomizations.builds_with(input));
-        for build in roots.filter(is_named).collect::<BTreeSet<_>>().into_iter().map(|root| self.finished(root)) {
-            let places = (0..build.members.len())
-                .filter(|&at| matches!(build.members[at].origin, Origin::File((input, _)) if test(input)));
-            found.extend(places.map(|place| Appearance { build: build.clone(), place }));
+        for build in roots
+            .filter(is_named)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|root| self.finished(root))
+        {
+            let places = (0..build.members.len()).filter(
+                |&at| matches!(build.members[at].origin, Origin::File((input, _)) if test(input)),
+            );
+            found.extend(places.map(|place| Appearance {
+                build: build.clone(),
+                place,
+            }));
         }
         found
     }
 
     fn finished(&self, root: usize) -> Arc<Build> {
-        self.finished[root].get_or_init(|| self.finish(root).into()).clone()
+        self.finished[root]
+            .get_or_init(|| self.finish(root).into())
+            .clone()
     }
 
     fn builds_with(&self, input: usize) -> Arc<[Arc<Build>]> {
@@ -214,13 +280,29 @@ impl<'r> Builds<'r> {
             let members = self
                 .file(input)
                 .iter()
-                .map(|member| Member { wild: wild.into_iter().collect(), ..member.clone() })
+                .map(|member| Member {
+                    wild: wild.into_iter().collect(),
+                    ..member.clone()
+                })
                 .collect();
-            Arc::new(Build { is_just_a_file: true, ..Build::new(wild.map_or(input, |blame| blame.by), members) })
+            Arc::new(Build {
+                is_just_a_file: true,
+                ..Build::new(wild.map_or(input, |blame| blame.by), members)
+            })
         };
-        let (all, roots) = (&self.kustomizations.all, self.kustomizations.builds_with(input));
-        if let Some(&root) = roots.iter().find(|&&root| all[root].standing == Standing::TooLarge) {
-            return [alone(Some(Blame { why: Why::TooLarge, by: all[root].input }))].into();
+        let (all, roots) = (
+            &self.kustomizations.all,
+            self.kustomizations.builds_with(input),
+        );
+        if let Some(&root) = roots
+            .iter()
+            .find(|&&root| all[root].standing == Standing::TooLarge)
+        {
+            return [alone(Some(Blame {
+                why: Why::TooLarge,
+                by: all[root].input,
+            }))]
+            .into();
         }
         match roots.is_empty() && watched(self.release.sources[input], input).is_some() {
             true => [alone(None)].into(),
@@ -231,9 +313,9 @@ impl<'r> Builds<'r> {
     fn file(&self, input: usize) -> Arc<Vec<Member>> {
         self.files.get(input, || {
             // A marker can make a workload of any kind.
-            let has_marker = ["podstamp/", keys::KBLD_MARKER]
-                .iter()
-                .any(|it| memchr::memmem::find(&self.release.sources[input].bytes, it.as_bytes()).is_some());
+            let has_marker = ["podstamp/", keys::KBLD_MARKER].iter().any(|it| {
+                memchr::memmem::find(&self.release.sources[input].bytes, it.as_bytes()).is_some()
+            });
             let is_followed = |group: &str, kind: &str| {
                 self.kinds.is_workload(group, kind)
                     || Store::of(group, kind).is_some()
@@ -245,7 +327,12 @@ impl<'r> Builds<'r> {
             let found = self.release.resources_of(input, is_followed).into_iter();
             Arc::new(
                 found
-                    .map(|one| Member::new(Origin::File(one.address()), Value::of(one.resource.node, watched)))
+                    .map(|one| {
+                        Member::new(
+                            Origin::File(one.address()),
+                            Value::of(one.resource.node, watched),
+                        )
+                    })
                     .collect(),
             )
         })
@@ -256,28 +343,56 @@ impl<'r> Builds<'r> {
         // Something outside the repository completes a component that nothing here includes.
         let mut builder = Builder::default();
         builder.unseen_from = kustomization.is_component.then_some(kustomization.input);
-        self.kustomizations.follow(root, &mut builder, &|input| self.file(input), &self.shared);
+        self.kustomizations
+            .follow(root, &mut builder, &|input| self.file(input), &self.shared);
 
         let is_built = |member: &Member| {
-            member.own_map(Field::Annotations).get(LOCAL_CONFIG).is_none_or(|it| it.scalar() == Some("false"))
+            member
+                .own_map(Field::Annotations)
+                .get(LOCAL_CONFIG)
+                .is_none_or(|it| it.scalar() == Some("false"))
         };
-        let mut members: Vec<_> = std::mem::take(&mut builder.members).into_iter().flatten().filter(is_built).collect();
+        let mut members: Vec<_> = std::mem::take(&mut builder.members)
+            .into_iter()
+            .flatten()
+            .filter(is_built)
+            .collect();
         let renames = |member: &Member| {
-            member.generator.or_else(|| member.changed_by(|path| path == Key::path(&["metadata", "name"])).next())
+            member.generator.or_else(|| {
+                member
+                    .changed_by(|path| path == Key::path(&["metadata", "name"]))
+                    .next()
+            })
         };
         let renamed = members
             .iter()
             .filter(|member| member.kind() != "Namespace")
             .find_map(renames)
-            .map(|Blame { by, .. }| Blame { why: Why::Renamed, by });
+            .map(|Blame { by, .. }| Blame {
+                why: Why::Renamed,
+                by,
+            });
         for member in &mut members {
             if let Some((_, &by)) = builder.variables.first_key_value() {
-                let is_defined = |text: &str| builder.variables.keys().any(|mention| text.contains(&**mention));
-                member.doubt_texts(Blame { why: Why::Changes, by }, |_, text| text.contains("$(") && is_defined(text));
+                let is_defined = |text: &str| {
+                    builder
+                        .variables
+                        .keys()
+                        .any(|mention| text.contains(&**mention))
+                };
+                member.doubt_texts(
+                    Blame {
+                        why: Why::Changes,
+                        by,
+                    },
+                    |_, text| text.contains("$(") && is_defined(text),
+                );
             }
             if let Some(blame) = renamed {
-                let configured: Vec<_> =
-                    builder.configured("nameReference").flat_map(|spec| spec.places(member)).collect();
+                let configured: Vec<_> = builder
+                    .configured("nameReference")
+                    .flat_map(|spec| spec.places(member))
+                    .collect();
                 let is_workload = member.store().is_none();
                 let is_name = |last: &Key| last.name() == "name" || last.name().ends_with("Name");
                 member.doubt_texts(blame, |path, _| {
@@ -286,7 +401,15 @@ impl<'r> Builds<'r> {
                 });
             }
         }
-        let superseded_by = if let Standing::Superseded(by) = kustomization.standing { Some(by) } else { None };
-        Build { superseded_by, unseen_from: builder.unseen_from, ..Build::new(kustomization.input, members) }
+        let superseded_by = if let Standing::Superseded(by) = kustomization.standing {
+            Some(by)
+        } else {
+            None
+        };
+        Build {
+            superseded_by,
+            unseen_from: builder.unseen_from,
+            ..Build::new(kustomization.input, members)
+        }
     }
 }

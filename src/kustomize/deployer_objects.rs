@@ -17,7 +17,10 @@ use crate::release::{Address, Role};
 const ARGO: &str = "argoproj.io";
 
 fn is_deployer(group: &str, kind: &str) -> bool {
-    matches!((group, kind), (FLUX, "Kustomization") | (ARGO, "Application"))
+    matches!(
+        (group, kind),
+        (FLUX, "Kustomization") | (ARGO, "Application")
+    )
 }
 
 /// The objects by their input. Namespaces are among them, since replacements often read one.
@@ -26,17 +29,22 @@ pub struct Deployers(BTreeMap<usize, Arc<Vec<Member>>>);
 impl Deployers {
     pub fn in_files(repository: &Repository<'_, '_>) -> Self {
         let sources = repository.release.sources.iter().enumerate();
-        let files = sources.filter(|(_, source)| source.chart.is_none() && source.real_path.is_some());
+        let files =
+            sources.filter(|(_, source)| source.chart.is_none() && source.real_path.is_some());
         let read = |words: &[&str], is_wanted: fn(&str, &str) -> bool| {
             let words: Vec<_> = words.iter().map(Finder::new).collect();
-            let likely =
-                files.clone().filter(|(_, source)| words.iter().any(|word| word.find(&source.bytes).is_some()));
+            let likely = files
+                .clone()
+                .filter(|(_, source)| words.iter().any(|word| word.find(&source.bytes).is_some()));
             let members = |input| {
                 let found = repository.resources(input, is_wanted).into_iter();
-                found.map(|(mark, body)| Member::new(Origin::File((input, mark)), body)).collect::<Vec<_>>()
+                found
+                    .map(|(mark, body)| Member::new(Origin::File((input, mark)), body))
+                    .collect::<Vec<_>>()
             };
             let all = likely.map(|(input, _)| (input, Arc::new(members(input))));
-            all.filter(|(_, members)| !members.is_empty()).collect::<BTreeMap<_, _>>()
+            all.filter(|(_, members)| !members.is_empty())
+                .collect::<BTreeMap<_, _>>()
         };
         match read(&[FLUX, ARGO], is_deployer) {
             none if none.is_empty() => Self(none),
@@ -53,14 +61,25 @@ impl Deployers {
     }
 
     pub fn as_written(&self) -> Vec<Layer> {
-        self.objects().map(|((input, _), member)| (member.body.clone(), input)).collect()
+        self.objects()
+            .map(|((input, _), member)| (member.body.clone(), input))
+            .collect()
     }
 
     /// Each object once for each `spec` that the builds give it. One that no build has stays as it is written.
     pub fn as_built(&self, kustomizations: &Kustomizations) -> Vec<Layer> {
-        let roots: BTreeSet<_> = self.objects().flat_map(|((input, _), _)| kustomizations.builds_with(input)).collect();
-        let (shared, mut built) = (vec![OnceLock::new(); kustomizations.all.len()], BTreeMap::<_, Vec<Member>>::new());
-        for root in roots.into_iter().filter(|&root| kustomizations.all[root].standing == Standing::Build) {
+        let roots: BTreeSet<_> = self
+            .objects()
+            .flat_map(|((input, _), _)| kustomizations.builds_with(input))
+            .collect();
+        let (shared, mut built) = (
+            vec![OnceLock::new(); kustomizations.all.len()],
+            BTreeMap::<_, Vec<Member>>::new(),
+        );
+        for root in roots
+            .into_iter()
+            .filter(|&root| kustomizations.all[root].standing == Standing::Build)
+        {
             let mut builder = Builder::default();
             kustomizations.follow(
                 root,
@@ -69,23 +88,47 @@ impl Deployers {
                 &shared,
             );
             for member in builder.members.into_iter().flatten() {
-                let Some(known) = member.address().map(|address| built.entry(address).or_default()) else { continue };
-                if known.iter().all(|other| other.body.field("spec") != member.body.field("spec")) {
+                let Some(known) = member
+                    .address()
+                    .map(|address| built.entry(address).or_default())
+                else {
+                    continue;
+                };
+                if known
+                    .iter()
+                    .all(|other| other.body.field("spec") != member.body.field("spec"))
+                {
                     known.push(member);
                 }
             }
         }
-        let is_only_a_patch =
-            |address: &Address| kustomizations.role_of(address.0) == Some(Role::Patch) && !built.contains_key(address);
-        let bodies = self.objects().filter(|(address, _)| !is_only_a_patch(address)).flat_map(|(address, written)| {
-            let members = built.get(&address).map_or(std::slice::from_ref(written), Vec::as_slice);
-            let is_unchanged = |member: &&Member| {
-                member.body.field("spec") == written.body.field("spec") && member.name() == written.name()
-            };
-            members
-                .iter()
-                .map(move |member| (if is_unchanged(&member) { written } else { member }.body.clone(), address.0))
-        });
+        let is_only_a_patch = |address: &Address| {
+            kustomizations.role_of(address.0) == Some(Role::Patch) && !built.contains_key(address)
+        };
+        let bodies = self
+            .objects()
+            .filter(|(address, _)| !is_only_a_patch(address))
+            .flat_map(|(address, written)| {
+                let members = built
+                    .get(&address)
+                    .map_or(std::slice::from_ref(written), Vec::as_slice);
+                let is_unchanged = |member: &&Member| {
+                    member.body.field("spec") == written.body.field("spec")
+                        && member.name() == written.name()
+                };
+                members.iter().map(move |member| {
+                    (
+                        if is_unchanged(&member) {
+                            written
+                        } else {
+                            member
+                        }
+                        .body
+                        .clone(),
+                        address.0,
+                    )
+                })
+            });
         bodies.collect()
     }
 }

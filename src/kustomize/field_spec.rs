@@ -42,14 +42,27 @@ pub fn split_path(path: &str, separator: char) -> Vec<String> {
 
 impl FieldSpec {
     pub fn new(group: &str, kind: &str, path: &str, creates: bool) -> Self {
-        let path = split_path(path, '/').iter().map(|part| part.trim_end_matches("[]").into()).collect();
-        Self { group: group.into(), kind: kind.into(), path, creates }
+        let path = split_path(path, '/')
+            .iter()
+            .map(|part| part.trim_end_matches("[]").into())
+            .collect();
+        Self {
+            group: group.into(),
+            kind: kind.into(),
+            path,
+            creates,
+        }
     }
 
     pub fn all_in(list: &Value) -> impl Iterator<Item = Self> {
         list.items().iter().filter_map(|spec| {
             let text = |name| spec.text(name).unwrap_or_default();
-            Some(Self::new(text("group"), text("kind"), spec.text("path")?, spec.field("create").is_true()))
+            Some(Self::new(
+                text("group"),
+                text("kind"),
+                spec.text("path")?,
+                spec.field("create").is_true(),
+            ))
         })
     }
 
@@ -61,21 +74,44 @@ impl FieldSpec {
     /// The maps named `map`, such as `labels`, in the templates of the kinds that kustomize knows.
     pub fn of_templates(map: &str) -> impl Iterator<Item = Self> {
         // Only its labels are limited to the group `apps`.
-        let group = move |group| if map == "annotations" && group == "apps" { "" } else { group };
-        let pods = TEMPLATES
-            .map(|(of, kind, spec)| Self::new(group(of), kind, &format!("{spec}/template/metadata/{map}"), true));
-        pods.into_iter().chain([Self::new("batch", "CronJob", &format!("spec/jobTemplate/metadata/{map}"), true)])
+        let group = move |group| {
+            if map == "annotations" && group == "apps" {
+                ""
+            } else {
+                group
+            }
+        };
+        let pods = TEMPLATES.map(|(of, kind, spec)| {
+            Self::new(
+                group(of),
+                kind,
+                &format!("{spec}/template/metadata/{map}"),
+                true,
+            )
+        });
+        pods.into_iter().chain([Self::new(
+            "batch",
+            "CronJob",
+            &format!("spec/jobTemplate/metadata/{map}"),
+            true,
+        )])
     }
 
     pub fn of_selectors() -> [Self; TEMPLATES.len()] {
         TEMPLATES.map(|(group, kind, spec)| {
-            let map = if kind == "ReplicationController" { "selector" } else { "selector/matchLabels" };
+            let map = if kind == "ReplicationController" {
+                "selector"
+            } else {
+                "selector/matchLabels"
+            };
             Self::new(group, kind, &format!("{spec}/{map}"), group != "batch")
         })
     }
 
     pub fn is_in_a_map_of_keys(&self) -> bool {
-        self.path.iter().any(|key| ["labels", "annotations"].contains(&key.name()))
+        self.path
+            .iter()
+            .any(|key| ["labels", "annotations"].contains(&key.name()))
     }
 
     /// The places in `member` that it writes to.
@@ -88,13 +124,14 @@ impl FieldSpec {
     /// The path passes through lists without saying so.
     pub fn possible_places(&self, member: &Member) -> Vec<Vec<Key>> {
         let fits = |wanted: &str, actual| wanted.is_empty() || wanted == actual;
-        let is_meant = fits(&self.kind, member.kind()) && fits(&self.group, group_of(member.api_version()));
+        let is_meant =
+            fits(&self.kind, member.kind()) && fits(&self.group, group_of(member.api_version()));
         let mut places = Vec::from_iter(is_meant.then(Vec::new));
         for key in &self.path {
             let below = |place: Vec<Key>| match member.body.at(&place) {
-                Some(Value::List(items)) => {
-                    (0..items.len()).map(|at| [&place[..], &[Key::Index(at), key.clone()]].concat()).collect()
-                }
+                Some(Value::List(items)) => (0..items.len())
+                    .map(|at| [&place[..], &[Key::Index(at), key.clone()]].concat())
+                    .collect(),
                 _ => vec![[&place[..], std::slice::from_ref(key)].concat()],
             };
             places = places.into_iter().flat_map(below).collect();

@@ -9,7 +9,11 @@ use super::value::{Key, Value};
 fn resolve(body: &Value, pointer: &str) -> Vec<Key> {
     let mut path = Vec::new();
     for part in pointer.split('/').skip(1).take(100) {
-        let length = if let Some(Value::List(items)) = body.at(&path) { Some(items.len()) } else { None };
+        let length = if let Some(Value::List(items)) = body.at(&path) {
+            Some(items.len())
+        } else {
+            None
+        };
         path.push(match (length, part.parse::<isize>()) {
             (Some(length), _) if part == "-" => Key::Index(length),
             (Some(length), Ok(back @ ..0)) => Key::Index(length.saturating_add_signed(back)),
@@ -21,7 +25,9 @@ fn resolve(body: &Value, pointer: &str) -> Vec<Key> {
 }
 
 fn add(editor: &mut Editor<'_>, path: &[Key], value: Value) {
-    let Some((Key::Index(index), parent)) = path.split_last() else { return editor.put(path, value) };
+    let Some((Key::Index(index), parent)) = path.split_last() else {
+        return editor.put(path, value);
+    };
     if let Some(Value::List(items)) = editor.body.at_mut(parent) {
         let place = items.len().min(*index);
         Arc::make_mut(items).insert(place, value);
@@ -33,7 +39,14 @@ pub fn apply(editor: &mut Editor<'_>, operation: &Value) {
     let name = operation.text("op").unwrap_or_default();
     let locate = |editor: &mut Editor<'_>, field| {
         let path = resolve(editor.body, operation.text(field).unwrap_or_default());
-        editor.note(&path, if field == "from" || name == "test" { Effect::Reads } else { Effect::Relies });
+        editor.note(
+            &path,
+            if field == "from" || name == "test" {
+                Effect::Reads
+            } else {
+                Effect::Relies
+            },
+        );
         path
     };
     let value = match name {

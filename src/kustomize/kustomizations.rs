@@ -51,33 +51,77 @@ pub struct Kustomizations {
 
 impl Kustomizations {
     /// `files` are the kustomizations by their folders, and `objects` those of Flux and Argo CD.
-    pub(super) fn with(repository: &Repository<'_, '_>, files: &[(&Path, Layer)], objects: &[Layer]) -> Self {
+    pub(super) fn with(
+        repository: &Repository<'_, '_>,
+        files: &[(&Path, Layer)],
+        objects: &[Layer],
+    ) -> Self {
         let (release, mut uses) = (repository.release, Uses::default());
         let mut steps_of = |folder: &Path, layers: &[Layer]| {
-            Reader { repository, all: files, folder, uses: &mut uses, by: layers[0].1, steps: Vec::new() }.read(layers)
+            Reader {
+                repository,
+                all: files,
+                folder,
+                uses: &mut uses,
+                by: layers[0].1,
+                steps: Vec::new(),
+            }
+            .read(layers)
         };
-        let mut steps: Vec<_> =
-            files.iter().map(|(folder, layer)| steps_of(folder, std::slice::from_ref(layer))).collect();
+        let mut steps: Vec<_> = files
+            .iter()
+            .map(|(folder, layer)| steps_of(folder, std::slice::from_ref(layer)))
+            .collect();
         let mut heads: Vec<_> = files
             .iter()
-            .map(|(_, (body, input))| (*input, body.text("kind") == Some("Component"), Standing::Build))
+            .map(|(_, (body, input))| {
+                (
+                    *input,
+                    body.text("kind") == Some("Component"),
+                    Standing::Build,
+                )
+            })
             .collect();
         for deployment in deployers::find(repository, objects) {
-            let (own, input) = (repository.folders.get(&deployment.folder).copied(), deployment.edits[0].1);
+            let (own, input) = (
+                repository.folders.get(&deployment.folder).copied(),
+                deployment.edits[0].1,
+            );
             if let Some(own) = own {
-                heads[own].2 = if deployment.edits_anything() { Standing::Superseded(input) } else { Standing::Part };
+                heads[own].2 = if deployment.edits_anything() {
+                    Standing::Superseded(input)
+                } else {
+                    Standing::Part
+                };
             }
-            let mut all = steps_of(&deployment.folder, &deployment.layers(repository, own.map(|own| &files[own].1)));
+            let mut all = steps_of(
+                &deployment.folder,
+                &deployment.layers(repository, own.map(|own| &files[own].1)),
+            );
             let is_plain = !deployment.edits_anything();
             all.extend(deployment.last_steps);
             steps.push(all);
-            heads.push((own.filter(|_| is_plain).map_or(input, |own| heads[own].0), false, Standing::Build));
+            heads.push((
+                own.filter(|_| is_plain).map_or(input, |own| heads[own].0),
+                false,
+                Standing::Build,
+            ));
         }
-        uses.of_plugins.iter().for_each(|&index| heads[index].2 = Standing::Part);
-        uses.roles.extend(files.iter().map(|(_, (_, input))| (*input, Role::Kustomization)));
+        uses.of_plugins
+            .iter()
+            .for_each(|&index| heads[index].2 = Standing::Part);
+        uses.roles.extend(
+            files
+                .iter()
+                .map(|(_, (_, input))| (*input, Role::Kustomization)),
+        );
 
-        let resources_in =
-            |input| release.entries_of(input).len().max(release.sources[input].bytes.len() / BYTES_PER_RESOURCE);
+        let resources_in = |input| {
+            release
+                .entries_of(input)
+                .len()
+                .max(release.sources[input].bytes.len() / BYTES_PER_RESOURCE)
+        };
         let sizes = sizes::measure(&mut steps, resources_in);
         let new = |((input, is_component, standing), steps)| Kustomization {
             input,
@@ -86,7 +130,9 @@ impl Kustomizations {
             steps,
             parents: Vec::new(),
         };
-        let has_own_schema = files.iter().any(|(_, (body, _))| body.field("openapi").text("path").is_some());
+        let has_own_schema = files
+            .iter()
+            .any(|(_, (body, _))| body.field("openapi").text("path").is_some());
         let mut found = Self {
             all: heads.into_iter().zip(steps).map(new).collect(),
             users: HashMap::new(),
@@ -94,8 +140,12 @@ impl Kustomizations {
             has_own_schema,
         };
         found.link();
-        let builds = (0..found.all.len()).filter(|&index| found.all[index].standing != Standing::Part).collect();
-        sizes::too_large(builds, &sizes).into_iter().for_each(|build| found.all[build].standing = Standing::TooLarge);
+        let builds = (0..found.all.len())
+            .filter(|&index| found.all[index].standing != Standing::Part)
+            .collect();
+        sizes::too_large(builds, &sizes)
+            .into_iter()
+            .for_each(|build| found.all[build].standing = Standing::TooLarge);
         found
     }
 
@@ -105,9 +155,11 @@ impl Kustomizations {
             for (step, _) in &kustomization.steps {
                 match *step {
                     Step::Base(other) | Step::Component(other) => includes.push((index, other)),
-                    Step::File(input) | Step::Merge { address: Some((input, _)), .. } => {
-                        self.users.entry(input).or_default().push(index)
-                    }
+                    Step::File(input)
+                    | Step::Merge {
+                        address: Some((input, _)),
+                        ..
+                    } => self.users.entry(input).or_default().push(index),
                     _ => {}
                 }
             }
@@ -129,7 +181,9 @@ impl Kustomizations {
     ) {
         for (step, by) in &self.all[index].steps {
             match *step {
-                Step::File(input) => builder.members.extend(file(input).iter().cloned().map(Some)),
+                Step::File(input) => builder
+                    .members
+                    .extend(file(input).iter().cloned().map(Some)),
                 Step::Component(component) => self.follow(component, builder, file, shared),
                 Step::Base(base) => {
                     let build = || {
@@ -138,7 +192,11 @@ impl Kustomizations {
                         builder
                     };
                     let is_shared = self.all[base].parents.len() > 1;
-                    builder.include(if is_shared { shared[base].get_or_init(build).clone() } else { build() });
+                    builder.include(if is_shared {
+                        shared[base].get_or_init(build).clone()
+                    } else {
+                        build()
+                    });
                 }
                 _ => builder.take(step, *by, self.has_own_schema),
             }
@@ -156,20 +214,24 @@ impl Kustomizations {
 
     /// The inputs that can put a marker on a workload that has none in its own file.
     pub fn inputs_with_steps(&self) -> impl Iterator<Item = usize> {
-        self.all.iter().map(|one| one.input).chain(self.roles.keys().copied())
+        self.all
+            .iter()
+            .map(|one| one.input)
+            .chain(self.roles.keys().copied())
     }
 
     /// What they bring from outside the repository, each with the input that names it.
     pub fn unseen(&self) -> impl Iterator<Item = (&Unseen, usize)> {
         // Flux and Argo CD repeat the steps of the folder's own kustomization.
-        let own = self
-            .all
-            .iter()
-            .enumerate()
-            .flat_map(|(index, one)| one.steps.iter().map(move |(step, by)| (index, step, *by)));
+        let own =
+            self.all.iter().enumerate().flat_map(|(index, one)| {
+                one.steps.iter().map(move |(step, by)| (index, step, *by))
+            });
         let mut first = HashMap::new();
         own.filter_map(move |(index, step, by)| match step {
-            Step::Unseen(unseen) if *first.entry(by).or_insert(index) == index => Some((unseen, by)),
+            Step::Unseen(unseen) if *first.entry(by).or_insert(index) == index => {
+                Some((unseen, by))
+            }
             _ => None,
         })
     }
@@ -187,21 +249,34 @@ impl Kustomizations {
             ("kind", (&*resource.kind).into()),
             ("metadata", metadata),
         ];
-        let (mut member, builds) =
-            (Member::new(Origin::Generator, body.into_iter().collect()), self.builds_with(input));
-        let steps =
-            self.all.iter().enumerate().flat_map(|(index, one)| one.steps.iter().map(move |step| (index, step)));
-        let mut applying =
-            steps.filter(|(_, (step, by))| step.targets().iter().any(|target| target.fit(&mut member, *by) > Fit::No));
+        let (mut member, builds) = (
+            Member::new(Origin::Generator, body.into_iter().collect()),
+            self.builds_with(input),
+        );
+        let steps = self
+            .all
+            .iter()
+            .enumerate()
+            .flat_map(|(index, one)| one.steps.iter().map(move |step| (index, step)));
+        let mut applying = steps.filter(|(_, (step, by))| {
+            step.targets()
+                .iter()
+                .any(|target| target.fit(&mut member, *by) > Fit::No)
+        });
         applying
-            .find(|(index, _)| self.builds_above(vec![*index]).iter().any(|it| builds.contains(it)))
+            .find(|(index, _)| {
+                self.builds_above(vec![*index])
+                    .iter()
+                    .any(|it| builds.contains(it))
+            })
             .map(|(_, (_, by))| *by)
     }
 
     /// `None` if one of the inputs is in no build at all.
     pub fn share_a_build(&self, one: usize, other: usize) -> Option<bool> {
         let (own, others) = (self.builds_with(one), self.builds_with(other));
-        (!own.is_empty() && !others.is_empty()).then(|| own.iter().any(|build| others.binary_search(build).is_ok()))
+        (!own.is_empty() && !others.is_empty())
+            .then(|| own.iter().any(|build| others.binary_search(build).is_ok()))
     }
 
     /// The builds that an input is part of, in order.
@@ -216,7 +291,10 @@ impl Kustomizations {
                 pending.extend(&self.all[index].parents);
             }
         }
-        let mut builds: Vec<_> = seen.into_iter().filter(|&index| self.all[index].standing != Standing::Part).collect();
+        let mut builds: Vec<_> = seen
+            .into_iter()
+            .filter(|&index| self.all[index].standing != Standing::Part)
+            .collect();
         builds.sort_unstable();
         builds
     }

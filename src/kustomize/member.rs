@@ -62,11 +62,18 @@ pub struct Editor<'m> {
 impl<'m> Editor<'m> {
     /// For a value that is no member.
     pub fn apart(body: &'m mut Value) -> Self {
-        Self { body, by: 0, effects: Vec::new() }
+        Self {
+            body,
+            by: 0,
+            effects: Vec::new(),
+        }
     }
 
     pub fn blame(&self) -> Blame {
-        Blame { why: Why::Changes, by: self.by }
+        Blame {
+            why: Why::Changes,
+            by: self.by,
+        }
     }
 
     pub fn note(&mut self, path: &[Key], effect: Effect) {
@@ -90,7 +97,9 @@ impl<'m> Editor<'m> {
     }
 
     pub fn remove(&mut self, path: &[Key]) {
-        let Some((last, parent)) = path.split_last() else { return };
+        let Some((last, parent)) = path.split_last() else {
+            return;
+        };
         let is_there = self.body.at(path).is_some();
         match (is_there.then(|| self.body.at_mut(parent)).flatten(), last) {
             (Some(Value::Map(map)), Key::Name(name)) => drop(Arc::make_mut(map).shift_remove(name)),
@@ -105,18 +114,34 @@ impl<'m> Editor<'m> {
 }
 
 fn id_of(body: &Value) -> [Value; 2] {
-    ["name", "namespace"]
-        .map(|key| body.get("metadata").and_then(|metadata| metadata.get(key)).cloned().unwrap_or_default())
+    ["name", "namespace"].map(|key| {
+        body.get("metadata")
+            .and_then(|metadata| metadata.get(key))
+            .cloned()
+            .unwrap_or_default()
+    })
 }
 
 impl Member {
     pub fn new(origin: Origin, body: Value) -> Self {
         let (history, wild, generator) = Default::default();
-        Self { origin, written: body.clone(), ids: vec![id_of(&body)], body, history, wild, generator }
+        Self {
+            origin,
+            written: body.clone(),
+            ids: vec![id_of(&body)],
+            body,
+            history,
+            wild,
+            generator,
+        }
     }
 
     pub fn address(&self) -> Option<Address> {
-        if let Origin::File(address) | Origin::Patch(address) = self.origin { Some(address) } else { None }
+        if let Origin::File(address) | Origin::Patch(address) = self.origin {
+            Some(address)
+        } else {
+            None
+        }
     }
 
     pub fn api_version(&self) -> &str {
@@ -133,7 +158,9 @@ impl Member {
 
     /// Oldest first.
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.ids.iter().map(|[name, _]| name.as_before().scalar().unwrap_or_default())
+        self.ids
+            .iter()
+            .map(|[name, _]| name.as_before().scalar().unwrap_or_default())
     }
 
     pub fn name(&self) -> &str {
@@ -146,22 +173,40 @@ impl Member {
 
     /// What may have given it any name or namespace.
     pub fn lost_by(&self) -> Option<Blame> {
-        self.wild.first().copied().or_else(|| self.ids.last()?.iter().find_map(Value::blame))
+        self.wild
+            .first()
+            .copied()
+            .or_else(|| self.ids.last()?.iter().find_map(Value::blame))
     }
 
     pub fn own_map(&self, field: Field) -> &Value {
-        self.body.at(&Key::path(&["metadata", field.key()])).unwrap_or(&Value::Null)
+        self.body
+            .at(&Key::path(&["metadata", field.key()]))
+            .unwrap_or(&Value::Null)
     }
 
     /// Lets a step change it. If the step may not apply at all, whatever it would change becomes unknown.
-    pub fn edit(&mut self, by: usize, patch: Option<Address>, is_sure: bool, step: impl FnOnce(&mut Editor<'_>)) {
+    pub fn edit(
+        &mut self,
+        by: usize,
+        patch: Option<Address>,
+        is_sure: bool,
+        step: impl FnOnce(&mut Editor<'_>),
+    ) {
         let before = (!is_sure).then(|| self.body.clone());
-        let mut editor = Editor { body: &mut self.body, by, effects: Vec::new() };
+        let mut editor = Editor {
+            body: &mut self.body,
+            by,
+            effects: Vec::new(),
+        };
         step(&mut editor);
         let (blame, mut effects) = (editor.blame(), editor.effects);
         if let Some(before) = before {
             self.body = before.or(&self.body, blame);
-            for (path, effect) in effects.iter_mut().filter(|(_, effect)| matches!(effect, Effect::Puts(_))) {
+            for (path, effect) in effects
+                .iter_mut()
+                .filter(|(_, effect)| matches!(effect, Effect::Puts(_)))
+            {
                 *effect = Effect::Puts(self.body.at(path).cloned());
             }
         }
@@ -176,22 +221,36 @@ impl Member {
 
     /// Makes the texts that pass `test` unknown. No step has written them, so this is not part of its history.
     pub fn doubt_texts(&mut self, blame: Blame, test: impl Fn(&[Key], &str) -> bool) {
-        for path in self.body.find(&|path, value| matches!(value, Value::Text(text) if test(path, text))) {
-            self.body.at_mut(&path).into_iter().for_each(|text| *text = text.doubted(blame));
+        for path in self
+            .body
+            .find(&|path, value| matches!(value, Value::Text(text) if test(path, text)))
+        {
+            self.body
+                .at_mut(&path)
+                .into_iter()
+                .for_each(|text| *text = text.doubted(blame));
         }
     }
 
     /// Where it has unknown values.
     pub fn unknowns(&self) -> Vec<(Vec<Key>, Blame)> {
-        let paths = self.body.find(&|_, value| value.blame().is_some()).into_iter();
-        paths.filter_map(|path| self.body.at(&path)?.blame().map(|blame| (path, blame))).collect()
+        let paths = self
+            .body
+            .find(&|_, value| value.blame().is_some())
+            .into_iter();
+        paths
+            .filter_map(|path| self.body.at(&path)?.blame().map(|blame| (path, blame)))
+            .collect()
     }
 
     /// The input whose JSON patch or replacement gives it another namespace than the resources beside it.
     pub fn moved_alone_by(&self) -> Option<usize> {
         let namespace = Key::path(&["metadata", "namespace"]);
         let last = self.history.iter().rfind(|change| {
-            change.effects.iter().any(|(path, it)| *path == namespace && matches!(it, Effect::Puts(_)))
+            change
+                .effects
+                .iter()
+                .any(|(path, it)| *path == namespace && matches!(it, Effect::Puts(_)))
         })?;
         last.effects
             .iter()
@@ -202,16 +261,31 @@ impl Member {
     /// Whether a patch with a file of its own has the last word on the value at `path`.
     pub fn is_set_by_patch(&self, path: &[Key]) -> bool {
         let sets = |change: &&Arc<Change>| {
-            change.effects.iter().any(|(at, effect)| matches!(effect, Effect::Puts(_)) && path.starts_with(at))
+            change
+                .effects
+                .iter()
+                .any(|(at, effect)| matches!(effect, Effect::Puts(_)) && path.starts_with(at))
         };
-        self.body.at(path).is_some() && self.history.iter().rfind(sets).is_some_and(|change| change.patch.is_some())
+        self.body.at(path).is_some()
+            && self
+                .history
+                .iter()
+                .rfind(sets)
+                .is_some_and(|change| change.patch.is_some())
     }
 
     /// The inputs whose steps have written to a path that passes `test`.
     pub fn changed_by(&self, test: impl Fn(&[Key]) -> bool) -> impl Iterator<Item = Blame> {
-        let writes =
-            move |(path, effect): &(Vec<Key>, Effect)| matches!(effect, Effect::Puts(_) | Effect::Alters) && test(path);
-        let changes = self.history.iter().filter(move |change| change.effects.iter().any(&writes));
-        changes.map(|change| Blame { why: Why::Changes, by: change.by })
+        let writes = move |(path, effect): &(Vec<Key>, Effect)| {
+            matches!(effect, Effect::Puts(_) | Effect::Alters) && test(path)
+        };
+        let changes = self
+            .history
+            .iter()
+            .filter(move |change| change.effects.iter().any(&writes));
+        changes.map(|change| Blame {
+            why: Why::Changes,
+            by: change.by,
+        })
     }
 }

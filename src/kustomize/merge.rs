@@ -37,17 +37,36 @@ pub fn directive(value: &Value) -> Option<&str> {
 pub fn apply(editor: &mut Editor<'_>, path: &[Key], patch: &Value, schema: Schema) {
     for (name, new) in patch.entries().filter(|(name, _)| !name.starts_with('$')) {
         let path = &[path, &[Key::Name(name.clone())]].concat();
-        let key = MERGED_LISTS.iter().find(|(list, _)| **name == **list).map(|(_, key)| *key);
-        match (new, directive(new), key.filter(|_| schema != Schema::Absent)) {
+        let key = MERGED_LISTS
+            .iter()
+            .find(|(list, _)| **name == **list)
+            .map(|(_, key)| *key);
+        match (
+            new,
+            directive(new),
+            key.filter(|_| schema != Schema::Absent),
+        ) {
             (Value::Null, ..) | (_, Some("delete"), _) => editor.remove(path),
-            (Value::Map(_), Some("replace"), _) => editor.put(path, merged(&Value::Null, new, schema)),
+            (Value::Map(_), Some("replace"), _) => {
+                editor.put(path, merged(&Value::Null, new, schema))
+            }
             (Value::Map(map), ..) if map.is_empty() && editor.body.at(path).is_none() => {
-                editor.body.at_mut(path).into_iter().for_each(|place| *place = new.clone());
+                editor
+                    .body
+                    .at_mut(path)
+                    .into_iter()
+                    .for_each(|place| *place = new.clone());
             }
             (Value::Map(_), ..) => apply(editor, path, new, schema),
             (Value::List(items), _, Some(key)) => {
                 let blame = editor.blame();
-                let Some(list) = editor.body.at_mut(path).filter(|list| list.blame().is_none()) else { continue };
+                let Some(list) = editor
+                    .body
+                    .at_mut(path)
+                    .filter(|list| list.blame().is_none())
+                else {
+                    continue;
+                };
                 merge_items(list, items, key, schema);
                 if schema == Schema::Custom {
                     *list = list.or(new, blame);
@@ -62,24 +81,42 @@ pub fn apply(editor: &mut Editor<'_>, path: &[Key], patch: &Value, schema: Schem
 /// `old` with `patch` merged into it.
 pub fn merged(old: &Value, patch: &Value, schema: Schema) -> Value {
     // The doubt about a custom schema is settled for the outermost list.
-    let schema = if schema == Schema::Custom { Schema::Known } else { schema };
-    let mut body = if *old == Value::Null { Value::Map(Arc::default()) } else { old.clone() };
+    let schema = if schema == Schema::Custom {
+        Schema::Known
+    } else {
+        schema
+    };
+    let mut body = if *old == Value::Null {
+        Value::Map(Arc::default())
+    } else {
+        old.clone()
+    };
     apply(&mut Editor::apart(&mut body), &[], patch, schema);
     body
 }
 
 /// The items that the patch names come first, in its order.
 fn merge_items(list: &mut Value, patches: &[Value], key: &str, schema: Schema) {
-    let replaces = patches.iter().any(|patch| directive(patch) == Some("replace") && patch.get(key).is_none());
+    let replaces = patches
+        .iter()
+        .any(|patch| directive(patch) == Some("replace") && patch.get(key).is_none());
     let mut rest = match std::mem::take(list) {
         Value::List(items) if !replaces => Arc::unwrap_or_clone(items),
         _ => Vec::new(),
     };
     let mut named = Vec::new();
-    for patch in patches.iter().filter(|patch| patch.get(key).is_some() || directive(patch).is_none()) {
+    for patch in patches
+        .iter()
+        .filter(|patch| patch.get(key).is_some() || directive(patch).is_none())
+    {
         let place = rest.iter().position(|item| item.get(key) == patch.get(key));
-        let old = place.map(|place| rest.remove(place)).filter(|_| directive(patch) != Some("replace"));
-        named.extend((directive(patch) != Some("delete")).then(|| merged(&old.unwrap_or_default(), patch, schema)));
+        let old = place
+            .map(|place| rest.remove(place))
+            .filter(|_| directive(patch) != Some("replace"));
+        named.extend(
+            (directive(patch) != Some("delete"))
+                .then(|| merged(&old.unwrap_or_default(), patch, schema)),
+        );
     }
     rest.splice(..0, named);
     *list = Value::List(Arc::new(rest));

@@ -50,50 +50,95 @@ enum Place<'t> {
 impl<'t> Place<'t> {
     /// For a field that takes either.
     fn guess(text: &'t str) -> Self {
-        if text.contains('\n') || text.starts_with('{') { Self::Inline(text) } else { Self::File(text) }
+        if text.contains('\n') || text.starts_with('{') {
+            Self::Inline(text)
+        } else {
+            Self::File(text)
+        }
     }
 
     fn of(entry: &'t Value, inline_field: &str) -> Self {
-        entry.text("path").map_or(Self::Inline(entry.text(inline_field).unwrap_or_default()), Self::File)
+        entry.text("path").map_or(
+            Self::Inline(entry.text(inline_field).unwrap_or_default()),
+            Self::File,
+        )
     }
 }
 
 fn is_remote(path: &str) -> bool {
     path.contains("://")
-        || ["git@", "git::", "github.com", "gitlab.com", "bitbucket.org"].iter().any(|it| path.starts_with(it))
+        || ["git@", "git::", "github.com", "gitlab.com", "bitbucket.org"]
+            .iter()
+            .any(|it| path.starts_with(it))
 }
 
 impl Reader<'_, '_> {
     /// The steps are in the order in which kustomize takes them.
     pub fn read(mut self, layers: &[Layer]) -> Vec<(Step, usize)> {
         let (own, _) = &layers[0];
-        self.each(layers, &["resources", "bases"], |reader, path| reader.resource(path.scalar().unwrap_or_default()));
-        self.each(layers, &["configurations"], |reader, path| reader.configuration(path.scalar().unwrap_or_default()));
-        for (field, store) in [("configMapGenerator", Store::ConfigMap), ("secretGenerator", Store::Secret)] {
-            self.each(layers, &[field], |reader, entry| reader.generate(store, entry, own.field("generatorOptions")));
+        self.each(layers, &["resources", "bases"], |reader, path| {
+            reader.resource(path.scalar().unwrap_or_default())
+        });
+        self.each(layers, &["configurations"], |reader, path| {
+            reader.configuration(path.scalar().unwrap_or_default())
+        });
+        for (field, store) in [
+            ("configMapGenerator", Store::ConfigMap),
+            ("secretGenerator", Store::Secret),
+        ] {
+            self.each(layers, &[field], |reader, entry| {
+                reader.generate(store, entry, own.field("generatorOptions"))
+            });
         }
-        self.each(layers, &["helmCharts", "helmChartInflationGenerator"], Self::chart);
-        self.each(layers, &["generators"], |reader, entry| reader.plugins(entry, Self::generator));
-        self.each(layers, &["components"], |reader, path| match reader.find(path.scalar().unwrap_or_default()) {
-            Some(Named::Kustomization(component)) => reader.push(Step::Component(component)),
-            _ => {
-                reader.unseen(path.scalar().unwrap_or_default());
-                reader.push(Step::Anything(Target::default()));
+        self.each(
+            layers,
+            &["helmCharts", "helmChartInflationGenerator"],
+            Self::chart,
+        );
+        self.each(layers, &["generators"], |reader, entry| {
+            reader.plugins(entry, Self::generator)
+        });
+        self.each(layers, &["components"], |reader, path| {
+            match reader.find(path.scalar().unwrap_or_default()) {
+                Some(Named::Kustomization(component)) => reader.push(Step::Component(component)),
+                _ => {
+                    reader.unseen(path.scalar().unwrap_or_default());
+                    reader.push(Step::Anything(Target::default()));
+                }
             }
         });
         self.transformers(layers);
-        self.each(layers, &["transformers"], |reader, entry| reader.plugins(entry, Self::transformer));
-        self.each(layers, &["vars"], |reader, variable| {
-            reader.push(Step::Variable(Target::selecting(variable.field("objref")), variable.clone()))
+        self.each(layers, &["transformers"], |reader, entry| {
+            reader.plugins(entry, Self::transformer)
         });
-        if own.texts("buildMetadata").any(|option| option == "managedByLabel") {
+        self.each(layers, &["vars"], |reader, variable| {
+            reader.push(Step::Variable(
+                Target::selecting(variable.field("objref")),
+                variable.clone(),
+            ))
+        });
+        if own
+            .texts("buildMetadata")
+            .any(|option| option == "managedByLabel")
+        {
             let pairs = Value::from_iter([(
                 "app.kubernetes.io/managed-by",
-                Value::Null.doubted(Blame { why: Why::Changes, by: self.by }),
+                Value::Null.doubted(Blame {
+                    why: Why::Changes,
+                    by: self.by,
+                }),
             )]);
-            self.push(Step::Transform(Action::Pairs(pairs), vec![FieldSpec::everywhere("metadata/labels")], &[]));
+            self.push(Step::Transform(
+                Action::Pairs(pairs),
+                vec![FieldSpec::everywhere("metadata/labels")],
+                &[],
+            ));
         }
-        if own.entries().any(|(key, _)| !KNOWN_FIELDS.split(' ').any(|known| known.eq_ignore_ascii_case(key))) {
+        if own.entries().any(|(key, _)| {
+            !KNOWN_FIELDS
+                .split(' ')
+                .any(|known| known.eq_ignore_ascii_case(key))
+        }) {
             self.push(Step::Anything(Target::default()));
         }
         self.steps
@@ -101,9 +146,15 @@ impl Reader<'_, '_> {
 
     /// Hands `read` each item of these lists.
     fn each(&mut self, layers: &[Layer], lists: &[&str], mut read: impl FnMut(&mut Self, &Value)) {
-        for ((body, by), list) in lists.iter().flat_map(|list| layers.iter().map(move |layer| (layer, list))) {
+        for ((body, by), list) in lists
+            .iter()
+            .flat_map(|list| layers.iter().map(move |layer| (layer, list)))
+        {
             self.by = *by;
-            body.field(list).items().iter().for_each(|item| read(self, item));
+            body.field(list)
+                .items()
+                .iter()
+                .for_each(|item| read(self, item));
         }
         self.by = layers[0].1;
     }
@@ -117,8 +168,14 @@ impl Reader<'_, '_> {
     }
 
     fn file(&self, place: Place<'_>) -> Option<usize> {
-        let Place::File(path) = place else { return None };
-        if let Named::File(input) = self.find(path)? { Some(input) } else { None }
+        let Place::File(path) = place else {
+            return None;
+        };
+        if let Named::File(input) = self.find(path)? {
+            Some(input)
+        } else {
+            None
+        }
     }
 
     fn load(&self, place: Place<'_>) -> Option<Vec<(Mark, Value)>> {
@@ -138,20 +195,38 @@ impl Reader<'_, '_> {
     }
 
     fn unseen(&mut self, path: &str) {
-        self.push(Step::Unseen(if is_remote(path) { Unseen::Remote(path.to_owned()) } else { Unseen::Other }));
+        self.push(Step::Unseen(if is_remote(path) {
+            Unseen::Remote(path.to_owned())
+        } else {
+            Unseen::Other
+        }));
     }
 
     fn chart(&mut self, entry: &Value) {
-        let name = entry.text("name").or(entry.text("chartName")).unwrap_or_default();
+        let name = entry
+            .text("name")
+            .or(entry.text("chartName"))
+            .unwrap_or_default();
         self.push(Step::Unseen(Unseen::Chart(name.to_owned())));
     }
 
     fn configuration(&mut self, path: &str) {
-        let Some(documents) = self.load(Place::File(path)) else { return self.push(Step::Anything(Target::default())) };
-        for (section, specs) in documents.iter().flat_map(|(_, document)| document.entries()) {
+        let Some(documents) = self.load(Place::File(path)) else {
+            return self.push(Step::Anything(Target::default()));
+        };
+        for (section, specs) in documents
+            .iter()
+            .flat_map(|(_, document)| document.entries())
+        {
             // `nameReference` has a list for each kind that is referred to.
-            let nested = specs.items().iter().flat_map(|item| FieldSpec::all_in(item.field("fieldSpecs")));
-            self.push(Step::Configure(section.to_string(), FieldSpec::all_in(specs).chain(nested).collect()));
+            let nested = specs
+                .items()
+                .iter()
+                .flat_map(|item| FieldSpec::all_in(item.field("fieldSpecs")));
+            self.push(Step::Configure(
+                section.to_string(),
+                FieldSpec::all_in(specs).chain(nested).collect(),
+            ));
         }
     }
 
@@ -163,11 +238,17 @@ impl Reader<'_, '_> {
             let (folder, (body, _)) = &self.all[index];
             self.uses.of_plugins.push(index);
             // Anything but a plain list could change the configs.
-            if body.entries().all(|(key, _)| ["apiVersion", "kind", "resources"].contains(&&**key)) {
+            if body
+                .entries()
+                .all(|(key, _)| ["apiVersion", "kind", "resources"].contains(&&**key))
+            {
                 (self.folder, entries) = (folder, body.texts("resources").collect());
             }
         }
-        let configs: Vec<_> = entries.into_iter().map(|entry| self.load(Place::guess(entry))).collect();
+        let configs: Vec<_> = entries
+            .into_iter()
+            .map(|entry| self.load(Place::guess(entry)))
+            .collect();
         self.folder = outer;
         for configs in configs {
             match configs {
@@ -178,90 +259,163 @@ impl Reader<'_, '_> {
     }
 
     fn generate(&mut self, store: Store, entry: &Value, shared_options: &Value) {
-        for source in entry.texts("files").chain(entry.texts("envs")).chain(entry.text("env")) {
-            let input = self.file(Place::File(source.split_once('=').map_or(source, |(_, path)| path)));
-            self.uses.roles.extend(input.map(|input| (input, Role::GeneratorData)));
+        for source in entry
+            .texts("files")
+            .chain(entry.texts("envs"))
+            .chain(entry.text("env"))
+        {
+            let input = self.file(Place::File(
+                source.split_once('=').map_or(source, |(_, path)| path),
+            ));
+            self.uses
+                .roles
+                .extend(input.map(|input| (input, Role::GeneratorData)));
         }
-        let is_hashed =
-            ![entry.field("options"), shared_options].iter().any(|it| it.field("disableNameSuffixHash").is_true());
+        let is_hashed = ![entry.field("options"), shared_options]
+            .iter()
+            .any(|it| it.field("disableNameSuffixHash").is_true());
         self.push(Step::Generate(store, entry.clone(), is_hashed));
     }
 
     /// A plugin may make any resource, or merge its data into one that is there.
     fn generator(&mut self, config: &Value) {
-        let stores = match config.text("kind").filter(|_| config.text("apiVersion") == Some("builtin")) {
+        let stores = match config
+            .text("kind")
+            .filter(|_| config.text("apiVersion") == Some("builtin"))
+        {
             Some("HelmChartInflationGenerator") => return self.chart(config),
             Some(kind @ ("ConfigMapGenerator" | "SecretGenerator")) => {
                 let entry = config
                     .entries()
                     .chain(config.field("metadata").entries())
                     .map(|(key, it)| (key.clone(), it.clone()));
-                let store = if kind == "SecretGenerator" { Store::Secret } else { Store::ConfigMap };
+                let store = if kind == "SecretGenerator" {
+                    Store::Secret
+                } else {
+                    Store::ConfigMap
+                };
                 return self.generate(store, &entry.collect(), &Value::Null);
             }
             _ => [Store::ConfigMap, Store::Secret],
         };
         self.push(Step::Unseen(Unseen::Other));
-        stores.into_iter().for_each(|store| self.push(Step::Anything(Target::of_kind(store.kind()))));
+        stores
+            .into_iter()
+            .for_each(|store| self.push(Step::Anything(Target::of_kind(store.kind()))));
     }
 
     fn transformers(&mut self, layers: &[Layer]) {
         self.each(layers, &["patchesStrategicMerge"], |reader, entry| {
-            reader.patch(Place::guess(entry.scalar().unwrap_or_default()), &Value::Null)
+            reader.patch(
+                Place::guess(entry.scalar().unwrap_or_default()),
+                &Value::Null,
+            )
         });
-        self.each(layers, &["patches"], |reader, entry| reader.patch(Place::of(entry, "patch"), entry));
+        self.each(layers, &["patches"], |reader, entry| {
+            reader.patch(Place::of(entry, "patch"), entry)
+        });
         // What Flux or Argo CD states replaces the kustomization's own.
-        let last = |field| layers.iter().rev().find_map(|(body, by)| Some((body.text(field)?, *by)));
-        let (name, namespace) =
-            (|| vec![FieldSpec::everywhere("metadata/name")], vec![FieldSpec::everywhere("metadata/namespace")]);
-        self.steps.extend(
-            last("namespace")
-                .map(|(to, by)| (Step::Transform(Action::Namespace(to.into(), false), namespace, &["namespace"]), by)),
+        let last = |field| {
+            layers
+                .iter()
+                .rev()
+                .find_map(|(body, by)| Some((body.text(field)?, *by)))
+        };
+        let (name, namespace) = (
+            || vec![FieldSpec::everywhere("metadata/name")],
+            vec![FieldSpec::everywhere("metadata/namespace")],
         );
-        self.steps.extend(
-            last("namePrefix").map(|(text, by)| {
-                (Step::Transform(Action::Affixes(text.into(), "".into()), name(), &["namePrefix"]), by)
-            }),
-        );
-        self.steps.extend(
-            last("nameSuffix").map(|(text, by)| {
-                (Step::Transform(Action::Affixes("".into(), text.into()), name(), &["nameSuffix"]), by)
-            }),
-        );
+        self.steps.extend(last("namespace").map(|(to, by)| {
+            (
+                Step::Transform(
+                    Action::Namespace(to.into(), false),
+                    namespace,
+                    &["namespace"],
+                ),
+                by,
+            )
+        }));
+        self.steps.extend(last("namePrefix").map(|(text, by)| {
+            (
+                Step::Transform(
+                    Action::Affixes(text.into(), "".into()),
+                    name(),
+                    &["namePrefix"],
+                ),
+                by,
+            )
+        }));
+        self.steps.extend(last("nameSuffix").map(|(text, by)| {
+            (
+                Step::Transform(
+                    Action::Affixes("".into(), text.into()),
+                    name(),
+                    &["nameSuffix"],
+                ),
+                by,
+            )
+        }));
 
         self.each(layers, &["labels"], |reader, entry| {
-            let (selects, templates) =
-                (entry.field("includeSelectors").is_true(), entry.field("includeTemplates").is_true());
+            let (selects, templates) = (
+                entry.field("includeSelectors").is_true(),
+                entry.field("includeTemplates").is_true(),
+            );
             let sections: &[_] = match (selects, templates) {
                 (true, _) => &["labels", "commonLabels"],
                 (_, true) => &["labels", "templateLabels"],
                 _ => &["labels"],
             };
-            reader.pairs("labels", entry.field("pairs"), sections, entry.field("fields"));
+            reader.pairs(
+                "labels",
+                entry.field("pairs"),
+                sections,
+                entry.field("fields"),
+            );
         });
-        for (map, section) in [("labels", &["commonLabels"]), ("annotations", &["commonAnnotations"])] {
+        for (map, section) in [
+            ("labels", &["commonLabels"]),
+            ("annotations", &["commonAnnotations"]),
+        ] {
             for (body, by) in layers {
                 self.by = *by;
                 self.pairs(map, body.field(section[0]), section, &Value::Null);
             }
         }
-        self.each(layers, &["patchesJson6902"], |reader, entry| reader.patch(Place::of(entry, "patch"), entry));
+        self.each(layers, &["patchesJson6902"], |reader, entry| {
+            reader.patch(Place::of(entry, "patch"), entry)
+        });
         self.each(layers, &["replicas"], Self::replicas);
         let mut images = Vec::new();
-        self.each(layers, &["images", "imageTags"], |reader, entry| images.push((entry.clone(), reader.by)));
+        self.each(layers, &["images", "imageTags"], |reader, entry| {
+            images.push((entry.clone(), reader.by))
+        });
         if !images.is_empty() {
-            self.push(Step::Transform(Action::Images(ImageRules::new(images)), Vec::new(), &["images"]));
+            self.push(Step::Transform(
+                Action::Images(ImageRules::new(images)),
+                Vec::new(),
+                &["images"],
+            ));
         }
         self.each(layers, &["replacements"], Self::replacements);
     }
 
     fn pairs(&mut self, map: &str, pairs: &Value, sections: &'static [&'static str], more: &Value) {
         if pairs.entries().next().is_some() {
-            let mut specs: Vec<_> =
-                FieldSpec::all_in(more).chain([FieldSpec::everywhere(&format!("metadata/{map}"))]).collect();
+            let mut specs: Vec<_> = FieldSpec::all_in(more)
+                .chain([FieldSpec::everywhere(&format!("metadata/{map}"))])
+                .collect();
             specs.extend(FieldSpec::of_templates(map).filter(|_| sections != ["labels"]));
-            specs.extend(FieldSpec::of_selectors().into_iter().filter(|_| sections.contains(&"commonLabels")));
-            self.push(Step::Transform(Action::Pairs(pairs.clone()), specs, sections));
+            specs.extend(
+                FieldSpec::of_selectors()
+                    .into_iter()
+                    .filter(|_| sections.contains(&"commonLabels")),
+            );
+            self.push(Step::Transform(
+                Action::Pairs(pairs.clone()),
+                specs,
+                sections,
+            ));
         }
     }
 
@@ -271,7 +425,10 @@ impl Reader<'_, '_> {
     }
 
     fn transformer(&mut self, config: &Value) {
-        let Some(kind) = config.text("kind").filter(|_| config.text("apiVersion") == Some("builtin")) else {
+        let Some(kind) = config
+            .text("kind")
+            .filter(|_| config.text("apiVersion") == Some("builtin"))
+        else {
             // podstamp as a KRM function changes nothing that a stamp rests on.
             if config.text("apiVersion") != Some("podstamp/v1") {
                 self.push(Step::Anything(Target::default()));
@@ -286,14 +443,24 @@ impl Reader<'_, '_> {
             "Patch" => return self.patch(Place::of(config, "patch"), config),
             "PatchJson6902" => return self.patch(Place::of(config, "jsonOp"), config),
             "PatchStrategicMerge" => {
-                let places = config.texts("paths").map(Place::guess).chain(config.text("patches").map(Place::Inline));
+                let places = config
+                    .texts("paths")
+                    .map(Place::guess)
+                    .chain(config.text("patches").map(Place::Inline));
                 return places.for_each(|place| self.patch(place, &Value::Null));
             }
             "Replacement" => {
-                return config.field("replacements").items().iter().for_each(|entry| self.replacements(entry));
+                return config
+                    .field("replacements")
+                    .items()
+                    .iter()
+                    .for_each(|entry| self.replacements(entry));
             }
             "ReplicaCount" => return self.replicas(config.field("replica")),
-            "ImageTag" => Action::Images(ImageRules::new(vec![(config.field("imageTag").clone(), self.by)])),
+            "ImageTag" => Action::Images(ImageRules::new(vec![(
+                config.field("imageTag").clone(),
+                self.by,
+            )])),
             "Namespace" => {
                 specs.push(FieldSpec::everywhere("metadata/namespace"));
                 Action::Namespace(
@@ -312,8 +479,12 @@ impl Reader<'_, '_> {
     /// `entry` may hold a `target` and `options`.
     fn patch(&mut self, place: Place<'_>, entry: &Value) {
         let (input, selector) = (self.file(place), entry.field("target"));
-        input.into_iter().for_each(|input| _ = self.uses.roles.entry(input).or_insert(Role::Patch));
-        let Some(patches) = self.load(place) else { return self.push(Step::Anything(Target::of_patch(selector))) };
+        input
+            .into_iter()
+            .for_each(|input| _ = self.uses.roles.entry(input).or_insert(Role::Patch));
+        let Some(patches) = self.load(place) else {
+            return self.push(Step::Anything(Target::of_patch(selector)));
+        };
         for (mark, whole) in patches {
             if matches!(whole, Value::List(_)) {
                 self.push(Step::JsonPatch(Target::of_patch(selector), whole));
@@ -321,24 +492,37 @@ impl Reader<'_, '_> {
             }
             let text = |name| whole.text(name).unwrap_or_default();
             let target = match selector {
-                Value::Null => Target::named(text("apiVersion"), text("kind"), whole.field("metadata")),
+                Value::Null => {
+                    Target::named(text("apiVersion"), text("kind"), whole.field("metadata"))
+                }
                 _ => Target::of_patch(selector),
             };
             // These only say what the patch is for.
             let without = |map: &Value, [always, key]: [&str; 2], option| -> Vec<_> {
-                let is_kept =
-                    |name: &str| name != always && (name != key || entry.field("options").field(option).is_true());
+                let is_kept = |name: &str| {
+                    name != always
+                        && (name != key || entry.field("options").field(option).is_true())
+                };
                 map.entries()
                     .filter(|(name, _)| is_kept(name))
                     .map(|(name, value)| (name.clone(), value.clone()))
                     .collect()
             };
-            let metadata = Value::from_iter(without(whole.field("metadata"), ["namespace", "name"], "allowNameChange"));
+            let metadata = Value::from_iter(without(
+                whole.field("metadata"),
+                ["namespace", "name"],
+                "allowNameChange",
+            ));
             let patch = without(&whole, ["apiVersion", "kind"], "allowKindChange")
                 .into_iter()
                 .chain([("metadata".into(), metadata)])
                 .collect();
-            self.push(Step::Merge { target, patch, whole, address: input.map(|input| (input, mark)) });
+            self.push(Step::Merge {
+                target,
+                patch,
+                whole,
+                address: input.map(|input| (input, mark)),
+            });
         }
     }
 
@@ -346,14 +530,27 @@ impl Reader<'_, '_> {
         let documents = match entry.text("path").map(|path| self.load(Place::File(path))) {
             None => vec![entry.clone()],
             Some(None) => return self.push(Step::Anything(Target::default())),
-            Some(Some(documents)) => documents.into_iter().map(|(_, document)| document).collect(),
+            Some(Some(documents)) => documents
+                .into_iter()
+                .map(|(_, document)| document)
+                .collect(),
         };
         for document in &documents {
-            for one in if let Value::List(all) = document { &all[..] } else { std::slice::from_ref(document) } {
-                let target =
-                    |entry: &Value| Target::selecting(entry.field("select")).rejecting(entry.field("reject").items());
+            for one in if let Value::List(all) = document {
+                &all[..]
+            } else {
+                std::slice::from_ref(document)
+            } {
+                let target = |entry: &Value| {
+                    Target::selecting(entry.field("select"))
+                        .rejecting(entry.field("reject").items())
+                };
                 let targets = one.field("targets").items().iter().map(target).collect();
-                self.push(Step::Replace(Target::selecting(one.field("source")), one.clone(), targets));
+                self.push(Step::Replace(
+                    Target::selecting(one.field("source")),
+                    one.clone(),
+                    targets,
+                ));
             }
         }
     }

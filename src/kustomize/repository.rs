@@ -12,7 +12,8 @@ use crate::yaml::{self, Mark, Node};
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 pub fn is_kustomization(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| NAMES.iter().any(|known| name == *known))
+    path.file_name()
+        .is_some_and(|name| NAMES.iter().any(|known| name == *known))
 }
 
 /// What `Value::of` needs to know about the input of this index.
@@ -36,10 +37,16 @@ pub enum Named {
 
 impl<'a, 'r> Repository<'a, 'r> {
     pub fn new(release: &'a Release<'r>, real_path: &'a dyn Fn(&Path) -> Option<PathBuf>) -> Self {
-        let real = |(input, source): (usize, &&'r Source)| Some((source.real_path.as_deref()?, input));
+        let real =
+            |(input, source): (usize, &&'r Source)| Some((source.real_path.as_deref()?, input));
         Self {
             release,
-            files: release.sources.iter().enumerate().filter_map(real).collect(),
+            files: release
+                .sources
+                .iter()
+                .enumerate()
+                .filter_map(real)
+                .collect(),
             folders: HashMap::new(),
             real_path,
         }
@@ -58,35 +65,58 @@ impl<'a, 'r> Repository<'a, 'r> {
     /// What `path` names within `folder`.
     pub fn find(&self, folder: &Path, path: &str) -> Option<Named> {
         let path = self.real_path(folder, path)?;
-        self.files.get(&*path).copied().map(Named::File).or(self.folders.get(&path).copied().map(Named::Kustomization))
+        self.files.get(&*path).copied().map(Named::File).or(self
+            .folders
+            .get(&path)
+            .copied()
+            .map(Named::Kustomization))
     }
 
     /// The inputs at any depth below `folder`, in order.
     pub fn below(&self, folder: &Path) -> impl Iterator<Item = (&'r Path, usize)> {
-        let from = self.files.range::<Path, _>((std::ops::Bound::Included(folder), std::ops::Bound::Unbounded));
-        from.take_while(move |(path, _)| path.starts_with(folder)).map(|(path, input)| (*path, *input))
+        let from = self.files.range::<Path, _>((
+            std::ops::Bound::Included(folder),
+            std::ops::Bound::Unbounded,
+        ));
+        from.take_while(move |(path, _)| path.starts_with(folder))
+            .map(|(path, input)| (*path, *input))
     }
 
     /// Each document of an input, or each item if it is a `List`, with its place. `None` if any is unreadable.
     pub fn values(&self, input: usize) -> Option<Vec<(Mark, Value)>> {
         let (watched, mut values) = (watched(self.release.sources[input], input), Vec::new());
         for entry in self.release.entries_of(input) {
-            values.extend(entry.document().ok()?.root().into_iter().flat_map(|root| values_in(root, watched)));
+            values.extend(
+                entry
+                    .document()
+                    .ok()?
+                    .root()
+                    .into_iter()
+                    .flat_map(|root| values_in(root, watched)),
+            );
         }
         Some(values)
     }
 
     /// The resources of an input whose group and kind are `wanted`.
-    pub fn resources(&self, input: usize, wanted: impl Fn(&str, &str) -> bool) -> Vec<(Mark, Value)> {
-        let entries = self
-            .release
-            .entries_of(input)
-            .iter()
-            .filter(|entry| entry.plain_type().is_none_or(|(group, kind)| wanted(group, kind)));
+    pub fn resources(
+        &self,
+        input: usize,
+        wanted: impl Fn(&str, &str) -> bool,
+    ) -> Vec<(Mark, Value)> {
+        let entries = self.release.entries_of(input).iter().filter(|entry| {
+            entry
+                .plain_type()
+                .is_none_or(|(group, kind)| wanted(group, kind))
+        });
         let roots = entries.filter_map(|entry| entry.document().ok()?.root());
-        let values = roots.flat_map(|root| values_in(root, watched(self.release.sources[input], input)));
+        let values =
+            roots.flat_map(|root| values_in(root, watched(self.release.sources[input], input)));
         let is_wanted = |value: &Value| {
-            wanted(k8s::group_of(value.text("apiVersion").unwrap_or_default()), value.text("kind").unwrap_or_default())
+            wanted(
+                k8s::group_of(value.text("apiVersion").unwrap_or_default()),
+                value.text("kind").unwrap_or_default(),
+            )
         };
         values.filter(|(_, value)| is_wanted(value)).collect()
     }
@@ -97,13 +127,28 @@ pub fn inline_values(text: &str, input: usize) -> Option<Vec<(Mark, Value)>> {
     let mut values = Vec::new();
     for chunk in yaml::split(text.as_bytes()) {
         values.extend(
-            chunk.parse().ok()?.root().into_iter().flat_map(|root| values_in(root, Some((text.as_bytes(), input)))),
+            chunk
+                .parse()
+                .ok()?
+                .root()
+                .into_iter()
+                .flat_map(|root| values_in(root, Some((text.as_bytes(), input)))),
         );
     }
     Some(values)
 }
 
 fn values_in(root: Node<'_>, watched: Option<(&[u8], usize)>) -> Vec<(Mark, Value)> {
-    let node = |found| if let Found::Resource(resource) = found { resource.node } else { root };
-    k8s::find_resources(root).into_iter().map(node).map(|node| (node.mark(), Value::of(node, watched))).collect()
+    let node = |found| {
+        if let Found::Resource(resource) = found {
+            resource.node
+        } else {
+            root
+        }
+    };
+    k8s::find_resources(root)
+        .into_iter()
+        .map(node)
+        .map(|node| (node.mark(), Value::of(node, watched)))
+        .collect()
 }

@@ -8,7 +8,8 @@ const MOST_WORK: usize = 200_000;
 const MOST_WORK_OF_ALL: usize = 1_000_000;
 
 /// The limits above, for a message.
-pub const LIMITS: &str = "100 levels of kustomizations, and 200,000 steps for one build or 1,000,000 for all";
+pub const LIMITS: &str =
+    "100 levels of kustomizations, and 200,000 steps for one build or 1,000,000 for all";
 
 #[derive(Clone, Copy, Default)]
 pub struct Size {
@@ -20,7 +21,11 @@ pub struct Size {
 }
 
 fn included(step: &Step) -> Option<usize> {
-    if let Step::Base(other) | Step::Component(other) = step { Some(*other) } else { None }
+    if let Step::Base(other) | Step::Component(other) = step {
+        Some(*other)
+    } else {
+        None
+    }
 }
 
 /// The size of each kustomization. kustomize builds nothing from a cycle, so the step that closes one is dropped.
@@ -42,18 +47,39 @@ pub fn measure(all: &mut [Vec<(Step, usize)>], resources_in: impl Fn(usize) -> u
             }
             continue;
         }
-        let mut size = Size { depth: 1, passes: 1, work: all[index].len(), ..Size::default() };
+        let mut size = Size {
+            depth: 1,
+            passes: 1,
+            work: all[index].len(),
+            ..Size::default()
+        };
         for (step, _) in &all[index] {
-            let own = if let Step::File(input) = step { resources_in(*input) } else { 0 };
-            let part =
-                included(step).and_then(|other| sizes[other]).unwrap_or(Size { resources: own, ..Size::default() });
+            let own = if let Step::File(input) = step {
+                resources_in(*input)
+            } else {
+                0
+            };
+            let part = included(step)
+                .and_then(|other| sizes[other])
+                .unwrap_or(Size {
+                    resources: own,
+                    ..Size::default()
+                });
             size.depth = size.depth.max(part.depth + 1);
             size.resources = size.resources.saturating_add(part.resources);
-            size.passes = size.passes.saturating_add(if matches!(step, Step::Component(_)) { part.passes } else { 0 });
+            size.passes = size
+                .passes
+                .saturating_add(if matches!(step, Step::Component(_)) {
+                    part.passes
+                } else {
+                    0
+                });
             size.work = size.work.saturating_add(part.work);
         }
         // A component seldom touches more than a few of the resources.
-        size.work = size.work.saturating_add(size.resources.saturating_mul(1 + size.passes / 32));
+        size.work = size
+            .work
+            .saturating_add(size.resources.saturating_mul(1 + size.passes / 32));
         (sizes[index], is_open[index]) = (Some(size), false);
     }
     sizes.into_iter().flatten().collect()

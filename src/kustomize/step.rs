@@ -44,9 +44,12 @@ impl Step {
     pub fn targets(&self) -> Vec<&Target> {
         match self {
             Self::Merge { target, .. } | Self::JsonPatch(target, _) => vec![target],
-            Self::Replace(source, written, targets) => {
-                written.get("source").map(|_| source).into_iter().chain(targets).collect()
-            }
+            Self::Replace(source, written, targets) => written
+                .get("source")
+                .map(|_| source)
+                .into_iter()
+                .chain(targets)
+                .collect(),
             _ => Vec::new(),
         }
     }

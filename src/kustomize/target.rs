@@ -30,8 +30,12 @@ impl Pattern {
     fn of(text: Option<&str>) -> Self {
         match text {
             None => Self::Any,
-            Some(text) if text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') => Self::Exact(text.to_owned()),
-            Some(text) => Regex::new(&format!("^(?:{text})$")).map_or(Self::Unknown, Self::Expression),
+            Some(text) if text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') => {
+                Self::Exact(text.to_owned())
+            }
+            Some(text) => {
+                Regex::new(&format!("^(?:{text})$")).map_or(Self::Unknown, Self::Expression)
+            }
         }
     }
 
@@ -64,7 +68,11 @@ pub struct Target {
 impl Target {
     pub fn selecting(selector: &Value) -> Self {
         let pattern = |name| Pattern::of(selector.text(name));
-        let selectors = [(Field::Labels, "labelSelector"), (Field::Annotations, "annotationSelector")].into_iter();
+        let selectors = [
+            (Field::Labels, "labelSelector"),
+            (Field::Annotations, "annotationSelector"),
+        ]
+        .into_iter();
         Self {
             group: pattern("group"),
             version: pattern("version"),
@@ -72,18 +80,26 @@ impl Target {
             name: pattern("name"),
             namespace: pattern("namespace"),
             selectors: selectors
-                .filter_map(|(field, key)| Some((field, selector.text(key)?.parse().ok().map(Arc::new))))
+                .filter_map(|(field, key)| {
+                    Some((field, selector.text(key)?.parse().ok().map(Arc::new)))
+                })
                 .collect(),
             ..Self::default()
         }
     }
 
     pub fn of_patch(selector: &Value) -> Self {
-        Self { knows_only_ends: true, ..Self::selecting(selector) }
+        Self {
+            knows_only_ends: true,
+            ..Self::selecting(selector)
+        }
     }
 
     pub fn rejecting(self, selectors: &[Value]) -> Self {
-        Self { rejected: selectors.iter().map(Self::selecting).collect(), ..self }
+        Self {
+            rejected: selectors.iter().map(Self::selecting).collect(),
+            ..self
+        }
     }
 
     /// The one resource of this type whose `name` and `namespace` are those in `metadata`.
@@ -99,31 +115,54 @@ impl Target {
     }
 
     pub fn of_kind(kind: &str) -> Self {
-        Self { kind: Pattern::Exact(kind.to_owned()), ..Self::default() }
+        Self {
+            kind: Pattern::Exact(kind.to_owned()),
+            ..Self::default()
+        }
     }
 
     /// The one name that it can match.
     pub fn name(&self) -> Option<&str> {
-        if let Pattern::Exact(name) = &self.name { Some(name) } else { None }
+        if let Pattern::Exact(name) = &self.name {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     /// Also notes in `member` which of its keys the step of the input `by` has looked at.
     pub fn fit(&self, member: &mut Member, by: usize) -> Fit {
         let mut fit = self.fit_of_id(member);
         for (field, selector) in self.selectors.iter().filter(move |_| fit > Fit::No) {
-            let (map, is_whole) =
-                (member.own_map(*field), member.wild.is_empty() && !matches!(member.origin, Origin::Patch(_)));
-            let is_known = |key| is_whole && map.at(&[key]).is_none_or(|value| value.blame().is_none());
-            let Some(selector) = selector else { return fit.min(Fit::Perhaps) };
-            if selector.failing_keys(|key| map.get(key)?.scalar()).any(|key| is_known(key.into())) {
+            let (map, is_whole) = (
+                member.own_map(*field),
+                member.wild.is_empty() && !matches!(member.origin, Origin::Patch(_)),
+            );
+            let is_known =
+                |key| is_whole && map.at(&[key]).is_none_or(|value| value.blame().is_none());
+            let Some(selector) = selector else {
+                return fit.min(Fit::Perhaps);
+            };
+            if selector
+                .failing_keys(|key| map.get(key)?.scalar())
+                .any(|key| is_known(key.into()))
+            {
                 fit = Fit::No;
             } else if !selector.keys().all(|key| is_known(key.into())) {
                 fit = fit.min(Fit::Perhaps);
             }
             let path = Key::path(&["metadata", field.key()]);
-            member.edit(by, None, true, |editor| editor.note(&path, Effect::Selects(selector.clone())));
+            member.edit(by, None, true, |editor| {
+                editor.note(&path, Effect::Selects(selector.clone()))
+            });
         }
-        match self.rejected.iter().filter(|_| fit > Fit::No).map(|rejected| rejected.fit(member, by)).max() {
+        match self
+            .rejected
+            .iter()
+            .filter(|_| fit > Fit::No)
+            .map(|rejected| rejected.fit(member, by))
+            .max()
+        {
             Some(Fit::Surely) => Fit::No,
             Some(Fit::Perhaps) => fit.min(Fit::Perhaps),
             _ => fit,
@@ -134,19 +173,30 @@ impl Target {
         let (api_version, last) = (member.api_version(), member.ids.len() - 1);
         let of_type = match self.kind.fit(member.kind()) {
             Fit::No => return Fit::No,
-            fit => fit
-                .min(self.group.fit(group_of(api_version)))
-                .min(self.version.fit(api_version.rsplit('/').next().unwrap_or_default())),
+            fit => fit.min(self.group.fit(group_of(api_version))).min(
+                self.version
+                    .fit(api_version.rsplit('/').next().unwrap_or_default()),
+            ),
         };
         let of_part = |(part, pattern): (usize, &Pattern)| {
-            let ids = member.ids.iter().enumerate().filter(|(at, _)| !self.knows_only_ends || [0, last].contains(at));
+            let ids = member
+                .ids
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| !self.knows_only_ends || [0, last].contains(at));
             let fits = ids.map(|(_, id)| match (&id[part], pattern) {
                 (_, Pattern::Any) => Fit::Surely,
                 (Value::Unknown(..), _) => Fit::Perhaps,
                 (known, _) => pattern.fit(known.scalar().unwrap_or("default")),
             });
-            fits.chain((!member.wild.is_empty()).then_some(Fit::Perhaps)).max().unwrap_or(Fit::No)
+            fits.chain((!member.wild.is_empty()).then_some(Fit::Perhaps))
+                .max()
+                .unwrap_or(Fit::No)
         };
-        [&self.name, &self.namespace].into_iter().enumerate().map(of_part).fold(of_type, Fit::min)
+        [&self.name, &self.namespace]
+            .into_iter()
+            .enumerate()
+            .map(of_part)
+            .fold(of_type, Fit::min)
     }
 }

@@ -76,7 +76,11 @@ impl Key {
     }
 
     pub fn name(&self) -> &str {
-        if let Self::Name(name) = self { name } else { "" }
+        if let Self::Name(name) = self {
+            name
+        } else {
+            ""
+        }
     }
 }
 
@@ -88,7 +92,12 @@ impl From<&str> for Value {
 
 impl<K: Into<Arc<str>>> FromIterator<(K, Value)> for Value {
     fn from_iter<I: IntoIterator<Item = (K, Value)>>(entries: I) -> Self {
-        Self::Map(Arc::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+        Self::Map(Arc::new(
+            entries
+                .into_iter()
+                .map(|(key, value)| (key.into(), value))
+                .collect(),
+        ))
     }
 }
 
@@ -97,20 +106,33 @@ impl Value {
     pub fn of(node: Node<'_>, watched: Option<(&[u8], usize)>) -> Self {
         let text = || node.text().unwrap_or_default().into();
         let scalar = match node.scalar_type() {
-            None if node.is_list() => return Self::list(node.items().map(|item| Self::of(item, watched))),
+            None if node.is_list() => {
+                return Self::list(node.items().map(|item| Self::of(item, watched)));
+            }
             None => {
-                return node.written_pairs().into_iter().map(|(key, value)| (key, Self::of(value, watched))).collect();
+                return node
+                    .written_pairs()
+                    .into_iter()
+                    .map(|(key, value)| (key, Self::of(value, watched)))
+                    .collect();
             }
             Some(ScalarType::Null) => Self::Null,
             Some(ScalarType::Text) => Self::Text(text()),
             Some(_) => Self::Literal(text()),
         };
         let has_policy = |(file, _): &(&[u8], usize)| {
-            let rest = file[node.end_mark().offset()..].split(|&byte| byte == b'\n').next().unwrap_or_default();
-            rest.trim_ascii_start().starts_with(b"#") && memchr::memmem::find(rest, IMAGE_POLICY).is_some()
+            let rest = file[node.end_mark().offset()..]
+                .split(|&byte| byte == b'\n')
+                .next()
+                .unwrap_or_default();
+            rest.trim_ascii_start().starts_with(b"#")
+                && memchr::memmem::find(rest, IMAGE_POLICY).is_some()
         };
         match watched.filter(has_policy) {
-            Some((_, by)) => scalar.doubted(Blame { why: Why::ImagePolicy, by }),
+            Some((_, by)) => scalar.doubted(Blame {
+                why: Why::ImagePolicy,
+                by,
+            }),
             None => scalar,
         }
     }
@@ -120,52 +142,96 @@ impl Value {
     }
 
     pub fn doubted(&self, blame: Blame) -> Self {
-        if self.blame().is_some() { self.clone() } else { Self::Unknown(Arc::new(self.clone()), blame) }
+        if self.blame().is_some() {
+            self.clone()
+        } else {
+            Self::Unknown(Arc::new(self.clone()), blame)
+        }
     }
 
     /// Itself, unless it is too large to be copied.
     pub fn if_small(self) -> Option<Self> {
         fn spend(value: &Value, depth: usize, left: usize) -> Option<usize> {
-            let left =
-                left.checked_sub(16 + value.as_before().scalar().map_or(0, str::len)).filter(|_| depth < MOST_DEPTH)?;
-            value.as_before().children().try_fold(left, |left, (_, child)| spend(child, depth + 1, left))
+            let left = left
+                .checked_sub(16 + value.as_before().scalar().map_or(0, str::len))
+                .filter(|_| depth < MOST_DEPTH)?;
+            value
+                .as_before()
+                .children()
+                .try_fold(left, |left, (_, child)| spend(child, depth + 1, left))
         }
         spend(&self, 0, MOST_COPIED_BYTES).map(|_| self)
     }
 
     pub fn blame(&self) -> Option<Blame> {
-        if let Self::Unknown(_, blame) = self { Some(*blame) } else { None }
+        if let Self::Unknown(_, blame) = self {
+            Some(*blame)
+        } else {
+            None
+        }
     }
 
     /// Itself, or what it was before it became unknown.
     pub fn as_before(&self) -> &Self {
-        if let Self::Unknown(before, _) = self { before } else { self }
+        if let Self::Unknown(before, _) = self {
+            before
+        } else {
+            self
+        }
     }
 
     pub fn scalar(&self) -> Option<&str> {
-        if let Self::Text(text) | Self::Literal(text) = self { Some(text) } else { None }
+        if let Self::Text(text) | Self::Literal(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn is_true(&self) -> bool {
-        self.scalar().is_some_and(|text| ["true", "yes", "on"].iter().any(|yes| yes.eq_ignore_ascii_case(text)))
+        self.scalar().is_some_and(|text| {
+            ["true", "yes", "on"]
+                .iter()
+                .any(|yes| yes.eq_ignore_ascii_case(text))
+        })
     }
 
     /// Anything but a map has none.
     pub fn entries(&self) -> impl Iterator<Item = (&Arc<str>, &Self)> {
-        (if let Self::Map(map) = self { Some(map.iter()) } else { None }).into_iter().flatten()
+        (if let Self::Map(map) = self {
+            Some(map.iter())
+        } else {
+            None
+        })
+        .into_iter()
+        .flatten()
     }
 
     pub fn items(&self) -> &[Self] {
-        if let Self::List(items) = self { items } else { &[] }
+        if let Self::List(items) = self {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn children(&self) -> impl Iterator<Item = (Key, &Self)> {
-        let items = self.items().iter().enumerate().map(|(index, item)| (Key::Index(index), item));
-        self.entries().map(|(name, value)| (Key::Name(name.clone()), value)).chain(items)
+        let items = self
+            .items()
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (Key::Index(index), item));
+        self.entries()
+            .map(|(name, value)| (Key::Name(name.clone()), value))
+            .chain(items)
     }
 
     pub fn get(&self, name: &str) -> Option<&Self> {
-        if let Self::Map(map) = self { map.get(name) } else { None }
+        if let Self::Map(map) = self {
+            map.get(name)
+        } else {
+            None
+        }
     }
 
     /// Whatever lies within an unknown value is that value.
@@ -185,7 +251,9 @@ impl Value {
                 *parent = Self::Map(Arc::default());
             }
             match (parent, key) {
-                (Self::Map(map), Key::Name(name)) => Some(Arc::make_mut(map).entry(name.clone()).or_default()),
+                (Self::Map(map), Key::Name(name)) => {
+                    Some(Arc::make_mut(map).entry(name.clone()).or_default())
+                }
                 (Self::List(items), Key::Index(index)) => Arc::make_mut(items).get_mut(*index),
                 _ => None,
             }
@@ -194,12 +262,17 @@ impl Value {
 
     /// kustomize reads its own fields in any letter case. It is null if it is absent.
     pub fn field(&self, name: &str) -> &Self {
-        self.entries().find(|(key, _)| key.eq_ignore_ascii_case(name)).map_or(&Self::Null, |(_, value)| value)
+        self.entries()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .map_or(&Self::Null, |(_, value)| value)
     }
 
     /// The text of a field, unless it is absent or empty.
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.field(name).as_before().scalar().filter(|text| !text.is_empty())
+        self.field(name)
+            .as_before()
+            .scalar()
+            .filter(|text| !text.is_empty())
     }
 
     pub fn texts(&self, name: &str) -> impl Iterator<Item = &str> {
@@ -234,13 +307,18 @@ impl Value {
             _ if self == other => self.clone(),
             (Self::Map(_) | Self::Null, Self::Map(_)) => {
                 let keys = self.entries().chain(other.entries()).map(|(key, _)| key);
-                let either =
-                    |key| self.get(key).unwrap_or(&Self::Null).or(other.get(key).unwrap_or(&Self::Null), blame);
+                let either = |key| {
+                    self.get(key)
+                        .unwrap_or(&Self::Null)
+                        .or(other.get(key).unwrap_or(&Self::Null), blame)
+                };
                 keys.map(|key| (key.clone(), either(key))).collect()
             }
-            (Self::List(own), Self::List(others)) if own.len() == others.len() => {
-                Self::list(own.iter().zip(others.iter()).map(|(own, other)| own.or(other, blame)))
-            }
+            (Self::List(own), Self::List(others)) if own.len() == others.len() => Self::list(
+                own.iter()
+                    .zip(others.iter())
+                    .map(|(own, other)| own.or(other, blame)),
+            ),
             _ => self.doubted(blame),
         }
     }
@@ -250,9 +328,13 @@ impl Value {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         match self {
             Self::Null => json.push_str("null"),
-            Self::Literal(text) if serde_json::from_str::<serde_json::Value>(text).is_ok() => json.push_str(text),
+            Self::Literal(text) if serde_json::from_str::<serde_json::Value>(text).is_ok() => {
+                json.push_str(text)
+            }
             Self::Text(text) | Self::Literal(text) => json.push_str(&quoted(text)),
-            Self::Unknown(before, _) if rendering == Rendering::AsBefore => before.render(rendering, json),
+            Self::Unknown(before, _) if rendering == Rendering::AsBefore => {
+                before.render(rendering, json)
+            }
             Self::Unknown(before, _) => match &**before {
                 Self::Literal(_) => json.push_str("73019"),
                 Self::Null | Self::Text(_) => json.push_str("\"unknown-to-podstamp\""),
@@ -261,10 +343,16 @@ impl Value {
             Self::List(_) | Self::Map(_) => {
                 let is_map = matches!(self, Self::Map(_));
                 let is_there = |value: &Self| {
-                    rendering == Rendering::Otherwise || value.blame().is_none() || *value.as_before() != Self::Null
+                    rendering == Rendering::Otherwise
+                        || value.blame().is_none()
+                        || *value.as_before() != Self::Null
                 };
                 json.push(if is_map { '{' } else { '[' });
-                for (place, (key, value)) in self.children().filter(|(_, value)| is_there(value)).enumerate() {
+                for (place, (key, value)) in self
+                    .children()
+                    .filter(|(_, value)| is_there(value))
+                    .enumerate()
+                {
                     json.push_str(if place > 0 { "," } else { "" });
                     if is_map {
                         json.extend([&quoted(key.name()), ":"]);

@@ -43,18 +43,38 @@ pub struct Key {
 
 impl Key {
     pub fn new(field: Field, name: &str) -> Self {
-        Self { field, name: name.to_owned() }
+        Self {
+            field,
+            name: name.to_owned(),
+        }
     }
 
     /// As a sentence has it.
     pub fn quoted(&self) -> String {
-        format!("{}`{}`", if self.field == Field::Labels { "the label " } else { "" }, self.name)
+        format!(
+            "{}`{}`",
+            if self.field == Field::Labels {
+                "the label "
+            } else {
+                ""
+            },
+            self.name
+        )
     }
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}{}", self.name, if self.field == Field::Labels { " (label)" } else { "" })
+        write!(
+            out,
+            "{}{}",
+            self.name,
+            if self.field == Field::Labels {
+                " (label)"
+            } else {
+                ""
+            }
+        )
     }
 }
 
@@ -72,9 +92,14 @@ impl<'r> Counterpart<'r> {
         new: &Resource<'_>,
         kinds: &'r Kinds,
     ) -> Result<Self, Fault> {
-        let deployer = if source.is_some() { Deployer::of(running) } else { Deployer::unnamed(&ADMISSION) };
+        let deployer = if source.is_some() {
+            Deployer::of(running)
+        } else {
+            Deployer::unnamed(&ADMISSION)
+        };
         Ok(Self {
-            workload: Workload::of(running, kinds).map_err(|problem| blame(problem, running, source))?,
+            workload: Workload::of(running, kinds)
+                .map_err(|problem| blame(problem, running, source))?,
             update: kinds.update(new.group(), new.kind),
             apply: deployer.tool.apply(new, running),
             handling: deployer.tool.handling(new, running),
@@ -100,27 +125,38 @@ impl<'r> Counterpart<'r> {
     }
 
     pub fn record(&self) -> Result<Option<&Record>, Fault> {
-        let read = self.record.get_or_init(|| Record::of(&self.workload.resource));
-        read.as_ref().map(Option::as_ref).map_err(|problem| self.fault(problem.clone()))
+        let read = self
+            .record
+            .get_or_init(|| Record::of(&self.workload.resource));
+        read.as_ref()
+            .map(Option::as_ref)
+            .map_err(|problem| self.fault(problem.clone()))
     }
 
     /// The webhook never reads it, since that would take memory that no one has counted.
     pub fn provenance(&self) -> Result<&Provenance, Fault> {
-        let read = self.provenance.get_or_init(|| match self.is_being_updated() {
-            true => Ok(Provenance::default()),
-            false => Provenance::of(&self.workload.resource, self.deployer),
-        });
+        let read = self
+            .provenance
+            .get_or_init(|| match self.is_being_updated() {
+                true => Ok(Provenance::default()),
+                false => Provenance::of(&self.workload.resource, self.deployer),
+            });
         read.as_ref().map_err(|problem| self.fault(problem.clone()))
     }
 
     /// The place of a map in one of its own templates.
     pub fn place_of(&self, template: &Template<'_>, field: Field) -> Result<Place<'_>, Fault> {
-        Ok(self.provenance()?.above(&template.site, 0).child(template.site.key(field).unwrap_or_default()))
+        Ok(self
+            .provenance()?
+            .above(&template.site, 0)
+            .child(template.site.key(field).unwrap_or_default()))
     }
 
     /// Its own version of `template`.
     pub fn matching(&self, template: &Template<'_>) -> Option<&Template<'r>> {
-        self.workload.everywhere().find(|own| own.site.identity == template.site.identity)
+        self.workload
+            .everywhere()
+            .find(|own| own.site.identity == template.site.identity)
     }
 
     /// Whether its tool adds this label after podstamp has run. With `-a label:KEY=VALUE`, kapp's has any name.
@@ -135,22 +171,38 @@ impl<'r> Counterpart<'r> {
     }
 
     /// What deploying `templates`, which are those of `new`, does to their keys.
-    pub fn key_changes(&self, new: &Workload<'_>, templates: &[Template<'_>]) -> Result<KeyChanges, Fault> {
+    pub fn key_changes(
+        &self,
+        new: &Workload<'_>,
+        templates: &[Template<'_>],
+    ) -> Result<KeyChanges, Fault> {
         let mut found = KeyChanges::default();
-        for (template, field) in templates.iter().flat_map(|template| Field::BOTH.map(|field| (template, field))) {
-            let Some(map) = template.site.key(field) else { continue };
+        for (template, field) in templates
+            .iter()
+            .flat_map(|template| Field::BOTH.map(|field| (template, field)))
+        {
+            let Some(map) = template.site.key(field) else {
+                continue;
+            };
             let (draft, own) = (template.draft(field), self.matching(template));
             let place = own.map(|own| self.place_of(own, field)).transpose()?;
             // kapp's own annotations, such as its `nonce`, are reason enough for it to send an object.
-            let counts =
-                |key: &str| !is_tools_key(template, key) || key.starts_with(keys::KAPP_PREFIX) && !new.is_bare_pod();
+            let counts = |key: &str| {
+                !is_tools_key(template, key)
+                    || key.starts_with(keys::KAPP_PREFIX) && !new.is_bare_pod()
+            };
             for (key, text) in draft.result().filter(|(key, _)| counts(key)) {
                 let is_null = || draft.request(key).is_none() && draft.written()[key].is_null();
-                if own.and_then(|own| own.draft(field).text(key)).map_or_else(|| !is_null(), |running| running != text)
+                if own
+                    .and_then(|own| own.draft(field).text(key))
+                    .map_or_else(|| !is_null(), |running| running != text)
                 {
                     found.changed.insert(Key::new(field, key));
-                    let conflicts = place.is_some_and(|place| place.child(key).conflicts(self.apply));
-                    found.conflicts.extend(conflicts.then(|| Key::new(field, key)));
+                    let conflicts =
+                        place.is_some_and(|place| place.child(key).conflicts(self.apply));
+                    found
+                        .conflicts
+                        .extend(conflicts.then(|| Key::new(field, key)));
                 }
             }
 
@@ -159,7 +211,10 @@ impl<'r> Counterpart<'r> {
             let written = template.site.holder().and_then(|holder| holder.get(map));
             let is_dropped = match written.filter(|_| draft.differences().next().is_none()) {
                 Some(written) => written.is_null(),
-                None => draft.result().next().is_none() && (!removed.is_empty() || place.is_some_and(Place::is_listed)),
+                None => {
+                    draft.result().next().is_none()
+                        && (!removed.is_empty() || place.is_some_and(Place::is_listed))
+                }
             };
             if is_dropped && self.apply == Apply::ClientSide {
                 removed.extend(self.removed_keys(new, template, field, Apply::Whole)?);
@@ -170,8 +225,13 @@ impl<'r> Counterpart<'r> {
     }
 
     /// The keys that the deploy removes from `template`, even if its maps stay.
-    pub fn dropped_keys(&self, new: &Workload<'_>, template: &Template<'_>) -> Result<Vec<Key>, Fault> {
-        let [annotations, labels] = Field::BOTH.map(|field| self.removed_keys(new, template, field, self.apply));
+    pub fn dropped_keys(
+        &self,
+        new: &Workload<'_>,
+        template: &Template<'_>,
+    ) -> Result<Vec<Key>, Fault> {
+        let [annotations, labels] =
+            Field::BOTH.map(|field| self.removed_keys(new, template, field, self.apply));
         Ok([annotations?, labels?].concat())
     }
 
@@ -182,15 +242,25 @@ impl<'r> Counterpart<'r> {
         field: Field,
         apply: Apply,
     ) -> Result<Vec<Key>, Fault> {
-        let Some(own) = self.matching(template).filter(|own| own.site.key(field).is_some()) else {
+        let Some(own) = self
+            .matching(template)
+            .filter(|own| own.site.key(field).is_some())
+        else {
             return Ok(Vec::new());
         };
         let is_outer = template.site.is_own() && !new.is_bare_pod();
-        let additions = if is_outer { Additions::Unknown } else { Additions::Known };
+        let additions = if is_outer {
+            Additions::Unknown
+        } else {
+            Additions::Known
+        };
         // podstamp's record also knows a key that was edited by hand since, and a patch removes that too.
-        let is_record_read =
-            field == Field::Annotations && (apply == Apply::ClientSide || !self.provenance()?.is_known());
-        let (record, place) = (self.record()?.filter(|_| is_record_read), self.place_of(own, field)?);
+        let is_record_read = field == Field::Annotations
+            && (apply == Apply::ClientSide || !self.provenance()?.is_known());
+        let (record, place) = (
+            self.record()?.filter(|_| is_record_read),
+            self.place_of(own, field)?,
+        );
         let is_removed = |key: &&str| {
             let is_added_again = || {
                 is_job_label(key) && !place.child(key).is_listed()
@@ -203,7 +273,12 @@ impl<'r> Counterpart<'r> {
                 && (record.is_some_and(|record| record.lists(&own.site.identity, key))
                     || place.child(key).is_removed(apply, additions))
         };
-        Ok(own.draft(field).keys().filter(is_removed).map(|key| Key::new(field, key)).collect())
+        Ok(own
+            .draft(field)
+            .keys()
+            .filter(is_removed)
+            .map(|key| Key::new(field, key))
+            .collect())
     }
 }
 
@@ -214,5 +289,8 @@ fn is_tools_key(template: &Template<'_>, key: &str) -> bool {
 
 /// The API server adds these to a Job's pods.
 fn is_job_label(key: &str) -> bool {
-    matches!(key.strip_prefix("batch.kubernetes.io/").unwrap_or(key), "controller-uid" | "job-name")
+    matches!(
+        key.strip_prefix("batch.kubernetes.io/").unwrap_or(key),
+        "controller-uid" | "job-name"
+    )
 }

@@ -28,8 +28,19 @@ pub struct Pair<'a> {
 
 impl<'a> Pair<'a> {
     /// The new and the running `spec` of what is at `holder`.
-    pub fn of_specs([new, running]: [Option<Node<'a>>; 2], holder: Place<'a>, apply: Option<Apply>) -> Self {
-        Self { parent: "", name: "spec", new, running, place: holder.child("spec"), apply }
+    pub fn of_specs(
+        [new, running]: [Option<Node<'a>>; 2],
+        holder: Place<'a>,
+        apply: Option<Apply>,
+    ) -> Self {
+        Self {
+            parent: "",
+            name: "spec",
+            new,
+            running,
+            place: holder.child("spec"),
+            apply,
+        }
     }
 }
 
@@ -54,25 +65,54 @@ pub fn split_version(name: &str) -> Option<(&str, u64)> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(additions: Additions, skips: &'a dyn Fn(&str, &str) -> bool, has_versions: bool) -> Self {
+    pub fn new(
+        additions: Additions,
+        skips: &'a dyn Fn(&str, &str) -> bool,
+        has_versions: bool,
+    ) -> Self {
         let (path, changed, conflicts, count) = Default::default();
-        Self { additions, skips, has_versions, path, changed, conflicts, count }
+        Self {
+            additions,
+            skips,
+            has_versions,
+            path,
+            changed,
+            conflicts,
+            count,
+        }
     }
 
     /// Compares the fields of two maps. The names of the changed ones start below them.
     pub fn maps(&mut self, pair: Pair<'a>) -> bool {
-        let [mut new, mut running] = [pair.new, pair.running].map(|map| map.map(Node::entries).unwrap_or_default());
+        let [mut new, mut running] =
+            [pair.new, pair.running].map(|map| map.map(Node::entries).unwrap_or_default());
         if pair.name == "spec" {
             settle_service_account(&mut new, &mut running, pair);
         }
         let mut differs = false;
-        for &name in new.keys().chain(running.keys().filter(|name| !new.contains_key(*name))) {
-            let is_pod_default =
-                self.additions == Additions::Unowned && schema::POD_DEFAULTS.contains(&name) && !new.contains_key(name);
-            if !is_pod_default && !(self.skips)(if self.path.is_empty() { "" } else { pair.name }, name) {
-                let (new, running, place) =
-                    (new.get(name).copied(), running.get(name).copied(), pair.place.child(name));
-                let field = Pair { parent: pair.name, name, new, running, place, apply: pair.apply };
+        for &name in new
+            .keys()
+            .chain(running.keys().filter(|name| !new.contains_key(*name)))
+        {
+            let is_pod_default = self.additions == Additions::Unowned
+                && schema::POD_DEFAULTS.contains(&name)
+                && !new.contains_key(name);
+            if !is_pod_default
+                && !(self.skips)(if self.path.is_empty() { "" } else { pair.name }, name)
+            {
+                let (new, running, place) = (
+                    new.get(name).copied(),
+                    running.get(name).copied(),
+                    pair.place.child(name),
+                );
+                let field = Pair {
+                    parent: pair.name,
+                    name,
+                    new,
+                    running,
+                    place,
+                    apply: pair.apply,
+                };
                 differs |= self.step(field, (name.into(), false), pair.running);
             }
         }
@@ -80,16 +120,31 @@ impl<'a> Comparison<'a> {
     }
 
     /// `step` is its part of the path, and says whether that is an item's.
-    fn step(&mut self, mut pair: Pair<'a>, step: (Cow<'a, str>, bool), holder: Option<Node<'a>>) -> bool {
-        let (apply, is_stated_empty) = (pair.apply, pair.new.is_some_and(|new| new.text() == Some("")));
+    fn step(
+        &mut self,
+        mut pair: Pair<'a>,
+        step: (Cow<'a, str>, bool),
+        holder: Option<Node<'a>>,
+    ) -> bool {
+        let (apply, is_stated_empty) = (
+            pair.apply,
+            pair.new.is_some_and(|new| new.text() == Some("")),
+        );
         // A patch removes the whole of a field that is `null` or was dropped, with what others put in it.
-        if apply == Some(Apply::ClientSide) && (is_stated_empty || pair.new.is_none() && pair.place.is_listed()) {
+        if apply == Some(Apply::ClientSide)
+            && (is_stated_empty || pair.new.is_none() && pair.place.is_listed())
+        {
             pair.apply = Some(Apply::Whole);
         }
         pair.new = pair.new.filter(|_| !is_stated_empty);
         pair.running = pair.running.filter(|running| running.text() != Some(""));
-        let is_server_side = apply.is_some_and(|apply| !matches!(apply, Apply::ClientSide | Apply::Whole));
-        if is_server_side && pair.new.is_some() && pair.place.is_atomic() && self.additions == Additions::Known {
+        let is_server_side =
+            apply.is_some_and(|apply| !matches!(apply, Apply::ClientSide | Apply::Whole));
+        if is_server_side
+            && pair.new.is_some()
+            && pair.place.is_atomic()
+            && self.additions == Additions::Known
+        {
             pair.apply = None;
         }
 
@@ -108,7 +163,10 @@ impl<'a> Comparison<'a> {
             self.changed.insert(self.name());
             self.count += 1;
         }
-        if differs && pair.new.and(pair.running).is_some() && apply.is_some_and(|apply| pair.place.conflicts(apply)) {
+        if differs
+            && pair.new.and(pair.running).is_some()
+            && apply.is_some_and(|apply| pair.place.conflicts(apply))
+        {
             self.conflicts.insert(self.name());
         }
         self.path.pop();
@@ -120,7 +178,12 @@ impl<'a> Comparison<'a> {
         let is_added_to = self.additions == Additions::Unowned && pair.name == "tolerations";
         let merge_key = schema::merge_key(pair.name);
         // Knative names a container that has no name.
-        let has_keys = |key: &str| pair.new.into_iter().flat_map(Node::items).all(|item| item.find(&[key]).is_some());
+        let has_keys = |key: &str| {
+            pair.new
+                .into_iter()
+                .flat_map(Node::items)
+                .all(|item| item.find(&[key]).is_some())
+        };
         let is_keyed = merge_key.is_some_and(has_keys);
         let [new, running] = [pair.new, pair.running].map(|list| items(pair.name, list, is_keyed));
         let is_replaced = pair.new.is_some() && merge_key.is_none() && !is_added_to;
@@ -129,17 +192,30 @@ impl<'a> Comparison<'a> {
         }
         let positions = new.keys().filter_map(|id| running.get_index_of(id));
         let mut differs = !positions.is_sorted() || is_replaced && new.len() != running.len();
-        for id in new.keys().chain(running.keys().filter(|id| !new.contains_key(*id) && !is_added_to)) {
+        for id in new.keys().chain(
+            running
+                .keys()
+                .filter(|id| !new.contains_key(*id) && !is_added_to),
+        ) {
             let (new, running) = (new.get(id).copied(), running.get(id).copied());
-            let key = running.or(new).map(|item| schema::key_of_item(pair.name, id.1, item)).unwrap_or_default();
-            let item = Pair { new, running, place: pair.place.child(&key), ..pair };
+            let key = running
+                .or(new)
+                .map(|item| schema::key_of_item(pair.name, id.1, item))
+                .unwrap_or_default();
+            let item = Pair {
+                new,
+                running,
+                place: pair.place.child(&key),
+                ..pair
+            };
             differs |= self.step(item, (key, true), None);
         }
         differs
     }
 
     fn scalars(&self, pair: Pair<'a>, holder: Option<Node<'a>>) -> bool {
-        let [new, running] = [pair.new, pair.running].map(|value| schema::canonical(pair.parent, pair.name, value?));
+        let [new, running] =
+            [pair.new, pair.running].map(|value| schema::canonical(pair.parent, pair.name, value?));
         if new == running {
             return false;
         }
@@ -147,11 +223,14 @@ impl<'a> Comparison<'a> {
         let running = running.as_deref().or(default);
         match new.as_deref() {
             Some(new) => {
-                let unversioned = running.filter(|_| self.has_versions).and_then(split_version);
+                let unversioned = running
+                    .filter(|_| self.has_versions)
+                    .and_then(split_version);
                 running != Some(new) && unversioned.is_none_or(|(base, _)| base != new)
             }
             None => {
-                let is_removed = |apply| pair.new.is_some() || pair.place.is_removed(apply, self.additions);
+                let is_removed =
+                    |apply| pair.new.is_some() || pair.place.is_removed(apply, self.additions);
                 running != default && pair.apply.is_none_or(is_removed)
             }
         }
@@ -160,22 +239,37 @@ impl<'a> Comparison<'a> {
     fn name(&self) -> String {
         let steps = self.path.iter().take(MOST_STEPS).map(|(step, is_item)| {
             let step: String = step.chars().take(MOST_CHARACTERS).collect();
-            if *is_item { format!("[{step}]") } else { format!(".{step}") }
+            if *is_item {
+                format!("[{step}]")
+            } else {
+                format!(".{step}")
+            }
         });
         steps.collect::<String>().split_off(1)
     }
 }
 
 /// The items of a list, by their merge key and their place among those that have the same.
-fn items<'a>(name: &str, list: Option<Node<'a>>, is_keyed: bool) -> IndexMap<(Cow<'a, str>, usize), Node<'a>> {
+fn items<'a>(
+    name: &str,
+    list: Option<Node<'a>>,
+    is_keyed: bool,
+) -> IndexMap<(Cow<'a, str>, usize), Node<'a>> {
     let mut seen = IndexMap::<_, usize>::new();
     let identify = |item: Node<'a>| {
-        let key = if is_keyed { schema::key_of_item(name, 0, item) } else { Cow::Borrowed("") };
+        let key = if is_keyed {
+            schema::key_of_item(name, 0, item)
+        } else {
+            Cow::Borrowed("")
+        };
         let count = seen.entry(key.clone()).or_default();
         *count += 1;
         ((key, *count - 1), item)
     };
-    list.into_iter().flat_map(Node::items).map(identify).collect()
+    list.into_iter()
+        .flat_map(Node::items)
+        .map(identify)
+        .collect()
 }
 
 /// The API server fills `serviceAccountName` and its old name `serviceAccount` from each other.
@@ -190,11 +284,18 @@ fn settle_service_account<'a>(
     // So dropping only the new name changes nothing, unless the whole object is sent.
     let stays = running.contains_key(OLD_NAME)
         && spec.apply.is_some_and(|apply| {
-            apply != Apply::Whole && !spec.place.child(OLD_NAME).is_removed(apply, Additions::Unknown)
+            apply != Apply::Whole
+                && !spec
+                    .place
+                    .child(OLD_NAME)
+                    .is_removed(apply, Additions::Unknown)
         });
     for map in [&mut *new, running] {
         let old = map.shift_remove(OLD_NAME).filter(is_set);
-        map.extend(old.filter(|_| !map.get(NAME).is_some_and(is_set)).map(|old| (NAME, old)));
+        map.extend(
+            old.filter(|_| !map.get(NAME).is_some_and(is_set))
+                .map(|old| (NAME, old)),
+        );
     }
     if stays && !new.get(NAME).is_some_and(is_set) {
         new.extend(running.get(NAME).map(|name| (NAME, *name)));

@@ -24,7 +24,13 @@ pub struct Forecast {
 
 impl Forecast {
     pub fn no_effect() -> Self {
-        Self { effect: Effect::None, replicas: None, keys: BTreeSet::new(), fields: Vec::new(), tool: None }
+        Self {
+            effect: Effect::None,
+            replicas: None,
+            keys: BTreeSet::new(),
+            fields: Vec::new(),
+            tool: None,
+        }
     }
 }
 
@@ -46,14 +52,27 @@ pub struct Forecaster<'r> {
 
 /// The keys in which the pods' metadata differs from the input's.
 fn edited_keys(workload: &Workload<'_>) -> BTreeSet<Key> {
-    let fields = workload.pods().iter().flat_map(|pod| Field::BOTH.map(|field| (pod, field)));
-    let drafts = fields.filter(|(pod, field)| pod.site.key(*field).is_some()).map(|(pod, field)| pod.draft(field));
-    drafts.flat_map(|draft| draft.differences().map(|(key, ..)| Key::new(draft.field, key))).collect()
+    let fields = workload
+        .pods()
+        .iter()
+        .flat_map(|pod| Field::BOTH.map(|field| (pod, field)));
+    let drafts = fields
+        .filter(|(pod, field)| pod.site.key(*field).is_some())
+        .map(|(pod, field)| pod.draft(field));
+    drafts
+        .flat_map(|draft| {
+            draft
+                .differences()
+                .map(|(key, ..)| Key::new(draft.field, key))
+        })
+        .collect()
 }
 
 fn doubt(names: &[String]) -> Option<Notice> {
-    let message =
-        format!("nothing says what its last release declared, so the plan expects these to stay: {}", listed(names));
+    let message = format!(
+        "nothing says what its last release declared, so the plan expects these to stay: {}",
+        listed(names)
+    );
     let problem = Problem::new(message).help("get the running objects with --show-managed-fields");
     (!names.is_empty()).then(|| Topic::NoRecord.note(problem))
 }
@@ -71,7 +90,12 @@ enum Refusal {
 
 impl Forecast {
     fn causes(&self) -> String {
-        listed(self.fields.iter().map(|field| format!("`{field}`")).chain(self.keys.iter().map(Key::quoted)))
+        listed(
+            self.fields
+                .iter()
+                .map(|field| format!("`{field}`"))
+                .chain(self.keys.iter().map(Key::quoted)),
+        )
     }
 }
 
@@ -84,29 +108,59 @@ impl Forecaster<'_> {
         notices: &mut Vec<Notice>,
     ) -> Result<Forecast, Fault> {
         let resource = &workload.resource;
-        let running = self.running.filter(|_| self.kinds.is_workload(resource.group(), resource.kind));
-        let live = running.map(|running| running.counterpart(resource)).transpose()?.flatten();
+        let running = self
+            .running
+            .filter(|_| self.kinds.is_workload(resource.group(), resource.kind));
+        let live = running
+            .map(|running| running.counterpart(resource))
+            .transpose()?
+            .flatten();
         let (mut forecast, refusal) = match (&live, running) {
             (Some(live), _) => against(live, workload)?,
             (None, Some(running)) => {
                 let (tool, mut forecast) = (running.tool(), self.against_input(workload));
-                let is_ignored = tool.is_some_and(|tool| tool.handling(resource, resource) == Handling::Ignored);
-                forecast.effect = if is_ignored { Effect::None } else { Effect::New };
-                (Forecast { tool: tool.and_then(|tool| tool.name), ..forecast }, Refusal::Fixed)
+                let is_ignored =
+                    tool.is_some_and(|tool| tool.handling(resource, resource) == Handling::Ignored);
+                forecast.effect = if is_ignored {
+                    Effect::None
+                } else {
+                    Effect::New
+                };
+                (
+                    Forecast {
+                        tool: tool.and_then(|tool| tool.name),
+                        ..forecast
+                    },
+                    Refusal::Fixed,
+                )
             }
             (None, None) => (self.against_input(workload), Refusal::Fixed),
         };
-        let mut states = [Some(resource), live.as_ref().map(|live| &live.workload.resource)].into_iter().flatten();
+        let mut states = [
+            Some(resource),
+            live.as_ref().map(|live| &live.workload.resource),
+        ]
+        .into_iter()
+        .flatten();
         match forecast.effect {
             Effect::New => {}
             Effect::None => {
-                if let Some(live) = live.as_ref().filter(|live| self.is_plan && live.handling == Handling::Updated) {
+                if let Some(live) = live
+                    .as_ref()
+                    .filter(|live| self.is_plan && live.handling == Handling::Updated)
+                {
                     notices.extend(doubt(&live.in_doubt(workload)?));
                 }
-                forecast.effect = if held.is_empty() { Effect::None } else { Effect::Held };
+                forecast.effect = if held.is_empty() {
+                    Effect::None
+                } else {
+                    Effect::Held
+                };
                 (forecast.keys, forecast.fields) = (held, Vec::new());
             }
-            _ if states.any(|state| k8s::controller_of(state.node).is_some()) => forecast.effect = Effect::Owned,
+            _ if states.any(|state| k8s::controller_of(state.node).is_some()) => {
+                forecast.effect = Effect::Owned
+            }
             Effect::Refused => notices.extend(self.notice(workload, &forecast, refusal)),
             _ => {}
         }
@@ -116,37 +170,73 @@ impl Forecaster<'_> {
     /// Takes the input for what runs.
     fn against_input(&self, workload: &Workload<'_>) -> Forecast {
         let (resource, keys) = (&workload.resource, edited_keys(workload));
-        let states = States { before: resource.node, after: &|path| resource.node.find(path) };
-        let reaction = match keys.iter().any(|key| update::is_fixed_key(resource, key.field, &key.name)) {
-            true => Effect::Refused,
-            false => self.kinds.update(resource.group(), resource.kind).effect(states),
+        let states = States {
+            before: resource.node,
+            after: &|path| resource.node.find(path),
         };
-        let is_generated =
-            resource.name().is_none() && resource.node.find_text(&["metadata", "generateName"]).is_some();
+        let reaction = match keys
+            .iter()
+            .any(|key| update::is_fixed_key(resource, key.field, &key.name))
+        {
+            true => Effect::Refused,
+            false => self
+                .kinds
+                .update(resource.group(), resource.kind)
+                .effect(states),
+        };
+        let is_generated = resource.name().is_none()
+            && resource
+                .node
+                .find_text(&["metadata", "generateName"])
+                .is_some();
         let effect = match (reaction, WITHOUT_LIVE.handling(resource, resource)) {
             _ if keys.is_empty() => Effect::None,
             _ if is_generated => Effect::Replaced,
-            (_, Handling::RecreatedIfChanged) | (Effect::Refused, Handling::RecreatedIfRefused) => Effect::Replaced,
+            (_, Handling::RecreatedIfChanged) | (Effect::Refused, Handling::RecreatedIfRefused) => {
+                Effect::Replaced
+            }
             _ => reaction,
         };
-        Forecast { effect, replicas: states.replicas_reached(), keys, ..Forecast::no_effect() }
+        Forecast {
+            effect,
+            replicas: states.replicas_reached(),
+            keys,
+            ..Forecast::no_effect()
+        }
     }
 
-    fn notice(&self, workload: &Workload<'_>, forecast: &Forecast, refusal: Refusal) -> Option<Notice> {
-        let (causes, tool) = (forecast.causes(), forecast.tool.unwrap_or("its deploy tool"));
+    fn notice(
+        &self,
+        workload: &Workload<'_>,
+        forecast: &Forecast,
+        refusal: Refusal,
+    ) -> Option<Notice> {
+        let (causes, tool) = (
+            forecast.causes(),
+            forecast.tool.unwrap_or("its deploy tool"),
+        );
         let delete = "delete it first, or give it a new name";
         let (message, help) = match refusal {
             Refusal::Fixed if self.running.is_none() => (
-                format!("the API server will refuse to change {causes}, since its pod template is fixed"),
+                format!(
+                    "the API server will refuse to change {causes}, since its pod template is fixed"
+                ),
                 "leave it out with --except, or have --live hold it as it runs",
             ),
-            Refusal::Fixed => (format!("the API server will refuse to change {causes} on the running object"), delete),
+            Refusal::Fixed => (
+                format!("the API server will refuse to change {causes} on the running object"),
+                delete,
+            ),
             Refusal::Whole => (
-                format!("{tool} will send the whole object to change {causes}, and the API server will refuse that"),
+                format!(
+                    "{tool} will send the whole object to change {causes}, and the API server will refuse that"
+                ),
                 delete,
             ),
             Refusal::Conflict => (
-                format!("server-side apply will fail with a conflict, since someone else has set {causes}"),
+                format!(
+                    "server-side apply will fail with a conflict, since someone else has set {causes}"
+                ),
                 "put the running value in the manifest, or deploy with --force-conflicts",
             ),
             Refusal::HookExists => (
@@ -170,31 +260,71 @@ fn against(live: &Counterpart<'_>, new: &Workload<'_>) -> Result<(Forecast, Refu
     let (pods, fields) = (live.key_changes(new, new.pods())?, live.field_changes(new)?);
     let mut own = live.key_changes(new, slice::from_ref(&new.own))?;
     if live.is_record_changed(new) {
-        own.changed.insert(Key::new(Field::Annotations, k8s::keys::DECLARED));
+        own.changed
+            .insert(Key::new(Field::Annotations, k8s::keys::DECLARED));
     }
-    let is_fixed = |key: &&Key| reaction == Effect::Refused || update::is_fixed_key(running, key.field, &key.name);
-    let refused_keys: BTreeSet<_> =
-        pods.changed.iter().filter(is_fixed).cloned().chain(live.leaving_selector(new, &pods.changed)).collect();
+    let is_fixed = |key: &&Key| {
+        reaction == Effect::Refused || update::is_fixed_key(running, key.field, &key.name)
+    };
+    let refused_keys: BTreeSet<_> = pods
+        .changed
+        .iter()
+        .filter(is_fixed)
+        .cloned()
+        .chain(live.leaving_selector(new, &pods.changed))
+        .collect();
     let refused_fields = fields.refused(live, reaction);
     let conflicts = (&pods.conflicts | &own.conflicts, fields.conflicts);
 
     let of_pods = (pods.changed, fields.of_pods);
-    let of_all = (&of_pods.0 | &own.changed, [&of_pods.1[..], &fields.fixed, &fields.others].concat());
-    let is_any = |(keys, fields): &(BTreeSet<Key>, Vec<String>)| !keys.is_empty() || !fields.is_empty();
+    let of_all = (
+        &of_pods.0 | &own.changed,
+        [&of_pods.1[..], &fields.fixed, &fields.others].concat(),
+    );
+    let is_any =
+        |(keys, fields): &(BTreeSet<Key>, Vec<String>)| !keys.is_empty() || !fields.is_empty();
     let refusals = [
         (Refusal::Conflict, conflicts),
         (Refusal::Fixed, (refused_keys, refused_fields)),
-        (Refusal::Whole, if live.refuses_whole_object(new) { of_all.clone() } else { Default::default() }),
+        (
+            Refusal::Whole,
+            if live.refuses_whole_object(new) {
+                of_all.clone()
+            } else {
+                Default::default()
+            },
+        ),
     ];
     let refusal = refusals.into_iter().find(|(_, causes)| is_any(causes));
     let (effect, (keys, fields), refusal) = match (live.handling, refusal) {
         (Handling::Ignored | Handling::CreatedOnly, _) => (Effect::None, of_pods, Refusal::Fixed),
         (Handling::CreatedAgain, _) => (Effect::Refused, of_pods, Refusal::HookExists),
         (Handling::Recreated, _) => (Effect::Replaced, of_pods, Refusal::Fixed),
-        (Handling::RecreatedIfChanged, _) if is_any(&of_all) => (Effect::Replaced, of_all, Refusal::Fixed),
-        (Handling::RecreatedIfRefused, Some((refusal, causes))) => (Effect::Replaced, causes, refusal),
+        (Handling::RecreatedIfChanged, _) if is_any(&of_all) => {
+            (Effect::Replaced, of_all, Refusal::Fixed)
+        }
+        (Handling::RecreatedIfRefused, Some((refusal, causes))) => {
+            (Effect::Replaced, causes, refusal)
+        }
         (_, Some((refusal, causes))) => (Effect::Refused, causes, refusal),
-        (_, None) => (if is_any(&of_pods) { reaction } else { Effect::None }, of_pods, Refusal::Fixed),
+        (_, None) => (
+            if is_any(&of_pods) {
+                reaction
+            } else {
+                Effect::None
+            },
+            of_pods,
+            Refusal::Fixed,
+        ),
     };
-    Ok((Forecast { effect, replicas, keys, fields, tool: live.tool().name }, refusal))
+    Ok((
+        Forecast {
+            effect,
+            replicas,
+            keys,
+            fields,
+            tool: live.tool().name,
+        },
+        refusal,
+    ))
 }

@@ -24,25 +24,39 @@ impl<'d> Manager<'d> {
             time: entry.find_text(&["time"]).unwrap_or_default(),
             fields: entry.find(&["fieldsV1"]),
         };
-        entries.filter(|entry| entry.find_text(&["subresource"]) != Some("status")).map(read).collect()
+        entries
+            .filter(|entry| entry.find_text(&["subresource"]) != Some("status"))
+            .map(read)
+            .collect()
     }
 
     fn tool(&self, tools: &'static [Tool]) -> Option<usize> {
         // Before 1.19, the name `kubectl` also stood for edits by hand, so the operation counts.
-        let named =
-            || tools.iter().enumerate().filter(|(_, tool)| tool.managers.contains(&self.name) && !self.is_partial);
+        let named = || {
+            tools
+                .iter()
+                .enumerate()
+                .filter(|(_, tool)| tool.managers.contains(&self.name) && !self.is_partial)
+        };
         let exact = named().find(|(_, tool)| tool.is_server_side == self.is_server_side);
-        exact.or(named().next().filter(|_| self.name != "kubectl")).map(|(index, _)| index)
+        exact
+            .or(named().next().filter(|_| self.name != "kubectl"))
+            .map(|(index, _)| index)
     }
 
     /// Whether its fields come from manifests. Any other manager is a controller or a person.
     pub fn is_deploy_tool(&self) -> bool {
         self.tool(SPECIFIC).or(self.tool(KUBECTL)).is_some()
-            || !self.is_partial && OTHER_MANAGERS.iter().any(|prefix| self.name.starts_with(prefix))
+            || !self.is_partial
+                && OTHER_MANAGERS
+                    .iter()
+                    .any(|prefix| self.name.starts_with(prefix))
     }
 
     fn size(&self) -> usize {
-        self.fields.map_or(0, |fields| fields.end_mark().offset() - fields.mark().offset())
+        self.fields.map_or(0, |fields| {
+            fields.end_mark().offset() - fields.mark().offset()
+        })
     }
 }
 
@@ -56,7 +70,10 @@ pub struct Deployer<'d> {
 
 impl<'d> Deployer<'d> {
     pub fn unnamed(tool: &'static Tool) -> Self {
-        Self { tool, manager: None }
+        Self {
+            tool,
+            manager: None,
+        }
     }
 
     pub fn of(running: &Resource<'d>) -> Self {
@@ -65,27 +82,50 @@ impl<'d> Deployer<'d> {
         let custom = managers.iter().max_by_key(|manager| manager.size());
         let custom = custom.filter(|manager| manager.is_server_side && !manager.is_deploy_tool());
         let latest = |tools: &'static [Tool], custom: Option<&Manager<'d>>| {
-            let known = managers.iter().filter_map(|manager| Some((manager, manager.tool(tools)?)));
+            let known = managers
+                .iter()
+                .filter_map(|manager| Some((manager, manager.tool(tools)?)));
             let all = known.chain(custom.map(|manager| (manager, 0)));
-            let (manager, index) = all.max_by_key(|(manager, index)| (manager.time, std::cmp::Reverse(*index)))?;
-            Some(Self { tool: &tools[index], manager: Some(manager.name) })
+            let (manager, index) =
+                all.max_by_key(|(manager, index)| (manager.time, std::cmp::Reverse(*index)))?;
+            Some(Self {
+                tool: &tools[index],
+                manager: Some(manager.name),
+            })
         };
         let kubectl = latest(KUBECTL, custom);
         // A manifest that was exported from a cluster brings the signs of its earlier tool along.
-        let applied = running.annotation(keys::LAST_APPLIED).filter(|_| kubectl.is_some()).and_then(Node::text);
+        let applied = running
+            .annotation(keys::LAST_APPLIED)
+            .filter(|_| kubectl.is_some())
+            .and_then(Node::text);
         let has_sign = |key: &&str| {
-            (running.annotation(key).is_some_and(|value| value.text() != Some("")) || running.label(key).is_some())
+            (running
+                .annotation(key)
+                .is_some_and(|value| value.text() != Some(""))
+                || running.label(key).is_some())
                 && !applied.is_some_and(|manifest| manifest.contains(&format!("\"{key}\":")))
         };
-        let signed =
-            |tools: &'static [Tool]| tools.iter().find(|tool| tool.signs.iter().any(has_sign)).map(Self::unnamed);
-        let found = latest(SPECIFIC, None).or_else(|| signed(SPECIFIC)).or(kubectl).or_else(|| signed(KUBECTL));
+        let signed = |tools: &'static [Tool]| {
+            tools
+                .iter()
+                .find(|tool| tool.signs.iter().any(has_sign))
+                .map(Self::unnamed)
+        };
+        let found = latest(SPECIFIC, None)
+            .or_else(|| signed(SPECIFIC))
+            .or(kubectl)
+            .or_else(|| signed(KUBECTL));
         found.unwrap_or(Self::unnamed(&UNKNOWN))
     }
 
     pub fn is(&self, manager: &Manager<'_>) -> bool {
-        let is_same =
-            |name| manager.name == name && !manager.is_partial && (name != "kubectl" || manager.is_server_side);
-        self.manager.map_or_else(|| manager.is_deploy_tool(), is_same)
+        let is_same = |name| {
+            manager.name == name
+                && !manager.is_partial
+                && (name != "kubectl" || manager.is_server_side)
+        };
+        self.manager
+            .map_or_else(|| manager.is_deploy_tool(), is_same)
     }
 }

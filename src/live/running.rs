@@ -38,35 +38,66 @@ fn is_kept(config: &Config, group: &str, kind: &str) -> bool {
 
 /// Objects that run together would be lost, and their workloads taken for new.
 fn require_one_object(entry: &Entry<'_>, config: &Config) -> Result<(), Diagnostic> {
-    let matters = entry.plain_type().is_none_or(|(group, kind)| is_kept(config, group, kind));
-    let Some(Ok(document)) = matters.then(|| entry.document()) else { return Ok(()) };
-    let repeated = document.root().and_then(Node::repeated_key).filter(|(key, _)| *key == "apiVersion");
-    let Some(mark) = repeated.map(|(_, mark)| mark).or(document.ignored_text()) else { return Ok(()) };
+    let matters = entry
+        .plain_type()
+        .is_none_or(|(group, kind)| is_kept(config, group, kind));
+    let Some(Ok(document)) = matters.then(|| entry.document()) else {
+        return Ok(());
+    };
+    let repeated = document
+        .root()
+        .and_then(Node::repeated_key)
+        .filter(|(key, _)| *key == "apiVersion");
+    let Some(mark) = repeated.map(|(_, mark)| mark).or(document.ignored_text()) else {
+        return Ok(());
+    };
     let problem = Problem::at(mark, "another object starts here, within the same document");
-    Err(entry.source.diagnose(problem.help("put a `---` line between the outputs of two commands")))
+    Err(entry
+        .source
+        .diagnose(problem.help("put a `---` line between the outputs of two commands")))
 }
 
 impl<'r> Running<'r> {
     fn empty(config: &'r Config) -> Self {
         let (all, by_name, versions, tool) = Default::default();
-        Self { config, all, by_name, versions, tool }
+        Self {
+            config,
+            all,
+            by_name,
+            versions,
+            tool,
+        }
     }
 
     /// Of two objects with one name, the later counts.
-    pub fn in_releases(config: &'r Config, releases: &[&'r Release<'r>]) -> Result<Self, Diagnostic> {
+    pub fn in_releases(
+        config: &'r Config,
+        releases: &[&'r Release<'r>],
+    ) -> Result<Self, Diagnostic> {
         let mut running = Self::empty(config);
         let is_status = |group: &str, kind: &str| (group, kind) == ("", "Status");
-        let is_wanted = |group: &str, kind: &str| is_status(group, kind) || is_kept(config, group, kind);
+        let is_wanted =
+            |group: &str, kind: &str| is_status(group, kind) || is_kept(config, group, kind);
         for release in releases {
             release.require_manifests(Emptiness::Allowed)?;
-            release.entries().iter().try_for_each(|entry| require_one_object(entry, config))?;
+            release
+                .entries()
+                .iter()
+                .try_for_each(|entry| require_one_object(entry, config))?;
             for found in release.resources(is_wanted)? {
                 let node = found.resource.node;
                 if is_status(found.resource.group(), found.resource.kind) {
-                    let said = node.find_text(&["message"]).or(node.find_text(&["reason"])).unwrap_or("no reason");
-                    let message = format!("this is an error from the API server, not the running objects: {said}");
+                    let said = node
+                        .find_text(&["message"])
+                        .or(node.find_text(&["reason"]))
+                        .unwrap_or("no reason");
+                    let message = format!(
+                        "this is an error from the API server, not the running objects: {said}"
+                    );
                     let problem = Problem::at(node.mark(), message);
-                    return Err(found.source.diagnose(problem.help("for a first release, give an empty file")));
+                    return Err(found
+                        .source
+                        .diagnose(problem.help("for a first release, give an empty file")));
                 }
                 running.add(found.resource, Some(found.source));
             }
@@ -84,28 +115,46 @@ impl<'r> Running<'r> {
 
     fn add(&mut self, resource: Resource<'r>, source: Option<&'r Source>) {
         let Some(name) = resource.name() else { return };
-        let (group, namespace, at) =
-            (group_of(&resource), self.config.namespace_of(resource.namespace), self.all.len());
-        self.by_name.insert((group, resource.kind, name), namespace, at);
-        if let Some((base, version)) = split_version(name).filter(|_| resource.annotation(KAPP_VERSIONED).is_some()) {
-            self.versions.insert((group, resource.kind, base), namespace, (version, at));
+        let (group, namespace, at) = (
+            group_of(&resource),
+            self.config.namespace_of(resource.namespace),
+            self.all.len(),
+        );
+        self.by_name
+            .insert((group, resource.kind, name), namespace, at);
+        if let Some((base, version)) =
+            split_version(name).filter(|_| resource.annotation(KAPP_VERSIONED).is_some())
+        {
+            self.versions
+                .insert((group, resource.kind, base), namespace, (version, at));
         }
         self.all.push((resource, source));
     }
 
     /// The Namespace of that name.
     pub fn namespace(&self, name: &str) -> Option<Node<'r>> {
-        let at = self.by_name.named("", "Namespace", name)?.values().flatten().max()?;
+        let at = self
+            .by_name
+            .named("", "Namespace", name)?
+            .values()
+            .flatten()
+            .max()?;
         Some(self.all[*at].0.node)
     }
 
     /// The tool that deploys the running workloads, if all that show one agree.
     pub(super) fn tool(&self) -> Option<&'static Tool> {
         *self.tool.get_or_init(|| {
-            let workloads = self.all.iter().filter(|(resource, _)| !resource.is("", "Namespace"));
-            let mut tools =
-                workloads.map(|(resource, _)| Deployer::of(resource).tool).filter(|tool| tool.name.is_some());
-            tools.next().filter(|first| tools.all(|tool| tool.name == first.name))
+            let workloads = self
+                .all
+                .iter()
+                .filter(|(resource, _)| !resource.is("", "Namespace"));
+            let mut tools = workloads
+                .map(|(resource, _)| Deployer::of(resource).tool)
+                .filter(|tool| tool.name.is_some());
+            tools
+                .next()
+                .filter(|first| tools.all(|tool| tool.name == first.name))
         })
     }
 
@@ -117,14 +166,26 @@ impl<'r> Running<'r> {
         pick: fn(&[T]) -> Option<usize>,
     ) -> Result<Option<usize>, Problem> {
         let named = |name| index.named(group_of(resource), resource.kind, name);
-        let Some(namesakes) = resource.name().and_then(named) else { return Ok(None) };
+        let Some(namesakes) = resource.name().and_then(named) else {
+            return Ok(None);
+        };
         let found = match self.config.namespace_of(resource.namespace) {
-            Some(namespace) => namesakes.get(&Some(namespace)).or_else(|| namesakes.get(&None)),
+            Some(namespace) => namesakes
+                .get(&Some(namespace))
+                .or_else(|| namesakes.get(&None)),
             None if namesakes.len() == 1 => namesakes.values().next(),
             None => {
-                let namespaces: Vec<_> = namesakes.keys().map(|namespace| namespace.unwrap_or("(none)")).collect();
-                let message = format!("the previous release holds it in several namespaces: {}", namespaces.join(", "));
-                return Err(Problem::at(resource.node.mark(), message).help("say which with --namespace"));
+                let namespaces: Vec<_> = namesakes
+                    .keys()
+                    .map(|namespace| namespace.unwrap_or("(none)"))
+                    .collect();
+                let message = format!(
+                    "the previous release holds it in several namespaces: {}",
+                    namespaces.join(", ")
+                );
+                return Err(
+                    Problem::at(resource.node.mark(), message).help("say which with --namespace")
+                );
             }
         };
         Ok(found.and_then(|found| pick(found)))
@@ -132,13 +193,18 @@ impl<'r> Running<'r> {
 
     pub fn counterpart(&self, new: &Resource<'_>) -> Result<Option<Counterpart<'r>>, Fault> {
         let mut found = None;
-        if new.annotation(KAPP_VERSIONED).is_some() && new.annotation(KAPP_KEEPS_ORIGINAL).is_none() {
-            found = self.find(&self.versions, new, |versions| versions.iter().max().map(|(_, at)| *at))?;
+        if new.annotation(KAPP_VERSIONED).is_some() && new.annotation(KAPP_KEEPS_ORIGINAL).is_none()
+        {
+            found = self.find(&self.versions, new, |versions| {
+                versions.iter().max().map(|(_, at)| *at)
+            })?;
         }
         if found.is_none() {
             found = self.find(&self.by_name, new, |all| all.last().copied())?;
         }
-        let open = |(running, source): &(Resource<'r>, _)| Counterpart::open(running, *source, new, &self.config.kinds);
+        let open = |(running, source): &(Resource<'r>, _)| {
+            Counterpart::open(running, *source, new, &self.config.kinds)
+        };
         found.map(|at| open(&self.all[at])).transpose()
     }
 }

@@ -72,30 +72,54 @@ pub const POD_DEFAULTS: [&str; 3] = ["enableServiceLinks", "requests", "hostPort
 pub fn default_of(parent: &str, name: &str, map: Option<Node<'_>>) -> Option<&'static str> {
     let pull_policy = |key| {
         let image = Reference::of(map?.find_text(&[key])?);
-        let is_latest = image.tag.as_deref().map_or(image.digest().is_none(), |tag| tag == "latest");
-        let is_valid =
-            image.repository().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:[]".contains(&byte))
-                && !image.repository().rsplit('/').next()?.contains(char::is_uppercase);
-        Some(if is_latest && is_valid { "Always" } else { "IfNotPresent" })
+        let is_latest = image
+            .tag
+            .as_deref()
+            .map_or(image.digest().is_none(), |tag| tag == "latest");
+        let is_valid = image
+            .repository()
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_./:[]".contains(&byte))
+            && !image
+                .repository()
+                .rsplit('/')
+                .next()?
+                .contains(char::is_uppercase);
+        Some(if is_latest && is_valid {
+            "Always"
+        } else {
+            "IfNotPresent"
+        })
     };
     match (parent, name) {
         (_, "imagePullPolicy") => pull_policy("image"),
         ("image", "pullPolicy") => pull_policy("reference"),
         _ => {
             let applies = |parents: &[&str]| parents.is_empty() || parents.contains(&parent);
-            DEFAULTS.iter().find(|(parents, names, _)| names.contains(&name) && applies(parents)).map(|row| row.2)
+            DEFAULTS
+                .iter()
+                .find(|(parents, names, _)| names.contains(&name) && applies(parents))
+                .map(|row| row.2)
         }
     }
 }
 
 pub fn merge_key(list: &str) -> Option<&'static str> {
-    MERGE_KEYS.iter().find(|(lists, _)| lists.contains(&list)).map(|(_, key)| *key)
+    MERGE_KEYS
+        .iter()
+        .find(|(lists, _)| lists.contains(&list))
+        .map(|(_, key)| *key)
 }
 
 /// What names an item from one release to the next. `field` reads the item.
-pub fn item_key<'a>(list: &str, index: usize, field: impl Fn(&str) -> Option<Cow<'a, str>>) -> Cow<'a, str> {
+pub fn item_key<'a>(
+    list: &str,
+    index: usize,
+    field: impl Fn(&str) -> Option<Cow<'a, str>>,
+) -> Cow<'a, str> {
     let mut keys = merge_key(list).into_iter().chain(["name", "groupName"]);
-    keys.find_map(field).unwrap_or_else(|| index.to_string().into())
+    keys.find_map(field)
+        .unwrap_or_else(|| index.to_string().into())
 }
 
 pub fn key_of_item<'d>(list: &str, index: usize, item: Node<'d>) -> Cow<'d, str> {
@@ -104,7 +128,10 @@ pub fn key_of_item<'d>(list: &str, index: usize, item: Node<'d>) -> Cow<'d, str>
 
 /// A manager may own these maps while they are empty, and still not own what others put in them.
 pub fn is_never_atomic(name: &str) -> bool {
-    matches!(name, "" | "metadata" | "annotations" | "labels" | "resources" | "securityContext" | "affinity")
+    matches!(
+        name,
+        "" | "metadata" | "annotations" | "labels" | "resources" | "securityContext" | "affinity"
+    )
 }
 
 /// A scalar in one spelling for each value, unless it is empty.
@@ -117,7 +144,9 @@ pub fn canonical<'d>(parent: &str, name: &str, value: Node<'d>) -> Option<Cow<'d
         },
         _ => Cow::Borrowed(value.text()?),
     };
-    if matches!(parent, "limits" | "requests" | "overhead") || matches!(name, "sizeLimit" | "divisor") {
+    if matches!(parent, "limits" | "requests" | "overhead")
+        || matches!(name, "sizeLimit" | "divisor")
+    {
         return Some(thousandths(&text).map_or(text, |amount| amount.to_string().into()));
     }
     let is_unset_probe_field = text == "0" && PROBES.contains(&parent);
@@ -127,21 +156,40 @@ pub fn canonical<'d>(parent: &str, name: &str, value: Node<'d>) -> Option<Cow<'d
 /// A quantity such as `0.5`, `500m` or `1Gi`, rounded up as the API server does.
 fn thousandths(quantity: &str) -> Option<u128> {
     let quantity = quantity.trim().trim_start_matches('+');
-    let (number, suffix) =
-        quantity.split_at(quantity.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(quantity.len()));
+    let (number, suffix) = quantity.split_at(
+        quantity
+            .find(|c: char| c.is_ascii_alphabetic())
+            .unwrap_or(quantity.len()),
+    );
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix).map(|at| at as i32);
+    let position = |suffixes: &[&str]| {
+        suffixes
+            .iter()
+            .position(|known| *known == suffix)
+            .map(|at| at as i32)
+    };
     let (twos, tens) = match position(&["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]) {
         Some(at) => (10 * (at + 1), 0),
         None => match position(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"]) {
             Some(at) => (0, 3 * (at - 3)),
-            None => (0, suffix.strip_prefix(['e', 'E'])?.parse::<i16>().ok()?.into()),
+            None => (
+                0,
+                suffix.strip_prefix(['e', 'E'])?.parse::<i16>().ok()?.into(),
+            ),
         },
     };
-    let digits = [whole, fraction].concat().parse::<u128>().ok()?.checked_mul(1 << twos)?;
+    let digits = [whole, fraction]
+        .concat()
+        .parse::<u128>()
+        .ok()?
+        .checked_mul(1 << twos)?;
     let tens = tens + 3 - i32::from(i16::try_from(fraction.len()).ok()?);
     let scale = 10_u128.checked_pow(tens.unsigned_abs())?;
-    if tens < 0 { Some(digits.div_ceil(scale)) } else { digits.checked_mul(scale) }
+    if tens < 0 {
+        Some(digits.div_ceil(scale))
+    } else {
+        digits.checked_mul(scale)
+    }
 }
 
 #[cfg(test)]
@@ -150,9 +198,14 @@ mod tests {
 
     #[test]
     fn quantities_compare_by_value() {
-        for (one, other) in
-            [("0.5", "500m"), (".5Gi", "512Mi"), ("1e3", "1k"), ("1E", "1000P"), ("100u", "1m"), ("1.", "+1")]
-        {
+        for (one, other) in [
+            ("0.5", "500m"),
+            (".5Gi", "512Mi"),
+            ("1e3", "1k"),
+            ("1E", "1000P"),
+            ("100u", "1m"),
+            ("1.", "+1"),
+        ] {
             assert_eq!(thousandths(one), Some(thousandths(other).unwrap()), "{one}");
         }
         assert_ne!(thousandths("1G"), thousandths("1Gi"));

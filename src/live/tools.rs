@@ -68,14 +68,28 @@ pub struct Tool {
 
 const HELM_HOOK: &str = "helm.sh/hook";
 const UPGRADE_HOOK: (&str, Test) = (HELM_HOOK, AnyOf(&["pre-upgrade", "post-upgrade"]));
-const HELM_KEEPS_HOOK: (&str, Test) = ("helm.sh/hook-delete-policy", Without("before-hook-creation"));
+const HELM_KEEPS_HOOK: (&str, Test) = (
+    "helm.sh/hook-delete-policy",
+    Without("before-hook-creation"),
+);
 const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
 const SYNC_HOOK: (&str, Test) = (ARGO_HOOK, AnyOf(&["PreSync", "Sync", "PostSync"]));
-const HELM_SYNC_HOOK: (&str, Test) =
-    (HELM_HOOK, AnyOf(&["pre-install", "post-install", "pre-upgrade", "post-upgrade"]));
-const ARGO_KEEPS_HOOK: (&str, Test) = ("argocd.argoproj.io/hook-delete-policy", Without("BeforeHookCreation"));
-const ARGO_REPLACE: (&str, Test) = ("argocd.argoproj.io/sync-options", EverAnyOf(&["Replace=true"]));
-const ARGO_FORCE: (&str, Test) = ("argocd.argoproj.io/sync-options", EverAnyOf(&["Force=true"]));
+const HELM_SYNC_HOOK: (&str, Test) = (
+    HELM_HOOK,
+    AnyOf(&["pre-install", "post-install", "pre-upgrade", "post-upgrade"]),
+);
+const ARGO_KEEPS_HOOK: (&str, Test) = (
+    "argocd.argoproj.io/hook-delete-policy",
+    Without("BeforeHookCreation"),
+);
+const ARGO_REPLACE: (&str, Test) = (
+    "argocd.argoproj.io/sync-options",
+    EverAnyOf(&["Replace=true"]),
+);
+const ARGO_FORCE: (&str, Test) = (
+    "argocd.argoproj.io/sync-options",
+    EverAnyOf(&["Force=true"]),
+);
 const KAPP_STRATEGY: &str = "kapp.k14s.io/update-strategy";
 /// `kapp inspect` leaves out kapp's annotations, and shows this label.
 pub const KAPP_ASSOCIATION: &str = "kapp.k14s.io/association";
@@ -85,20 +99,38 @@ const FLUX_PREFIX: &str = "kustomize.toolkit.fluxcd.io/";
 const FLUX_SSA: &str = "kustomize.toolkit.fluxcd.io/ssa";
 const FLUX_FORCE: (&str, Test) = ("kustomize.toolkit.fluxcd.io/force", EverAnyOf(&["enabled"]));
 
-const HELM: Marks<Handling> = &[(&[UPGRADE_HOOK], Recreated), (&[(HELM_HOOK, Present)], Ignored)];
-const HELM_CLIENT_SIDE: &[Marks<Handling>] = &[&[(&[UPGRADE_HOOK, HELM_KEEPS_HOOK], CreatedAgain)], HELM];
-const HELM_SERVER_SIDE: &[Marks<Handling>] = &[&[(&[UPGRADE_HOOK, HELM_KEEPS_HOOK], Updated)], HELM];
+const HELM: Marks<Handling> = &[
+    (&[UPGRADE_HOOK], Recreated),
+    (&[(HELM_HOOK, Present)], Ignored),
+];
+const HELM_CLIENT_SIDE: &[Marks<Handling>] =
+    &[&[(&[UPGRADE_HOOK, HELM_KEEPS_HOOK], CreatedAgain)], HELM];
+const HELM_SERVER_SIDE: &[Marks<Handling>] =
+    &[&[(&[UPGRADE_HOOK, HELM_KEEPS_HOOK], Updated)], HELM];
 const KAPP: Marks<Handling> = &[
     (&[("kapp.k14s.io/noop", Present)], Ignored),
     (&[("kapp.k14s.io/exists", Present)], Ignored),
-    (&[(KAPP_STRATEGY, AnyOf(&["always-replace"]))], RecreatedIfChanged),
     (
-        &[(KAPP_VERSIONED, Present), (KAPP_KEEPS_ORIGINAL, Present), (KAPP_STRATEGY, AnyOf(&["fallback-on-replace"]))],
+        &[(KAPP_STRATEGY, AnyOf(&["always-replace"]))],
+        RecreatedIfChanged,
+    ),
+    (
+        &[
+            (KAPP_VERSIONED, Present),
+            (KAPP_KEEPS_ORIGINAL, Present),
+            (KAPP_STRATEGY, AnyOf(&["fallback-on-replace"])),
+        ],
         RecreatedIfRefused,
     ),
-    (&[(KAPP_VERSIONED, Present), (KAPP_KEEPS_ORIGINAL, Present)], Updated),
+    (
+        &[(KAPP_VERSIONED, Present), (KAPP_KEEPS_ORIGINAL, Present)],
+        Updated,
+    ),
     (&[(KAPP_VERSIONED, Present)], RecreatedIfChanged),
-    (&[(KAPP_STRATEGY, AnyOf(&["fallback-on-replace"]))], RecreatedIfRefused),
+    (
+        &[(KAPP_STRATEGY, AnyOf(&["fallback-on-replace"]))],
+        RecreatedIfRefused,
+    ),
     (&[(KAPP_STRATEGY, AnyOf(&["skip"]))], CreatedOnly),
 ];
 const ARGO: Marks<Handling> = &[
@@ -112,7 +144,13 @@ const ARGO: Marks<Handling> = &[
 ];
 const ARGO_CLIENT_SIDE: Marks<Handling> = &[(&[ARGO_FORCE], RecreatedIfRefused)];
 const FLUX: Marks<Handling> = &[
-    (&[("kustomize.toolkit.fluxcd.io/reconcile", EverAnyOf(&["disabled"]))], Ignored),
+    (
+        &[(
+            "kustomize.toolkit.fluxcd.io/reconcile",
+            EverAnyOf(&["disabled"]),
+        )],
+        Ignored,
+    ),
     (&[(FLUX_SSA, EverAnyOf(&["Ignore"]))], Ignored),
     (&[(FLUX_SSA, AnyOf(&["IfNotPresent"]))], CreatedOnly),
     (&[FLUX_FORCE], RecreatedIfRefused),
@@ -130,7 +168,11 @@ const CLIENT: Tool = Tool {
     other_apply: &[],
     handling: &[],
 };
-const SERVER: Tool = Tool { is_server_side: true, apply: ServerSide, ..CLIENT };
+const SERVER: Tool = Tool {
+    is_server_side: true,
+    apply: ServerSide,
+    ..CLIENT
+};
 const HELM_LABEL: Option<&str> = Some("app.kubernetes.io/managed-by");
 const ARGO_LABEL: Option<&str> = Some("app.kubernetes.io/instance");
 const ARGO_MANAGERS: &[&str] = &["argocd-controller", "argocd-application-controller"];
@@ -172,7 +214,10 @@ pub const OTHER_MANAGERS: [&str; 8] = [
 ];
 
 /// Nothing tells the tool, so every tool's annotations are trusted.
-pub const UNKNOWN: Tool = Tool { handling: &[HELM, KAPP, ARGO, ARGO_CLIENT_SIDE, FLUX], ..CLIENT };
+pub const UNKNOWN: Tool = Tool {
+    handling: &[HELM, KAPP, ARGO, ARGO_CLIENT_SIDE, FLUX],
+    ..CLIENT
+};
 
 /// With no running object, it is not even known whether this is the first release.
 pub const WITHOUT_LIVE: Tool = Tool {
@@ -181,21 +226,34 @@ pub const WITHOUT_LIVE: Tool = Tool {
         (&[(ARGO_HOOK, Present)], RecreatedIfChanged),
         (&[(KAPP_VERSIONED, Present)], RecreatedIfChanged),
         (&[ARGO_REPLACE, ARGO_FORCE], RecreatedIfChanged),
-        (&[(KAPP_STRATEGY, AnyOf(&["always-replace"]))], RecreatedIfChanged),
-        (&[(KAPP_STRATEGY, AnyOf(&["fallback-on-replace"]))], RecreatedIfRefused),
+        (
+            &[(KAPP_STRATEGY, AnyOf(&["always-replace"]))],
+            RecreatedIfChanged,
+        ),
+        (
+            &[(KAPP_STRATEGY, AnyOf(&["fallback-on-replace"]))],
+            RecreatedIfRefused,
+        ),
         (&[FLUX_FORCE], RecreatedIfRefused),
     ]],
     ..CLIENT
 };
 
 /// The webhook sees the whole object after the tool has done its part, so no record or annotation matters.
-pub const ADMISSION: Tool = Tool { apply: Whole, ..CLIENT };
+pub const ADMISSION: Tool = Tool {
+    apply: Whole,
+    ..CLIENT
+};
 
 impl Test {
     fn passes(&self, key: &str, new: &Resource<'_>, running: &Resource<'_>) -> bool {
         let values = |resource: &Resource<'_>| {
             let label = resource.label(key).filter(|_| key.starts_with(FLUX_PREFIX));
-            [resource.annotation(key).and_then(Node::text), label].into_iter().flatten().map(str::to_owned).collect()
+            [resource.annotation(key).and_then(Node::text), label]
+                .into_iter()
+                .flatten()
+                .map(str::to_owned)
+                .collect()
         };
         let lists = |values: Vec<String>, any: &[&str]| {
             let mut words = values.iter().flat_map(|value| value.split(','));
@@ -211,7 +269,11 @@ impl Test {
 }
 
 fn first<T: Copy>(marks: Marks<T>, new: &Resource<'_>, running: &Resource<'_>) -> Option<T> {
-    let row = marks.iter().find(|(tests, _)| tests.iter().all(|(key, test)| test.passes(key, new, running)));
+    let row = marks.iter().find(|(tests, _)| {
+        tests
+            .iter()
+            .all(|(key, test)| test.passes(key, new, running))
+    });
     row.map(|(_, result)| *result)
 }
 
@@ -221,6 +283,9 @@ impl Tool {
     }
 
     pub fn handling(&self, new: &Resource<'_>, running: &Resource<'_>) -> Handling {
-        self.handling.iter().find_map(|marks| first(marks, new, running)).unwrap_or(Updated)
+        self.handling
+            .iter()
+            .find_map(|marks| first(marks, new, running))
+            .unwrap_or(Updated)
     }
 }

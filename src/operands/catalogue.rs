@@ -38,18 +38,34 @@ impl<'r> Catalogue<'r> {
             match examples(&version.resource) {
                 Ok(examples) => drop(by_name.insert(name, examples)),
                 Err(problem) => {
-                    catalogue.broken.entry(name).or_insert_with(|| version.diagnose(problem));
-                    let owned = version.resource.node.find_items(&["spec", "customresourcedefinitions", "owned"]);
+                    catalogue
+                        .broken
+                        .entry(name)
+                        .or_insert_with(|| version.diagnose(problem));
+                    let owned = version.resource.node.find_items(&[
+                        "spec",
+                        "customresourcedefinitions",
+                        "owned",
+                    ]);
                     for kind in owned.filter_map(|definition| definition.find_text(&["kind"])) {
-                        catalogue.broken_owners.entry(fold(kind)).or_default().push(name);
+                        catalogue
+                            .broken_owners
+                            .entry(fold(kind))
+                            .or_default()
+                            .push(name);
                     }
                 }
             }
         }
-        for (name, example) in by_name.into_iter().flat_map(|(name, all)| all.into_iter().map(move |one| (name, one))) {
+        for (name, example) in by_name
+            .into_iter()
+            .flat_map(|(name, all)| all.into_iter().map(move |one| (name, one)))
+        {
             let kind = example["kind"].as_str().unwrap_or_default();
             let offers = catalogue.offers.entry(fold(kind)).or_default();
-            catalogue.kinds.extend(offers.is_empty().then(|| kind.to_owned()));
+            catalogue
+                .kinds
+                .extend(offers.is_empty().then(|| kind.to_owned()));
             offers.entry(name).or_default().push(example);
         }
         catalogue
@@ -57,14 +73,20 @@ impl<'r> Catalogue<'r> {
 
     /// Fails if the examples that `service` means for the folded `kind` may be among the unreadable ones.
     pub fn check_usable(&self, kind: &str, service: &str) -> Result<(), &Diagnostic> {
-        let closeness = |name: &str| name.strip_prefix(service).map_or(0, |rest| 1 + u8::from(rest.starts_with('.')));
+        let closeness = |name: &str| {
+            name.strip_prefix(service)
+                .map_or(0, |rest| 1 + u8::from(rest.starts_with('.')))
+        };
         let readable = self.offers.get(kind).and_then(|offers| {
             let named = starting_with(offers, service).map(|(name, _)| closeness(name));
             named.max().or(Some(0))
         });
         let owners = self.broken_owners.get(kind).into_iter().flatten().copied();
         let named = starting_with(&self.broken, service).map(|(name, _)| *name);
-        match named.chain(owners).find(|name| Some(closeness(name)) >= readable) {
+        match named
+            .chain(owners)
+            .find(|name| Some(closeness(name)) >= readable)
+        {
             Some(name) => Err(&self.broken[name]),
             None => Ok(()),
         }
@@ -72,7 +94,9 @@ impl<'r> Catalogue<'r> {
 
     /// The examples of the folded `kind`, from the one operator that `service` means.
     pub fn pick(&self, kind: &str, service: &str) -> Result<&[Json], Problem> {
-        let Some(offers) = self.offers.get(kind) else { return Ok(&[]) };
+        let Some(offers) = self.offers.get(kind) else {
+            return Ok(&[]);
+        };
         // `cache.v1` suits the service `cache` better than `cache-backup.v1` does.
         for prefix in ["", service, &format!("{service}.")] {
             let mut suiting = starting_with(offers, prefix);
@@ -100,19 +124,28 @@ fn examples(csv: &Resource<'_>) -> Result<Vec<Json>, Problem> {
     let node = csv
         .annotation(EXAMPLES)
         .ok_or_else(|| Problem::at(csv.node.mark(), format!("it has no {EXAMPLES} annotation")))?;
-    let broken =
-        |cause: String| Problem::at(node.mark(), format!("{EXAMPLES} is not a JSON list of resources: {cause}"));
-    let examples: Vec<Json> =
-        serde_json::from_str(node.utf8_text(EXAMPLES)?).map_err(|error| broken(error.to_string()))?;
+    let broken = |cause: String| {
+        Problem::at(
+            node.mark(),
+            format!("{EXAMPLES} is not a JSON list of resources: {cause}"),
+        )
+    };
+    let examples: Vec<Json> = serde_json::from_str(node.utf8_text(EXAMPLES)?)
+        .map_err(|error| broken(error.to_string()))?;
     let is_map = |value: &Json| value.is_object() || value.is_null();
     let is_sound = |example: &Json| {
         let metadata = &example["metadata"];
         example["kind"].is_string()
             && is_map(metadata)
-            && Field::BOTH.iter().all(|field| is_map(&metadata[field.key()]))
+            && Field::BOTH
+                .iter()
+                .all(|field| is_map(&metadata[field.key()]))
     };
     match examples.iter().position(|example| !is_sound(example)) {
-        Some(index) => Err(broken(format!("entry {} has no kind, or malformed metadata", index + 1))),
+        Some(index) => Err(broken(format!(
+            "entry {} has no kind, or malformed metadata",
+            index + 1
+        ))),
         None => Ok(examples),
     }
 }

@@ -10,18 +10,36 @@ const MOST_OF_ONE_NAME: usize = 5;
 /// name, so all of those stay. Warnings are counted apart from notes, which would otherwise hide them.
 pub fn fold(messages: &[Diagnostic]) -> Vec<Diagnostic> {
     let group = |message: &Diagnostic| Some((message.0.topic?, message.0.severity));
-    let (mut totals, mut seen, mut kept) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new(), Vec::new());
-    messages.iter().filter_map(group).for_each(|group| *totals.entry(group).or_default() += 1);
+    let (mut totals, mut seen, mut kept) = (
+        HashMap::<_, usize>::new(),
+        HashMap::<_, usize>::new(),
+        Vec::new(),
+    );
+    messages
+        .iter()
+        .filter_map(group)
+        .for_each(|group| *totals.entry(group).or_default() += 1);
     for message in messages {
         let Some(group @ (topic, severity)) = group(message) else {
             kept.push(message.clone());
             continue;
         };
-        let number = *seen.entry(group).and_modify(|number| *number += 1).or_insert(1);
+        let number = *seen
+            .entry(group)
+            .and_modify(|number| *number += 1)
+            .or_insert(1);
         kept.extend((number <= MOST_OF_ONE_NAME).then(|| message.clone()));
         if number == MOST_OF_ONE_NAME && totals[&group] > number {
-            let message = format!("and {} more of this kind; -v prints them all", totals[&group] - number);
-            kept.push(Diagnostic(Box::new(Details { message, topic: Some(topic), severity, ..Details::default() })));
+            let message = format!(
+                "and {} more of this kind; -v prints them all",
+                totals[&group] - number
+            );
+            kept.push(Diagnostic(Box::new(Details {
+                message,
+                topic: Some(topic),
+                severity,
+                ..Details::default()
+            })));
         }
     }
     kept

@@ -10,7 +10,12 @@ pub fn operations(object: Node<'_>, edits: &Edits<'_>) -> Result<Vec<Json>, Prob
     Ok(operations)
 }
 
-fn collect<'d>(pointer: &str, node: Node<'d>, edits: &Edits<'d>, operations: &mut Vec<Json>) -> Result<(), Problem> {
+fn collect<'d>(
+    pointer: &str,
+    node: Node<'d>,
+    edits: &Edits<'d>,
+    operations: &mut Vec<Json>,
+) -> Result<(), Problem> {
     for (index, item) in node.items().enumerate() {
         if let Some(edits) = edits.item(index) {
             collect(&format!("{pointer}/{index}"), item, edits, operations)?;
@@ -21,7 +26,9 @@ fn collect<'d>(pointer: &str, node: Node<'d>, edits: &Edits<'d>, operations: &mu
         let path = format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
         let old = entries.get(key).copied();
         match (edit, old) {
-            (Edit::Within(edits), Some(old)) if !old.is_null() => collect(&path, old, edits, operations)?,
+            (Edit::Within(edits), Some(old)) if !old.is_null() => {
+                collect(&path, old, edits, operations)?
+            }
             // `add` also replaces, and brings any missing parents along in its value.
             _ => operations.push(match edit.applied_to(old) {
                 Some(value) => json!({"op": "add", "path": path, "value": value.to_json()?}),

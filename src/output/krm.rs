@@ -23,19 +23,26 @@ pub struct ResourceList<'r> {
 impl<'r> ResourceList<'r> {
     /// The first document that is more than comments, if it is one.
     pub fn find(release: &'r Release<'r>) -> Option<Self> {
-        let candidates =
-            release.entries().iter().take_while(|entry| entry.plain_type().is_none_or(|(_, kind)| kind == KIND));
+        let candidates = release
+            .entries()
+            .iter()
+            .take_while(|entry| entry.plain_type().is_none_or(|(_, kind)| kind == KIND));
         let mut parsed = candidates.map_while(|entry| Some((entry, entry.document().ok()?)));
-        let (entry, document, root) = parsed.find_map(|(entry, document)| Some((entry, document, document.root()?)))?;
-        Resource::new(root, Vec::new(), None)?.is("config.kubernetes.io", KIND).then_some(Self {
-            entry,
-            document,
-            root,
-        })
+        let (entry, document, root) =
+            parsed.find_map(|(entry, document)| Some((entry, document, document.root()?)))?;
+        Resource::new(root, Vec::new(), None)?
+            .is("config.kubernetes.io", KIND)
+            .then_some(Self {
+                entry,
+                document,
+                root,
+            })
     }
 
     pub fn function_config(&self) -> Result<Config, Diagnostic> {
-        let Some(node) = self.root.find(&["functionConfig"]) else { return Ok(Config::default()) };
+        let Some(node) = self.root.find(&["functionConfig"]) else {
+            return Ok(Config::default());
+        };
         let extent = node.mark().offset()..node.end_mark().offset();
         Config::from_function_config(node, self.entry.source)
             .map_err(|problem| self.entry.source.diagnose_with_line(problem, extent))
@@ -44,16 +51,27 @@ impl<'r> ResourceList<'r> {
     /// Makes `edits` to the list, with the run's new resources among the `items` and its messages among the `results`.
     pub fn respond<'d>(&'d self, mut edits: Edits<'d>, run: &mut Run) -> Result<(), Error> {
         for created in &run.created {
-            edits.at(&[Step::Key("items")]).append(created.body.clone().into());
+            edits
+                .at(&[Step::Key("items")])
+                .append(created.body.clone().into());
         }
         run.created_are_placed = true;
         let earlier = self.root.find_items(&["results"]);
         let mut reported: HashSet<_> = earlier.filter_map(|result| result.to_json().ok()).collect();
-        for result in run.messages.judge()?.iter().map(result).filter(|result| reported.insert(result.clone())) {
+        for result in run
+            .messages
+            .judge()?
+            .iter()
+            .map(result)
+            .filter(|result| reported.insert(result.clone()))
+        {
             edits.at(&[Step::Key("results")]).append(result.into());
         }
         if !edits.is_empty() {
-            let splices = self.document.edit(&edits).map_err(|problem| self.entry.source.diagnose(problem))?;
+            let splices = self
+                .document
+                .edit(&edits)
+                .map_err(|problem| self.entry.source.diagnose(problem))?;
             run.splices[self.entry.input].splice(..0, splices);
         }
         Ok(())

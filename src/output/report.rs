@@ -52,7 +52,13 @@ struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     fn new(outcome: &'a Outcome, source: &'a Source) -> Self {
-        let keys = |action| outcome.changes.iter().filter(|change| change.action == action).collect();
+        let keys = |action| {
+            outcome
+                .changes
+                .iter()
+                .filter(|change| change.action == action)
+                .collect()
+        };
         Self {
             input: &source.name,
             line: Some(source.line(outcome.offset)),
@@ -65,7 +71,10 @@ impl<'a> Entry<'a> {
             reason: outcome.skip.map(Skip::reason),
             effect: outcome.forecast.as_ref().map(|forecast| forecast.effect),
             tool: outcome.forecast.as_ref().and_then(|forecast| forecast.tool),
-            fields: outcome.forecast.as_ref().map_or(&[], |forecast| &forecast.fields),
+            fields: outcome
+                .forecast
+                .as_ref()
+                .map_or(&[], |forecast| &forecast.fields),
             added: keys(Action::Added),
             changed: keys(Action::Changed),
             removed: keys(Action::Removed),
@@ -75,19 +84,31 @@ impl<'a> Entry<'a> {
 }
 
 pub fn of_run(run: &Run, messages: &[Diagnostic], sources: &[Source]) -> String {
-    let existing = run.outcomes.iter().map(|outcome| Entry::new(outcome, &sources[outcome.input]));
+    let existing = run
+        .outcomes
+        .iter()
+        .map(|outcome| Entry::new(outcome, &sources[outcome.input]));
     let created = run.created.iter().map(|created| Entry {
         input: &sources[created.input].name,
         id: created.id.clone(),
         ..Entry::default()
     });
-    let messages =
-        |notes| messages.iter().filter(|message| message.is_note() == notes).map(|message| &*message.0).collect();
+    let messages = |notes| {
+        messages
+            .iter()
+            .filter(|message| message.is_note() == notes)
+            .map(|message| &*message.0)
+            .collect()
+    };
     Report {
         resources: existing.chain(created).collect(),
         warnings: messages(false),
         notes: messages(true),
-        errors: run.failures.iter().map(|failure| &*failure.diagnostic.0).collect(),
+        errors: run
+            .failures
+            .iter()
+            .map(|failure| &*failure.diagnostic.0)
+            .collect(),
         unreached: &run.unreached,
         ..Report::new()
     }
@@ -95,7 +116,11 @@ pub fn of_run(run: &Run, messages: &[Diagnostic], sources: &[Source]) -> String 
 }
 
 pub fn of_failure(errors: &[Diagnostic]) -> String {
-    Report { errors: errors.iter().map(|error| &*error.0).collect(), ..Report::new() }.to_text()
+    Report {
+        errors: errors.iter().map(|error| &*error.0).collect(),
+        ..Report::new()
+    }
+    .to_text()
 }
 
 impl Report<'_> {

@@ -11,7 +11,10 @@ fn values(option: &Definition) -> Value {
     let scalar = json!(["string", "number", "boolean", "null"]);
     let among = |words: &[&str]| json!({"enum": words});
     // A function's ConfigMap has only text.
-    let switch = [json!({"type": ["boolean", "null"]}), among(&["true", "false", "yes", "no", "on", "off"])];
+    let switch = [
+        json!({"type": ["boolean", "null"]}),
+        among(&["true", "false", "yes", "no", "on", "off"]),
+    ];
     let mut forms = match option.takes {
         Takes::Switch => switch.to_vec(),
         Takes::Mode(modes) => [&switch[..], &[among(modes)]].concat(),
@@ -19,12 +22,23 @@ fn values(option: &Definition) -> Value {
         Takes::One(_) => vec![json!({"type": scalar})],
         Takes::Many(_) | Takes::Templates(_) => {
             let names: Vec<_> = Topic::ALL.iter().map(|topic| topic.name()).collect();
-            let item = if option.key == "allow" { among(&names) } else { json!({"type": ["string", "number"]}) };
-            vec![json!({"type": "array", "items": item}), json!({"type": ["string", "number", "null"]})]
+            let item = if option.key == "allow" {
+                among(&names)
+            } else {
+                json!({"type": ["string", "number"]})
+            };
+            vec![
+                json!({"type": "array", "items": item}),
+                json!({"type": ["string", "number", "null"]}),
+            ]
         }
     };
     if option.set_map.is_some() {
-        let entry = if option.key == "vars" { json!(true) } else { json!({"type": scalar}) };
+        let entry = if option.key == "vars" {
+            json!(true)
+        } else {
+            json!({"type": scalar})
+        };
         forms.insert(0, json!({"type": "object", "additionalProperties": entry}));
     }
     forms.into()
@@ -37,7 +51,8 @@ fn object(scope: Scope, mut properties: Value) -> Value {
             Flag::Named(name) => format!(" Its flag is --{name}."),
             _ => format!(" Its flag is --{}.", flag_name(option.key)),
         };
-        properties[option.key] = json!({"description": format!("{}.{flag}", option.help), "anyOf": values(option)});
+        properties[option.key] =
+            json!({"description": format!("{}.{flag}", option.help), "anyOf": values(option)});
     }
     json!({"type": "object", "additionalProperties": false, "properties": properties})
 }
@@ -73,17 +88,27 @@ fn schema() -> Value {
         "title": "podstamp config",
         "required": ["apiVersion", "kind"],
     });
-    object(Scope::Top, frame).as_object().unwrap().iter().for_each(|(key, value)| schema[key] = value.clone());
+    object(Scope::Top, frame)
+        .as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(key, value)| schema[key] = value.clone());
     schema
 }
 
 #[test]
 fn the_schema_in_the_docs_is_up_to_date() {
-    let (path, text) = (concat!(env!("CARGO_MANIFEST_DIR"), "/docs/config.schema.json"), format!("{:#}\n", schema()));
+    let (path, text) = (
+        concat!(env!("CARGO_MANIFEST_DIR"), "/docs/config.schema.json"),
+        format!("{:#}\n", schema()),
+    );
     if std::env::var_os("UPDATE_GOLDEN").is_some() {
         std::fs::write(path, &text).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap() == text, "run `UPDATE_GOLDEN=1 cargo test --lib schema`");
+    assert!(
+        std::fs::read_to_string(path).unwrap() == text,
+        "run `UPDATE_GOLDEN=1 cargo test --lib schema`"
+    );
 }
 
 /// Some keys are no options, so the schema spells them by hand.
@@ -95,9 +120,22 @@ fn the_schema_has_exactly_the_keys_that_the_reader_takes() {
         ("/properties/kinds/items/properties", "kinds: [{zzzz: 1}]"),
         ("/properties/rules/items/properties", "rules: [{zzzz: 1}]"),
     ] {
-        let source = crate::diagnostic::Source::new("", format!("{header}{rest}").into_bytes().into()).unwrap();
-        let help = crate::config::Config::from_source(&source, "".as_ref()).unwrap_err().0.help.unwrap();
-        let keys: Vec<_> = schema.pointer(pointer).unwrap().as_object().unwrap().keys().cloned().collect();
+        let source =
+            crate::diagnostic::Source::new("", format!("{header}{rest}").into_bytes().into())
+                .unwrap();
+        let help = crate::config::Config::from_source(&source, "".as_ref())
+            .unwrap_err()
+            .0
+            .help
+            .unwrap();
+        let keys: Vec<_> = schema
+            .pointer(pointer)
+            .unwrap()
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect();
         assert_eq!(help, format!("the choices are {}", keys.join(", ")));
     }
 }

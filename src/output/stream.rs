@@ -11,7 +11,10 @@ use crate::stamp::Created;
 use crate::yaml::{self, Chunk, Edit, Edits, Node, Problem, Splice, Step, Value};
 
 fn documents_to_append(run: &Run, belongs: impl Fn(&Created) -> bool) -> Vec<Value<'static>> {
-    let pending = run.created.iter().filter(|created| !run.created_are_placed && belongs(created));
+    let pending = run
+        .created
+        .iter()
+        .filter(|created| !run.created_are_placed && belongs(created));
     pending.map(|created| created.body.clone().into()).collect()
 }
 
@@ -25,7 +28,10 @@ fn with_appended(mut stream: Vec<u8>, documents: &[Value<'_>]) -> Vec<u8> {
 
 /// The new content of one input, if it changes.
 pub fn edited(run: &Run, sources: &[Source], index: usize) -> Result<Option<Vec<u8>>, Diagnostic> {
-    let (splices, documents) = (&run.splices[index], documents_to_append(run, |created| created.input == index));
+    let (splices, documents) = (
+        &run.splices[index],
+        documents_to_append(run, |created| created.input == index),
+    );
     if splices.is_empty() && documents.is_empty() {
         return Ok(None);
     }
@@ -35,15 +41,18 @@ pub fn edited(run: &Run, sources: &[Source], index: usize) -> Result<Option<Vec<
         return Ok(Some(with_appended(content, &documents)));
     }
     // A position would be one in the edited text, which the user never sees.
-    let listed = as_json_list(&content, &documents).map_err(|problem| Diagnostic::from(problem).in_input(&source.name));
+    let listed = as_json_list(&content, &documents)
+        .map_err(|problem| Diagnostic::from(problem).in_input(&source.name));
     listed.map(Some)
 }
 
 fn is_json_file(source: &Source, content: &[u8]) -> bool {
     let extension = source.path.as_ref().and_then(|path| path.extension());
     let text = String::from_utf8_lossy(content);
-    let mut values = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter::<IgnoredAny>();
-    extension.is_some_and(|extension| extension.eq_ignore_ascii_case("json")) && values.all(|value| value.is_ok())
+    let mut values = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'))
+        .into_iter::<IgnoredAny>();
+    extension.is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        && values.all(|value| value.is_ok())
 }
 
 /// One JSON value that holds the objects of `json`, and then `documents`.
@@ -51,26 +60,53 @@ fn as_json_list(json: &[u8], documents: &[Value<'_>]) -> Result<Vec<u8>, Problem
     let objects: Vec<_> = yaml::split(json).collect();
     if let [only] = objects[..] {
         let document = only.parse()?;
-        if let Some(edits) = document.root().and_then(|root| additions_to_list(root, documents)) {
+        if let Some(edits) = document
+            .root()
+            .and_then(|root| additions_to_list(root, documents))
+        {
             return Ok(yaml::pieces(json, &document.edit(&edits)?).concat());
         }
     }
-    let opened = objects.into_iter().filter_map(|object| opened_list(object, json).transpose());
+    let opened = objects
+        .into_iter()
+        .filter_map(|object| opened_list(object, json).transpose());
     let json = yaml::pieces(json, &opened.collect::<Result<Vec<_>, _>>()?).concat();
-    Ok(yaml::pieces(&json, &list_around(&json, &yaml::split(&json).collect::<Vec<_>>(), documents)).concat())
+    Ok(yaml::pieces(
+        &json,
+        &list_around(&json, &yaml::split(&json).collect::<Vec<_>>(), documents),
+    )
+    .concat())
 }
 
 /// Puts the items of a list in its place, since kubectl refuses a list within a list. `None` for any other object.
 fn opened_list(object: Chunk<'_>, json: &[u8]) -> Result<Option<Splice>, Problem> {
     let range = object.range();
-    let Some(alone) = yaml::split(&json[range.clone()]).next() else { return Ok(None) };
+    let Some(alone) = yaml::split(&json[range.clone()]).next() else {
+        return Ok(None);
+    };
     let document = alone.parse()?;
-    let Some(edits) = document.root().and_then(|root| additions_to_list(root, &[])) else { return Ok(None) };
-    let splices = if edits.is_empty() { Vec::new() } else { document.edit(&edits)? };
+    let Some(edits) = document
+        .root()
+        .and_then(|root| additions_to_list(root, &[]))
+    else {
+        return Ok(None);
+    };
+    let splices = if edits.is_empty() {
+        Vec::new()
+    } else {
+        document.edit(&edits)?
+    };
     let (typed, mut text) = (yaml::pieces(alone.bytes, &splices).concat(), Vec::new());
     for list in yaml::split(&typed) {
-        for found in list.parse()?.root().into_iter().flat_map(k8s::find_resources) {
-            let Found::Resource(item) = found else { return Err(Problem::new("an item of its list has no `kind`")) };
+        for found in list
+            .parse()?
+            .root()
+            .into_iter()
+            .flat_map(k8s::find_resources)
+        {
+            let Found::Resource(item) = found else {
+                return Err(Problem::new("an item of its list has no `kind`"));
+            };
             text.extend(&typed[item.extent()]);
         }
     }
@@ -83,7 +119,9 @@ fn additions_to_list<'d>(root: Node<'d>, documents: &[Value<'d>]) -> Option<Edit
     let text = |text: &str| Edit::Set(Value::Text(text.to_owned()));
     let is_plain = matches!(root.find_text(&["kind"])?, "List" | "ResourceList");
     for found in k8s::find_resources(root) {
-        let Found::Resource(item) = found else { continue };
+        let Found::Resource(item) = found else {
+            continue;
+        };
         if item.path.is_empty() {
             return None;
         }
@@ -98,7 +136,9 @@ fn additions_to_list<'d>(root: Node<'d>, documents: &[Value<'d>]) -> Option<Edit
             edits.insert(key, text(value));
         }
     }
-    documents.iter().for_each(|document| edits.at(&[Step::Key("items")]).append(document.clone()));
+    documents
+        .iter()
+        .for_each(|document| edits.at(&[Step::Key("items")]).append(document.clone()));
     Some(edits)
 }
 
@@ -116,23 +156,48 @@ fn list_around(json: &[u8], objects: &[Chunk<'_>], documents: &[Value<'_>]) -> V
     }
     end.extend(format!("{line_break}]}}").bytes());
 
-    let insert = |at: usize, text: &[u8]| Splice { range: at..at, text: text.to_vec() };
+    let insert = |at: usize, text: &[u8]| Splice {
+        range: at..at,
+        text: text.to_vec(),
+    };
     let start = format!(r#"{{"apiVersion": "v1", "kind": "List", "items": [{line_break}"#);
     let after = |(index, object): (usize, &Chunk<'_>)| {
-        insert(object.range().end, if index + 1 == objects.len() { &end } else { b"," })
+        insert(
+            object.range().end,
+            if index + 1 == objects.len() {
+                &end
+            } else {
+                b","
+            },
+        )
     };
-    let before = objects.first().map(|first| insert(first.range().start, start.as_bytes()));
-    before.into_iter().chain(objects.iter().enumerate().map(after)).collect()
+    let before = objects
+        .first()
+        .map(|first| insert(first.range().start, start.as_bytes()));
+    before
+        .into_iter()
+        .chain(objects.iter().enumerate().map(after))
+        .collect()
 }
 
 /// All the inputs as one stream, in pieces that mostly point into them.
 pub fn whole<'a>(run: &'a Run, sources: &'a [Source]) -> Vec<Cow<'a, [u8]>> {
-    let inputs: Vec<_> =
-        sources.iter().zip(&run.splices).map(|(source, splices)| (&*source.bytes, &splices[..])).collect();
+    let inputs: Vec<_> = sources
+        .iter()
+        .zip(&run.splices)
+        .map(|(source, splices)| (&*source.bytes, &splices[..]))
+        .collect();
     let pieces = match inputs[..] {
-        [(input, splices)] => yaml::pieces(input, splices).into_iter().map(Cow::Borrowed).collect(),
+        [(input, splices)] => yaml::pieces(input, splices)
+            .into_iter()
+            .map(Cow::Borrowed)
+            .collect(),
         _ => yaml::join(&inputs),
     };
     let documents = documents_to_append(run, |_| true);
-    if documents.is_empty() { pieces } else { vec![with_appended(pieces.concat(), &documents).into()] }
+    if documents.is_empty() {
+        pieces
+    } else {
+        vec![with_appended(pieces.concat(), &documents).into()]
+    }
 }

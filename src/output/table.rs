@@ -3,8 +3,12 @@
 const GAP: &str = "  ";
 
 fn widths<Row: AsRef<[String]>>(rows: &[Row]) -> Vec<usize> {
-    let width =
-        |column| rows.iter().filter_map(|row| row.as_ref().get(column)).map(|cell: &String| cell.chars().count()).max();
+    let width = |column| {
+        rows.iter()
+            .filter_map(|row| row.as_ref().get(column))
+            .map(|cell: &String| cell.chars().count())
+            .max()
+    };
     (0..).map_while(width).collect()
 }
 
@@ -12,7 +16,11 @@ fn widths<Row: AsRef<[String]>>(rows: &[Row]) -> Vec<usize> {
 pub fn render<Row: AsRef<[String]>>(rows: &[Row]) -> String {
     let widths = widths(rows);
     let line = |row: &Row| {
-        let cells = row.as_ref().iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}"));
+        let cells = row
+            .as_ref()
+            .iter()
+            .zip(&widths)
+            .map(|(cell, &width)| format!("{cell:width$}"));
         format!("{}\n", cells.collect::<Vec<_>>().join(GAP).trim_end())
     };
     rows.iter().map(line).collect()
@@ -21,9 +29,19 @@ pub fn render<Row: AsRef<[String]>>(rows: &[Row]) -> String {
 /// Shortens the widest cells until the columns, each with its gap, fit in `room`. Also returns what they take.
 pub fn narrowed(mut rows: Vec<Vec<String>>, room: usize) -> (Vec<Vec<String>>, usize) {
     let widths = widths(&rows);
-    let taken = |most: usize| widths.iter().map(|&width| width.min(most) + GAP.len()).sum();
-    let most = (0..=room).rev().find(|&most| taken(most) <= room).unwrap_or_default();
-    rows.iter_mut().flatten().for_each(|cell| *cell = shortened(cell, most));
+    let taken = |most: usize| {
+        widths
+            .iter()
+            .map(|&width| width.min(most) + GAP.len())
+            .sum()
+    };
+    let most = (0..=room)
+        .rev()
+        .find(|&most| taken(most) <= room)
+        .unwrap_or_default();
+    rows.iter_mut()
+        .flatten()
+        .for_each(|cell| *cell = shortened(cell, most));
     (rows, taken(most))
 }
 
@@ -34,5 +52,9 @@ pub fn shortened(text: &str, width: usize) -> String {
         return text.to_owned();
     }
     let end = text.chars().skip(length - (kept - kept / 3));
-    text.chars().take(kept / 3).chain("...".chars()).chain(end).collect()
+    text.chars()
+        .take(kept / 3)
+        .chain("...".chars())
+        .chain(end)
+        .collect()
 }

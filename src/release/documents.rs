@@ -95,18 +95,32 @@ impl<'r> Entry<'r> {
     }
 
     /// Its resources whose group and kind are `wanted`. It is parsed only if it may hold one.
-    fn resources(&'r self, wanted: impl Fn(&str, &str) -> bool) -> Result<Vec<Located<'r>>, &'r Problem> {
-        if self.plain_type().is_some_and(|(group, kind)| !wanted(group, kind)) {
+    fn resources(
+        &'r self,
+        wanted: impl Fn(&str, &str) -> bool,
+    ) -> Result<Vec<Located<'r>>, &'r Problem> {
+        if self
+            .plain_type()
+            .is_some_and(|(group, kind)| !wanted(group, kind))
+        {
             return Ok(Vec::new());
         }
         let document = self.document()?;
         let located = |found| match found {
-            Found::Resource(resource) if wanted(resource.group(), resource.kind) => {
-                Some(Located { input: self.input, source: self.source, document, resource })
-            }
+            Found::Resource(resource) if wanted(resource.group(), resource.kind) => Some(Located {
+                input: self.input,
+                source: self.source,
+                document,
+                resource,
+            }),
             _ => None,
         };
-        Ok(document.root().into_iter().flat_map(k8s::find_resources).filter_map(located).collect())
+        Ok(document
+            .root()
+            .into_iter()
+            .flat_map(k8s::find_resources)
+            .filter_map(located)
+            .collect())
     }
 
     pub fn bytes(&self) -> &'r [u8] {
@@ -115,7 +129,9 @@ impl<'r> Entry<'r> {
 
     /// Whether it has the syntax of Go's or Jinja's templates.
     pub fn is_template(&self) -> bool {
-        ["{{", "{%"].iter().any(|opening| memchr::memmem::find(self.bytes(), opening.as_bytes()).is_some())
+        ["{{", "{%"]
+            .iter()
+            .any(|opening| memchr::memmem::find(self.bytes(), opening.as_bytes()).is_some())
     }
 
     /// Within its input.
@@ -126,9 +142,12 @@ impl<'r> Entry<'r> {
     /// The API group and kind, if the document plainly is one resource. This does not parse it.
     pub fn plain_type(&self) -> Option<(&'r str, &'r str)> {
         *self.plain_type.get_or_init(|| {
-            let outline =
-                Outline::of(self.chunk.bytes).filter(|outline| !outline.has("items") && !outline.has("objects"))?;
-            Some((k8s::group_of(outline.word("apiVersion")?), outline.word("kind")?))
+            let outline = Outline::of(self.chunk.bytes)
+                .filter(|outline| !outline.has("items") && !outline.has("objects"))?;
+            Some((
+                k8s::group_of(outline.word("apiVersion")?),
+                outline.word("kind")?,
+            ))
         })
     }
 
@@ -138,22 +157,37 @@ impl<'r> Entry<'r> {
     }
 
     /// Lends the tree to `read`. Unless it is kept already, or `keep` says so, its memory is freed afterwards.
-    pub fn with_document<T>(&self, keep: bool, read: impl FnOnce(Result<&Document<'r>, &Problem>) -> T) -> T {
-        if keep || self.parsed.get().is_some() { read(self.document()) } else { read(self.chunk.parse().as_ref()) }
+    pub fn with_document<T>(
+        &self,
+        keep: bool,
+        read: impl FnOnce(Result<&Document<'r>, &Problem>) -> T,
+    ) -> T {
+        if keep || self.parsed.get().is_some() {
+            read(self.document())
+        } else {
+            read(self.chunk.parse().as_ref())
+        }
     }
 
     /// The error for a document that does not parse. Only a workload's text is shown.
     pub fn syntax_error(&self, problem: &Problem, kinds: &Kinds) -> Diagnostic {
         let id = ResourceId::guess(self.bytes());
         let problem = &match self.source.chart {
-            Some(_) => problem.clone().help("render the chart with `helm template`, or leave it out with --exclude"),
-            None if self.source.path.is_some() && self.is_template() => {
-                problem.clone().help("if it is a template, render it first, or leave it out with --exclude")
-            }
+            Some(_) => problem
+                .clone()
+                .help("render the chart with `helm template`, or leave it out with --exclude"),
+            None if self.source.path.is_some() && self.is_template() => problem
+                .clone()
+                .help("if it is a template, render it first, or leave it out with --exclude"),
             None => problem.clone(),
         };
-        let diagnostic = match id.as_ref().is_some_and(|id| kinds.all().any(|(_, kind)| kind == id.kind)) {
-            true => self.source.diagnose_with_line(problem.clone(), self.range()),
+        let diagnostic = match id
+            .as_ref()
+            .is_some_and(|id| kinds.all().any(|(_, kind)| kind == id.kind))
+        {
+            true => self
+                .source
+                .diagnose_with_line(problem.clone(), self.range()),
             false => self.source.diagnose(problem.clone()),
         };
         diagnostic.about(id)
@@ -166,10 +200,23 @@ impl<'r> Release<'r> {
     }
 
     pub fn within(targets: &'r [Source], context: &'r [Source], destination: Destination) -> Self {
-        let entries = targets.iter().enumerate().flat_map(|(input, source)| Entry::all(input, source)).collect();
-        let (sources, context) =
-            (targets.iter().chain(context).collect(), context.iter().map(|_| OnceLock::new()).collect());
-        Self { sources, targets: targets.len(), destination, entries, context, roles: Vec::new() }
+        let entries = targets
+            .iter()
+            .enumerate()
+            .flat_map(|(input, source)| Entry::all(input, source))
+            .collect();
+        let (sources, context) = (
+            targets.iter().chain(context).collect(),
+            context.iter().map(|_| OnceLock::new()).collect(),
+        );
+        Self {
+            sources,
+            targets: targets.len(),
+            destination,
+            entries,
+            context,
+            roles: Vec::new(),
+        }
     }
 
     pub fn is_stream(&self) -> bool {
@@ -186,7 +233,9 @@ impl<'r> Release<'r> {
 
     /// The targets that no step takes.
     pub fn skipped_inputs(&self) -> impl Iterator<Item = (usize, Role)> {
-        (0..self.targets).map(|input| (input, self.role(input))).filter(|(_, role)| !role.is_stamped())
+        (0..self.targets)
+            .map(|input| (input, self.role(input)))
+            .filter(|(_, role)| !role.is_stamped())
     }
 
     /// Whether any step takes the input of `entry`.
@@ -196,7 +245,8 @@ impl<'r> Release<'r> {
 
     pub fn entries_of(&self, input: usize) -> &[Entry<'r>] {
         if let Some(place) = input.checked_sub(self.targets) {
-            return self.context[place].get_or_init(|| Entry::all(input, self.sources[input]).collect());
+            return self.context[place]
+                .get_or_init(|| Entry::all(input, self.sources[input]).collect());
         }
         let start = |input| self.entries.partition_point(|entry| entry.input < input);
         &self.entries[start(input)..start(input + 1)]
@@ -206,7 +256,10 @@ impl<'r> Release<'r> {
     /// document that it cannot read, so the others that were found unreadable are added.
     pub fn with_other_faults(&self, mut faults: Vec<Diagnostic>, kinds: &Kinds) -> Error {
         for entry in self.entries.iter().filter(|entry| self.is_manifest(entry)) {
-            let problem = entry.parsed.get().and_then(|parsed| (**parsed).as_ref().err());
+            let problem = entry
+                .parsed
+                .get()
+                .and_then(|parsed| (**parsed).as_ref().err());
             faults.extend(problem.map(|problem| entry.syntax_error(problem, kinds)));
         }
         let mut named = HashSet::new();
@@ -220,7 +273,10 @@ impl<'r> Release<'r> {
 
     /// In bytes.
     pub fn size(&self) -> usize {
-        self.sources[..self.targets].iter().map(|source| source.bytes.len()).sum()
+        self.sources[..self.targets]
+            .iter()
+            .map(|source| source.bytes.len())
+            .sum()
     }
 
     /// The resources whose group and kind are `wanted`, in order, for each document that may hold one.
@@ -236,7 +292,10 @@ impl<'r> Release<'r> {
     }
 
     /// The resources whose group and kind are `wanted`. It is an error if one of them may be unreadable.
-    pub fn resources(&'r self, wanted: impl Fn(&str, &str) -> bool + Sync) -> Result<Vec<Located<'r>>, Diagnostic> {
+    pub fn resources(
+        &'r self,
+        wanted: impl Fn(&str, &str) -> bool + Sync,
+    ) -> Result<Vec<Located<'r>>, Diagnostic> {
         let found = self.search(wanted).collect::<Result<Vec<_>, _>>();
         Ok(found
             .map_err(|(entry, problem)| entry.syntax_error(problem, &Kinds::default()))?
@@ -246,13 +305,24 @@ impl<'r> Release<'r> {
     }
 
     /// Like `resources`, but passes over patches, and over documents that do not parse.
-    pub fn readable_resources(&'r self, wanted: impl Fn(&str, &str) -> bool + Sync) -> Vec<Located<'r>> {
-        self.search(wanted).flatten().flatten().filter(|found| self.role(found.input) != Role::Patch).collect()
+    pub fn readable_resources(
+        &'r self,
+        wanted: impl Fn(&str, &str) -> bool + Sync,
+    ) -> Vec<Located<'r>> {
+        self.search(wanted)
+            .flatten()
+            .flatten()
+            .filter(|found| self.role(found.input) != Role::Patch)
+            .collect()
     }
 
     /// Like `readable_resources`, with those of the context after them.
-    pub fn resources_with_context(&'r self, wanted: impl Fn(&str, &str) -> bool + Sync) -> Vec<Located<'r>> {
-        let context = (self.targets..self.sources.len()).filter(|&input| self.role(input) == Role::Manifest);
+    pub fn resources_with_context(
+        &'r self,
+        wanted: impl Fn(&str, &str) -> bool + Sync,
+    ) -> Vec<Located<'r>> {
+        let context =
+            (self.targets..self.sources.len()).filter(|&input| self.role(input) == Role::Manifest);
         self.readable_resources(&wanted)
             .into_iter()
             .chain(context.flat_map(|input| self.resources_of(input, &wanted)))
@@ -260,10 +330,20 @@ impl<'r> Release<'r> {
     }
 
     /// The readable resources of one input, which may be context.
-    pub fn resources_of(&'r self, input: usize, wanted: impl Fn(&str, &str) -> bool) -> Vec<Located<'r>> {
+    pub fn resources_of(
+        &'r self,
+        input: usize,
+        wanted: impl Fn(&str, &str) -> bool,
+    ) -> Vec<Located<'r>> {
         // A file can be a generator's data and a resource at once.
         let role = self.role(input);
-        let entries = self.entries_of(input).iter().filter(|_| role.is_stamped() || role == Role::GeneratorData);
-        entries.flat_map(|entry| entry.resources(&wanted)).flatten().collect()
+        let entries = self
+            .entries_of(input)
+            .iter()
+            .filter(|_| role.is_stamped() || role == Role::GeneratorData);
+        entries
+            .flat_map(|entry| entry.resources(&wanted))
+            .flatten()
+            .collect()
     }
 }

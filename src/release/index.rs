@@ -20,8 +20,18 @@ impl<T> Default for Index<'_, T> {
 
 impl<'r, T> Index<'r, T> {
     /// `namespace` is `None` if it is not known.
-    pub fn insert(&mut self, (group, kind, name): (&str, &str, &str), namespace: Option<&'r str>, item: T) {
-        self.0.entry(key(group, kind, name)).or_default().entry(namespace).or_default().push(item);
+    pub fn insert(
+        &mut self,
+        (group, kind, name): (&str, &str, &str),
+        namespace: Option<&'r str>,
+        item: T,
+    ) {
+        self.0
+            .entry(key(group, kind, name))
+            .or_default()
+            .entry(namespace)
+            .or_default()
+            .push(item);
     }
 
     pub fn named(&self, group: &str, kind: &str, name: &str) -> Option<&Namesakes<'r, T>> {

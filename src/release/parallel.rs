@@ -16,7 +16,11 @@ thread_local! {
 
 /// Maps `items`, which stand for `bytes` of input, and keeps their order.
 /// The calling thread works too, and does everything if no other thread can be started.
-pub fn map<'i, T: Sync, R: Send>(items: &'i [T], bytes: usize, work: impl Fn(&'i T) -> R + Sync) -> Vec<R> {
+pub fn map<'i, T: Sync, R: Send>(
+    items: &'i [T],
+    bytes: usize,
+    work: impl Fn(&'i T) -> R + Sync,
+) -> Vec<R> {
     let wanted = items.len().min(bytes / BYTES_PER_THREAD);
     if wanted < 2 || IS_WORKER.get() {
         return items.iter().map(work).collect();
@@ -27,17 +31,30 @@ pub fn map<'i, T: Sync, R: Send>(items: &'i [T], bytes: usize, work: impl Fn(&'i
     let take_batches = || {
         IS_WORKER.set(true);
         let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let run = |index: usize| Some((index, batches.get(index)?.iter().map(&work).collect::<Vec<_>>()));
+        let run = |index: usize| {
+            Some((
+                index,
+                batches.get(index)?.iter().map(&work).collect::<Vec<_>>(),
+            ))
+        };
         let done: Vec<_> = claims.map_while(run).collect();
         IS_WORKER.set(false);
         done
     };
     let mut done = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, take_batches).ok();
+        let spawn = |_| {
+            thread::Builder::new()
+                .spawn_scoped(scope, take_batches)
+                .ok()
+        };
         let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
         let mut done = take_batches();
         for helper in helpers {
-            done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            done.extend(
+                helper
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
         done
     });

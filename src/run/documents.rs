@@ -50,21 +50,46 @@ pub fn run<'a, 'r>(
     messages: Collector,
 ) -> Result<(Run, Edits<'a>), Error> {
     let processor = Processor { stamper, interest };
-    let is_left_open = |entry: &Entry<'_>| left_open.is_some_and(|(open, _)| std::ptr::addr_eq(open, entry));
-    let others = parallel::map(release.entries(), release.size() + stamper.extra_work(), |entry| {
-        (!is_left_open(entry) && release.is_manifest(entry))
-            .then(|| processor.visit(entry))?
-            .map(|result| (entry.input, Box::new(result)))
-    });
-    let (first, open_edits) = left_open.map(|(entry, document)| processor.stamp(entry, document)).transpose()?.unzip();
+    let is_left_open =
+        |entry: &Entry<'_>| left_open.is_some_and(|(open, _)| std::ptr::addr_eq(open, entry));
+    let others = parallel::map(
+        release.entries(),
+        release.size() + stamper.extra_work(),
+        |entry| {
+            (!is_left_open(entry) && release.is_manifest(entry))
+                .then(|| processor.visit(entry))?
+                .map(|result| (entry.input, Box::new(result)))
+        },
+    );
+    let (first, open_edits) = left_open
+        .map(|(entry, document)| processor.stamp(entry, document))
+        .transpose()?
+        .unzip();
 
     let inputs = release.sources[..release.targets].iter();
     let (splices, secrets) = inputs.map(|_| (Vec::new(), Vec::new())).unzip();
-    let (mut run, mut has_stray) = (Run { splices, secrets, messages, ..Run::default() }, false);
-    let others = others.into_iter().flatten().map(|(input, result)| (input, *result));
+    let (mut run, mut has_stray) = (
+        Run {
+            splices,
+            secrets,
+            messages,
+            ..Run::default()
+        },
+        false,
+    );
+    let others = others
+        .into_iter()
+        .flatten()
+        .map(|(input, result)| (input, *result));
     let mut faults = Vec::new();
-    for (input, result) in first.map(|processed| (0, Ok(processed))).into_iter().chain(others) {
-        let Ok(processed) = result.map_err(|fault| faults.push(fault)) else { continue };
+    for (input, result) in first
+        .map(|processed| (0, Ok(processed)))
+        .into_iter()
+        .chain(others)
+    {
+        let Ok(processed) = result.map_err(|fault| faults.push(fault)) else {
+            continue;
+        };
         run.splices[input].extend(processed.splices);
         run.secrets[input].extend(processed.secrets);
         run.outcomes.extend(processed.outcomes);
@@ -82,7 +107,9 @@ pub fn run<'a, 'r>(
     run.messages.add(findings.messages);
     if stamper.found_no_workload()
         && !release.is_stream()
-        && (release.sources[..release.targets].iter().any(|source| source.is_found)
+        && (release.sources[..release.targets]
+            .iter()
+            .any(|source| source.is_found)
             || release.skipped_inputs().next().is_some())
     {
         run.messages.add([no_workload_note()]);
@@ -94,7 +121,9 @@ pub fn run<'a, 'r>(
 
 fn no_workload_note() -> Notice {
     let problem = Problem::new("the input holds no workload, so there is nothing to stamp");
-    Topic::NoWorkload.note(problem.help("`podstamp kinds` lists the kinds that it knows, and a config can add others"))
+    Topic::NoWorkload.note(
+        problem.help("`podstamp kinds` lists the kinds that it knows, and a config can add others"),
+    )
 }
 
 struct Processor<'a, 'r> {
@@ -110,43 +139,88 @@ impl<'a> Processor<'a, '_> {
         let is_inert = |(group, kind): &(&str, &str)| !stamper.must_read(group, kind, entry);
         let Some((group, kind)) = plain_type.filter(is_inert) else {
             return Some(entry.with_document(keep(), |parsed| {
-                self.edit(entry, parsed.map_err(|problem| entry.syntax_error(problem, &stamper.config.kinds))?)
+                self.edit(
+                    entry,
+                    parsed.map_err(|problem| entry.syntax_error(problem, &stamper.config.kinds))?,
+                )
             }));
         };
         let is_workload = || stamper.config.kinds.is_workload(group, kind);
-        let is_wanted = self.interest == Interest::Everything || self.interest == Interest::Workloads && is_workload();
-        let skip = || if is_workload() { Skip::NotSelected } else { Skip::NotAWorkload };
-        is_wanted.then(|| Ok(entry.with_document(keep(), |parsed| self.list(entry, parsed, skip()))))
+        let is_wanted = self.interest == Interest::Everything
+            || self.interest == Interest::Workloads && is_workload();
+        let skip = || {
+            if is_workload() {
+                Skip::NotSelected
+            } else {
+                Skip::NotAWorkload
+            }
+        };
+        is_wanted
+            .then(|| Ok(entry.with_document(keep(), |parsed| self.list(entry, parsed, skip()))))
     }
 
     /// Describes a document that cannot change. Asking for outcomes must not make a run fail.
-    fn list(&self, entry: &Entry<'_>, parsed: Result<&Document<'_>, &Problem>, skip: Skip) -> Processed {
-        let mut processed = Processed { secrets: self.secrets(entry, parsed), ..Processed::default() };
-        if let Some(resource) = parsed.ok().and_then(|document| Resource::new(document.root()?, Vec::new(), None)) {
-            processed.outcomes.push(self.outcome(entry, &resource, Stamped { skip: Some(skip), ..Stamped::default() }));
+    fn list(
+        &self,
+        entry: &Entry<'_>,
+        parsed: Result<&Document<'_>, &Problem>,
+        skip: Skip,
+    ) -> Processed {
+        let mut processed = Processed {
+            secrets: self.secrets(entry, parsed),
+            ..Processed::default()
+        };
+        if let Some(resource) = parsed
+            .ok()
+            .and_then(|document| Resource::new(document.root()?, Vec::new(), None))
+        {
+            processed.outcomes.push(self.outcome(
+                entry,
+                &resource,
+                Stamped {
+                    skip: Some(skip),
+                    ..Stamped::default()
+                },
+            ));
         }
         processed
     }
 
-    fn secrets(&self, entry: &Entry<'_>, parsed: Result<&Document<'_>, &Problem>) -> Vec<Range<usize>> {
-        if self.interest == Interest::Everything { secret_ranges(entry, parsed) } else { Vec::new() }
+    fn secrets(
+        &self,
+        entry: &Entry<'_>,
+        parsed: Result<&Document<'_>, &Problem>,
+    ) -> Vec<Range<usize>> {
+        if self.interest == Interest::Everything {
+            secret_ranges(entry, parsed)
+        } else {
+            Vec::new()
+        }
     }
 
     fn edit(&self, entry: &Entry<'_>, document: &Document<'_>) -> Result<Processed, Diagnostic> {
         let (mut processed, edits) = self.stamp(entry, document)?;
         if !edits.is_empty() {
             let resource = || Some(Resource::new(document.root()?, Vec::new(), None)?.id());
-            processed.splices =
-                document.edit(&edits).map_err(|problem| entry.source.diagnose(problem).about(resource()))?;
+            processed.splices = document
+                .edit(&edits)
+                .map_err(|problem| entry.source.diagnose(problem).about(resource()))?;
         }
         Ok(processed)
     }
 
-    fn stamp<'d>(&self, entry: &Entry<'_>, document: &'d Document<'d>) -> Result<(Processed, Edits<'d>), Diagnostic>
+    fn stamp<'d>(
+        &self,
+        entry: &Entry<'_>,
+        document: &'d Document<'d>,
+    ) -> Result<(Processed, Edits<'d>), Diagnostic>
     where
         'a: 'd,
     {
-        let mut processed = Processed { secrets: self.secrets(entry, Ok(document)), ..Processed::default() };
+        let mut processed = Processed {
+            secrets: self.secrets(entry, Ok(document)),
+            ..Processed::default()
+        };
         let mut resources = Vec::new();
         for found in document.root().into_iter().flat_map(k8s::find_resources) {
             match found {
@@ -154,15 +228,25 @@ impl<'a> Processor<'a, '_> {
                 Found::Kindless(_) if self.stamper.is_patch(entry.input) => {}
                 Found::Kindless(mark) => {
                     processed.has_stray = true;
-                    let problem = Problem::at(mark, "this document has no `kind`, so it is not a resource");
-                    processed.messages.push(entry.source.locate(Topic::NoKind.warning(problem)));
+                    let problem =
+                        Problem::at(mark, "this document has no `kind`, so it is not a resource");
+                    processed
+                        .messages
+                        .push(entry.source.locate(Topic::NoKind.warning(problem)));
                 }
             }
         }
         let mut edits = Edits::default();
-        let results = parallel::map(&resources, entry.bytes().len(), |resource| self.stamp_resource(entry, resource));
+        let results = parallel::map(&resources, entry.bytes().len(), |resource| {
+            self.stamp_resource(entry, resource)
+        });
         for (resource, result) in resources.iter().zip(results) {
-            let OfResource { edits: own_edits, outcome, messages, failures } = result?;
+            let OfResource {
+                edits: own_edits,
+                outcome,
+                messages,
+                failures,
+            } = result?;
             processed.failures.extend(failures);
             if !own_edits.is_empty() {
                 *edits.at(&resource.path) = own_edits;
@@ -171,20 +255,30 @@ impl<'a> Processor<'a, '_> {
             processed.messages.extend(messages);
         }
         if let Some(mark) = document.ignored_text() {
-            let problem =
-                Problem::at(mark, "kubectl ignores the text from here to the next `---`, and so does podstamp");
+            let problem = Problem::at(
+                mark,
+                "kubectl ignores the text from here to the next `---`, and so does podstamp",
+            );
             let problem = problem.help("if it is a resource, put a `---` line before it");
-            processed.messages.push(entry.source.locate(Topic::IgnoredText.warning(problem)));
+            processed
+                .messages
+                .push(entry.source.locate(Topic::IgnoredText.warning(problem)));
         }
         Ok((processed, edits))
     }
 
-    fn stamp_resource<'d>(&self, entry: &Entry<'_>, resource: &Resource<'d>) -> Result<OfResource<'d>, Diagnostic>
+    fn stamp_resource<'d>(
+        &self,
+        entry: &Entry<'_>,
+        resource: &Resource<'d>,
+    ) -> Result<OfResource<'d>, Diagnostic>
     where
         'a: 'd,
     {
         let mut stamped = self.stamper.stamp(resource, entry.input).map_err(|fault| {
-            fault.into_diagnostic(|problem| self.diagnose(entry, resource, problem.or_at(resource.node.mark())))
+            fault.into_diagnostic(|problem| {
+                self.diagnose(entry, resource, problem.or_at(resource.node.mark()))
+            })
         })?;
         let messages = stamped.notices.drain(..).map(|mut notice| {
             notice.problem = notice.problem.or_at(resource.node.mark());
@@ -196,14 +290,29 @@ impl<'a> Processor<'a, '_> {
             diagnostic: entry.source.diagnose(problem).about(resource.id()),
         };
         let failures = stamped.unmet.drain(..).map(failure).collect();
-        let outcome = (self.interest > Interest::Nothing).then(|| self.outcome(entry, resource, stamped).into());
-        Ok(OfResource { edits, outcome, messages, failures })
+        let outcome = (self.interest > Interest::Nothing)
+            .then(|| self.outcome(entry, resource, stamped).into());
+        Ok(OfResource {
+            edits,
+            outcome,
+            messages,
+            failures,
+        })
     }
 
     /// Only a workload's own text is shown. Its neighbours in a List may be Secrets.
     fn diagnose(&self, entry: &Entry<'_>, resource: &Resource<'_>, problem: Problem) -> Diagnostic {
-        let extent = if resource.path.is_empty() { entry.range() } else { resource.extent() };
-        let diagnostic = match self.stamper.config.kinds.is_workload(resource.group(), resource.kind) {
+        let extent = if resource.path.is_empty() {
+            entry.range()
+        } else {
+            resource.extent()
+        };
+        let diagnostic = match self
+            .stamper
+            .config
+            .kinds
+            .is_workload(resource.group(), resource.kind)
+        {
             true => entry.source.diagnose_with_line(problem, extent),
             false => entry.source.diagnose(problem),
         };
@@ -211,7 +320,11 @@ impl<'a> Processor<'a, '_> {
     }
 
     fn outcome(&self, entry: &Entry<'_>, resource: &Resource<'_>, stamped: Stamped<'_>) -> Outcome {
-        let is_workload = self.stamper.config.kinds.is_workload(resource.group(), resource.kind);
+        let is_workload = self
+            .stamper
+            .config
+            .kinds
+            .is_workload(resource.group(), resource.kind);
         Outcome {
             input: entry.input,
             offset: resource.node.mark().offset(),

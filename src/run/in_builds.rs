@@ -34,12 +34,18 @@ impl InBuilds {
         let (mut complaints, mut forecasts) = (Vec::new(), Vec::new());
         for edited in steps.overlays.results(appearances, address, steps) {
             // A build that cannot be read has had its warning.
-            let Ok(document) = edited.rendered.parse() else { continue };
-            let Ok(mut subject) = edited.rendered.open(&document, config, true) else { continue };
+            let Ok(document) = edited.rendered.parse() else {
+                continue;
+            };
+            let Ok(mut subject) = edited.rendered.open(&document, config, true) else {
+                continue;
+            };
             subject.notices.clear();
             edited.apply(&mut subject.workload);
             // What the base of a lone patch has is not known.
-            if !matches!(edited.appearance.member().origin, Origin::Patch(_)) && steps.select(&mut subject).is_ok() {
+            if !matches!(edited.appearance.member().origin, Origin::Patch(_))
+                && steps.select(&mut subject).is_ok()
+            {
                 // The builds have been stamped already, so only what the requirements say is new.
                 subject.notices.clear();
                 requirements::check(&config.kinds, &mut subject);
@@ -48,25 +54,34 @@ impl InBuilds {
             for Unmet { field, mut problem } in std::mem::take(&mut subject.unmet) {
                 if !complaints.contains(&problem.message) {
                     complaints.push(problem.message.clone());
-                    (problem.mark, problem.message) =
-                        (Some(address.1), format!("{}, in the build of {build}", problem.message));
+                    (problem.mark, problem.message) = (
+                        Some(address.1),
+                        format!("{}, in the build of {build}", problem.message),
+                    );
                     all.unmet.push(Unmet { field, problem });
                 }
             }
             all.notices.append(&mut subject.notices);
             let mut notices = Vec::new();
-            let forecast =
-                forecaster.map(|one| one.forecast(&subject.workload, Default::default(), &mut notices)).transpose();
+            let forecast = forecaster
+                .map(|one| one.forecast(&subject.workload, Default::default(), &mut notices))
+                .transpose();
             let forecast = forecast.map_err(|fault| match fault {
-                Fault::Here(problem) => Fault::Here(Problem { mark: None, ..problem }),
+                Fault::Here(problem) => Fault::Here(Problem {
+                    mark: None,
+                    ..problem
+                }),
                 elsewhere => elsewhere,
             })?;
-            notices.iter_mut().for_each(|notice| notice.problem.mark = None);
+            notices
+                .iter_mut()
+                .for_each(|notice| notice.problem.mark = None);
             forecasts.extend(forecast.map(|forecast| (forecast, notices)));
         }
         // A cluster runs some of the builds, so it is no news that the others are not there.
-        let gravest =
-            forecasts.into_iter().min_by_key(|(forecast, _)| (forecast.effect == Effect::New, forecast.effect));
+        let gravest = forecasts
+            .into_iter()
+            .min_by_key(|(forecast, _)| (forecast.effect == Effect::New, forecast.effect));
         if let Some((forecast, notices)) = gravest {
             all.forecast = Some(forecast);
             all.notices.extend(notices);

@@ -79,7 +79,11 @@ impl From<Change<'_>> for KeyChange {
             cause: change.cause,
             map: change.place.name.clone(),
             old: change.old.and_then(|old| old.text()).map(str::to_owned),
-            value: change.new.as_ref().and_then(|new| new.text()).map(str::to_owned),
+            value: change
+                .new
+                .as_ref()
+                .and_then(|new| new.text())
+                .map(str::to_owned),
             by: change.by.to_string(),
             covered: change.covered.as_deref().cloned(),
             offset: change.mark.offset(),

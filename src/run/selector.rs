@@ -58,20 +58,34 @@ impl<'r> RuleSelector<'r> {
             for (at, pattern) in selection.only.iter().enumerate() {
                 let list = match pattern.literals() {
                     (_, Some(name)) => candidates.by_name.entry(name).or_default(),
-                    (Some(namespace), None) => candidates.by_namespace.entry(namespace).or_default(),
+                    (Some(namespace), None) => {
+                        candidates.by_namespace.entry(namespace).or_default()
+                    }
                     (None, None) => &mut candidates.others,
                 };
                 list.push((index, Some(at)));
             }
             if selection.only.is_empty() {
-                let list = match selection.selector.iter().find_map(|selector| selector.required_label()) {
-                    Some((key, value)) => candidates.by_label.entry(key).or_default().entry(value).or_default(),
+                let list = match selection
+                    .selector
+                    .iter()
+                    .find_map(|selector| selector.required_label())
+                {
+                    Some((key, value)) => candidates
+                        .by_label
+                        .entry(key)
+                        .or_default()
+                        .entry(value)
+                        .or_default(),
                     None => &mut candidates.others,
                 };
                 list.push((index, None));
             }
             states.push(RuleState {
-                reach: config::needs(rule).map(|(.., reach)| reach).filter(|&reach| reach != Reach::AllWorkloads).max(),
+                reach: config::needs(rule)
+                    .map(|(.., reach)| reach)
+                    .filter(|&reach| reach != Reach::AllWorkloads)
+                    .max(),
                 has_selected: false.into(),
                 has_matched: selection.only.iter().map(|_| false.into()).collect(),
             });
@@ -93,12 +107,19 @@ impl<'r> RuleSelector<'r> {
 
     fn is_skipped(&self, identity: &Identity<'_>) -> bool {
         let patterns = self.config.skip.iter().zip(&self.has_skipped);
-        patterns.filter(|(pattern, _)| identity.is_excepted_by(pattern)).map(|(_, flag)| raise(flag)).count() > 0
+        patterns
+            .filter(|(pattern, _)| identity.is_excepted_by(pattern))
+            .map(|(_, flag)| raise(flag))
+            .count()
+            > 0
     }
 
     /// The rules that select `resource` as it is written, if their conditions hold.
     pub fn rules_for(&self, resource: &Resource<'_>) -> Vec<(usize, &'r Rule)> {
-        self.matching(&Identity::of(resource, Standpoint::File, self.config), &|key| resource.label(key))
+        self.matching(
+            &Identity::of(resource, Standpoint::File, self.config),
+            &|key| resource.label(key),
+        )
     }
 
     /// Gives `subject` the rules that select it, with the labels that it has by now.
@@ -110,22 +131,46 @@ impl<'r> RuleSelector<'r> {
     ) -> Result<(), Fault> {
         let (resource, labels) = (&subject.workload.resource, &subject.workload.own.labels);
         let identity = Identity::of(resource, subject.standpoint, self.config);
-        let built = if let Standpoint::Build(built) = subject.standpoint { Some(built) } else { None };
+        let built = if let Standpoint::Build(built) = subject.standpoint {
+            Some(built)
+        } else {
+            None
+        };
         subject.is_skipped = self.is_skipped(&identity);
-        if subject.is_skipped || !self.config.kinds.is_workload(resource.group(), resource.kind) {
+        if subject.is_skipped
+            || !self
+                .config
+                .kinds
+                .is_workload(resource.group(), resource.kind)
+        {
             return Ok(());
         }
         subject.rules = self.matching(&identity, &|key| labels.text(key));
-        let conditional: Vec<_> =
-            subject.rules.iter().copied().filter(|(_, rule)| rule.selection.when.is_some()).collect();
+        let conditional: Vec<_> = subject
+            .rules
+            .iter()
+            .copied()
+            .filter(|(_, rule)| rule.selection.when.is_some())
+            .collect();
         for (index, rule) in conditional {
             let mut verdicts = pods_that_meet(rule, subject)?;
-            let is_unsure =
-                |built: &Built<'_>| rule.selection.when.iter().any(|when| when.facts().overlap(built.unsure.facts));
-            built.filter(is_unsure).into_iter().for_each(|built| verdicts.fill(built.selects_in_doubt));
+            let is_unsure = |built: &Built<'_>| {
+                rule.selection
+                    .when
+                    .iter()
+                    .any(|when| when.facts().overlap(built.unsure.facts))
+            };
+            built
+                .filter(is_unsure)
+                .into_iter()
+                .for_each(|built| verdicts.fill(built.selects_in_doubt));
             if verdicts.contains(&true) {
                 raise(&self.states[index].has_selected);
-                subject.passed_over.extend((0..verdicts.len()).filter(|&pod| !verdicts[pod]).map(|pod| (index, pod)));
+                subject.passed_over.extend(
+                    (0..verdicts.len())
+                        .filter(|&pod| !verdicts[pod])
+                        .map(|pod| (index, pod)),
+                );
             } else {
                 subject.rules.retain(|(selected, _)| *selected != index);
             }
@@ -134,12 +179,24 @@ impl<'r> RuleSelector<'r> {
     }
 
     /// In order, with their indexes.
-    fn matching<'l>(&self, identity: &Identity<'_>, label: &dyn Fn(&str) -> Option<&'l str>) -> Vec<(usize, &'r Rule)> {
+    fn matching<'l>(
+        &self,
+        identity: &Identity<'_>,
+        label: &dyn Fn(&str) -> Option<&'l str>,
+    ) -> Vec<(usize, &'r Rule)> {
         raise(&self.has_seen_workload);
-        let Candidates { by_name, by_namespace, by_label, others } = &self.candidates;
+        let Candidates {
+            by_name,
+            by_namespace,
+            by_label,
+            others,
+        } = &self.candidates;
         let mut lists = vec![others];
-        for (index, text) in
-            identity.names.iter().map(|name| (by_name, name)).chain([(by_namespace, &identity.namespace)])
+        for (index, text) in identity
+            .names
+            .iter()
+            .map(|name| (by_name, name))
+            .chain([(by_namespace, &identity.namespace)])
         {
             match text {
                 Some(text) => lists.extend(index.get(text)),
@@ -163,8 +220,14 @@ impl<'r> RuleSelector<'r> {
                 }
                 raise(&state.has_matched[pattern]);
             }
-            if !selection.except.iter().any(|one| identity.is_excepted_by(one))
-                && selection.selector.iter().all(|one| identity.meets(one, label))
+            if !selection
+                .except
+                .iter()
+                .any(|one| identity.is_excepted_by(one))
+                && selection
+                    .selector
+                    .iter()
+                    .all(|one| identity.meets(one, label))
             {
                 if selection.when.is_none() {
                     raise(&state.has_selected);
@@ -178,22 +241,48 @@ impl<'r> RuleSelector<'r> {
     }
 
     /// `--except` limits only the flags, which surprises those who meant to leave the workload alone.
-    pub fn note_if_excepted(&self, Subject { workload, notices, .. }: &mut Subject<'_>) {
-        let Some(flags) = self.config.rules.last().filter(|rule| rule.source == RuleSource::Flags) else { return };
-        let identity = Identity::of(&workload.resource, Standpoint::File, self.config);
-        let Some(pattern) = flags.selection.except.iter().find(|pattern| identity.is_excepted_by(pattern)) else {
+    pub fn note_if_excepted(
+        &self,
+        Subject {
+            workload, notices, ..
+        }: &mut Subject<'_>,
+    ) {
+        let Some(flags) = self
+            .config
+            .rules
+            .last()
+            .filter(|rule| rule.source == RuleSource::Flags)
+        else {
             return;
         };
-        let drafts = workload.everywhere().flat_map(|template| Field::BOTH.map(|field| template.draft(field)));
-        let changer = drafts.flat_map(|draft| draft.differences()).map(|(.., request)| request).find(|request| {
-            matches!(request.by, Origin::Marker(_) | Origin::Line(..))
-                && !matches!(request.cause, Cause::Live | Cause::Record)
-        });
+        let identity = Identity::of(&workload.resource, Standpoint::File, self.config);
+        let Some(pattern) = flags
+            .selection
+            .except
+            .iter()
+            .find(|pattern| identity.is_excepted_by(pattern))
+        else {
+            return;
+        };
+        let drafts = workload
+            .everywhere()
+            .flat_map(|template| Field::BOTH.map(|field| template.draft(field)));
+        let changer = drafts
+            .flat_map(|draft| draft.differences())
+            .map(|(.., request)| request)
+            .find(|request| {
+                matches!(request.by, Origin::Marker(_) | Origin::Line(..))
+                    && !matches!(request.cause, Cause::Live | Cause::Record)
+            });
         notices.extend(changer.map(|request| {
-            let problem =
-                Problem::new(format!("--except {} limits only the flags, and {} changes it", pattern.text, request.by));
-            Topic::NotSkipped
-                .note(problem.help(format!("to leave it out of the whole run, use --skip {}", pattern.text)))
+            let problem = Problem::new(format!(
+                "--except {} limits only the flags, and {} changes it",
+                pattern.text, request.by
+            ));
+            Topic::NotSkipped.note(problem.help(format!(
+                "to leave it out of the whole run, use --skip {}",
+                pattern.text
+            )))
         }));
     }
 
@@ -203,14 +292,21 @@ impl<'r> RuleSelector<'r> {
 
     /// The most that `rules` change in a workload that they select.
     pub fn reach(&self, rules: &[(usize, &Rule)]) -> Option<Reach> {
-        rules.iter().filter_map(|(index, _)| self.states[*index].reach).max()
+        rules
+            .iter()
+            .filter_map(|(index, _)| self.states[*index].reach)
+            .max()
     }
 
     /// The warnings that are due once the whole input has been seen.
     pub fn complaints(&self, release: &Release<'_>) -> Vec<Notice> {
         let mut notices = Vec::new();
-        let names_a_kind =
-            |pattern: &WorkloadPattern| self.config.kinds.all().any(|(group, kind)| pattern.matches_kind(group, kind));
+        let names_a_kind = |pattern: &WorkloadPattern| {
+            self.config
+                .kinds
+                .all()
+                .any(|(group, kind)| pattern.matches_kind(group, kind))
+        };
         for (pattern, has_skipped) in self.config.skip.iter().zip(&self.has_skipped) {
             // It may also name what podstamp does not reach, such as a HelmRelease.
             let is_in_input = || {
@@ -221,22 +317,38 @@ impl<'r> RuleSelector<'r> {
                     .any(|(group, kind)| pattern.matches_kind(group, kind))
             };
             if !(has_skipped.load(Ordering::Relaxed) || names_a_kind(pattern) || is_in_input()) {
-                let message = format!("skip {} names no kind of workload; write KIND or KIND/NAME", pattern.text);
+                let message = format!(
+                    "skip {} names no kind of workload; write KIND or KIND/NAME",
+                    pattern.text
+                );
                 notices.push(Topic::UnknownKind.warning(Problem::new(message)));
             }
         }
-        for (rule, state) in
-            self.config.rules.iter().zip(&self.states).filter(|(rule, _)| !rule.selection.is_everything())
+        for (rule, state) in self
+            .config
+            .rules
+            .iter()
+            .zip(&self.states)
+            .filter(|(rule, _)| !rule.selection.is_everything())
         {
-            let mut warn = |topic: Topic, message| notices.push(topic.warning(rule.source.problem(message)));
+            let mut warn =
+                |topic: Topic, message| notices.push(topic.warning(rule.source.problem(message)));
             let option = |key| rule.source.option(key);
             if state.has_selected.load(Ordering::Relaxed) {
                 let patterns = rule.selection.only.iter().zip(&state.has_matched);
-                for (pattern, _) in patterns.filter(|(_, has_matched)| !has_matched.load(Ordering::Relaxed)) {
-                    warn(Topic::NoMatch, format!("{} {} matches no workload", option("only"), pattern.text));
+                for (pattern, _) in
+                    patterns.filter(|(_, has_matched)| !has_matched.load(Ordering::Relaxed))
+                {
+                    warn(
+                        Topic::NoMatch,
+                        format!("{} {} matches no workload", option("only"), pattern.text),
+                    );
                 }
             } else {
-                warn(Topic::NoMatch, format!("{} selects no workload", rule.describe_selection()));
+                warn(
+                    Topic::NoMatch,
+                    format!("{} selects no workload", rule.describe_selection()),
+                );
             }
             // An exception need not match in one input, but it must be able to match in some input.
             for pattern in &rule.selection.except {
@@ -244,7 +356,9 @@ impl<'r> RuleSelector<'r> {
                     let (option, text) = (option("except"), &pattern.text);
                     warn(
                         Topic::UnknownKind,
-                        format!("{option} {text} names no kind of workload; write KIND or KIND/NAME"),
+                        format!(
+                            "{option} {text} names no kind of workload; write KIND or KIND/NAME"
+                        ),
                     );
                 }
             }
@@ -252,7 +366,9 @@ impl<'r> RuleSelector<'r> {
                 let selection = rule.describe_selection();
                 warn(
                     Topic::IdleSelection,
-                    format!("{selection} limits nothing, since a selection holds for its own rule only"),
+                    format!(
+                        "{selection} limits nothing, since a selection holds for its own rule only"
+                    ),
                 );
             }
         }

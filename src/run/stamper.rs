@@ -11,7 +11,9 @@ use crate::guard::{charts, encrypted};
 use crate::k8s::{Change, Draft, Field, Resource, Site, Workload};
 use crate::live::{Forecast, Forecaster};
 use crate::release::{Entry, Role};
-use crate::stamp::{Context, Files, Findings, Markers, SkippedKey, Standpoint, Subject, Unmet, markers};
+use crate::stamp::{
+    Context, Files, Findings, Markers, SkippedKey, Standpoint, Subject, Unmet, markers,
+};
 use crate::yaml::Problem;
 
 pub struct Stamper<'r> {
@@ -40,7 +42,13 @@ pub struct Stamped<'d> {
 
 /// A marker and a flag that pick one key both remark on it.
 fn distinct<T: Eq + std::hash::Hash>(items: Vec<T>) -> Vec<T> {
-    if items.len() < 2 { items } else { indexmap::IndexSet::<T>::from_iter(items).into_iter().collect() }
+    if items.len() < 2 {
+        items
+    } else {
+        indexmap::IndexSet::<T>::from_iter(items)
+            .into_iter()
+            .collect()
+    }
 }
 
 impl<'r> Stamper<'r> {
@@ -51,15 +59,34 @@ impl<'r> Stamper<'r> {
         messages: &mut Collector,
     ) -> Result<Self, Diagnostic> {
         let (config, steps) = (context.config, Steps::start(context, files, messages)?);
-        let opens_all = config.rules.iter().flat_map(config::needs).any(|(.., reach)| reach == Reach::AllWorkloads);
-        let selects = config.rules.iter().any(|rule| !rule.selection.is_everything());
-        let may_bring_marker = |input: usize| markers::may_be_in(&context.release.sources[input].bytes, false);
+        let opens_all = config
+            .rules
+            .iter()
+            .flat_map(config::needs)
+            .any(|(.., reach)| reach == Reach::AllWorkloads);
+        let selects = config
+            .rules
+            .iter()
+            .any(|rule| !rule.selection.is_everything());
+        let may_bring_marker =
+            |input: usize| markers::may_be_in(&context.release.sources[input].bytes, false);
         let reads_all = opens_all
             || steps.selector.any_acts
             || selects
-            || context.kustomizations.inputs_with_steps().any(may_bring_marker);
+            || context
+                .kustomizations
+                .inputs_with_steps()
+                .any(may_bring_marker);
         let reads_patches = context.kustomizations.used_inputs().any(may_bring_marker);
-        Ok(Self { config, context, steps, forecaster, opens_all, reads_all, reads_patches })
+        Ok(Self {
+            config,
+            context,
+            steps,
+            forecaster,
+            opens_all,
+            reads_all,
+            reads_patches,
+        })
     }
 
     /// Whether a document that plainly is one resource of this type has to be parsed.
@@ -92,24 +119,41 @@ impl<'r> Stamper<'r> {
     }
 
     /// Applies the markers and the rules to `resource`, a part of the input numbered `input`.
-    pub fn stamp<'d>(&'d self, resource: &Resource<'d>, input: usize) -> Result<Stamped<'d>, Fault> {
+    pub fn stamp<'d>(
+        &'d self,
+        resource: &Resource<'d>,
+        input: usize,
+    ) -> Result<Stamped<'d>, Fault> {
         let stamped = self.stamp_with(None, resource, input);
-        let is_unrendered = || self.text_of(resource, input).is_some_and(charts::is_template);
+        let is_unrendered = || {
+            self.text_of(resource, input)
+                .is_some_and(charts::is_template)
+        };
         let (skip, notice) = match stamped {
             // A marker or a label that is encrypted only looks wrong.
-            Err(Fault::Here(_)) if resource.is_encrypted => (Skip::Encrypted, encrypted::warning(resource)),
+            Err(Fault::Here(_)) if resource.is_encrypted => {
+                (Skip::Encrypted, encrypted::warning(resource))
+            }
             Ok(stamped) if resource.is_encrypted && !stamped.changes.is_empty() => {
                 (Skip::Encrypted, encrypted::warning(resource))
             }
             Err(Fault::Here(problem))
-                if matches!(self.context.release.role(input), Role::ChartTemplate { .. }) && is_unrendered() =>
+                if matches!(self.context.release.role(input), Role::ChartTemplate { .. })
+                    && is_unrendered() =>
             {
                 (Skip::Unrendered, charts::note_on_fault(problem))
             }
             _ => return stamped,
         };
-        let left = self.stamp_with(Some(Markers::skipping()), resource, input).unwrap_or_default();
-        Ok(Stamped { skip: Some(skip), notices: vec![notice], unmet: left.unmet, ..Stamped::default() })
+        let left = self
+            .stamp_with(Some(Markers::skipping()), resource, input)
+            .unwrap_or_default();
+        Ok(Stamped {
+            skip: Some(skip),
+            notices: vec![notice],
+            unmet: left.unmet,
+            ..Stamped::default()
+        })
     }
 
     /// `markers` take the place of the resource's own.
@@ -119,23 +163,53 @@ impl<'r> Stamper<'r> {
         resource: &Resource<'d>,
         input: usize,
     ) -> Result<Stamped<'d>, Fault> {
-        let (kinds, selector, address) = (&self.config.kinds, &self.steps.selector, (input, resource.node.mark()));
-        let (is_workload, mut notices) = (kinds.is_workload(resource.group(), resource.kind), Vec::new());
+        let (kinds, selector, address) = (
+            &self.config.kinds,
+            &self.steps.selector,
+            (input, resource.node.mark()),
+        );
+        let (is_workload, mut notices) = (
+            kinds.is_workload(resource.group(), resource.kind),
+            Vec::new(),
+        );
         let is_skipped = selector.skips(resource);
         let markers = match markers.or(is_skipped.then(Markers::skipping)) {
             Some(markers) => markers,
             None => self.read_markers(resource, input, &mut notices)?,
         };
-        let rules = if is_workload { selector.rules_for(resource) } else { Vec::new() };
-        let reach = if self.opens_all && is_workload { Some(Reach::AllWorkloads) } else { selector.reach(&rules) };
-        let skipped = |skip, notices| Ok(Stamped { skip: Some(skip), notices, ..Stamped::default() });
-        let left_alone = markers.skip.then_some(if is_skipped { Skip::Named } else { Skip::Marked });
+        let rules = if is_workload {
+            selector.rules_for(resource)
+        } else {
+            Vec::new()
+        };
+        let reach = if self.opens_all && is_workload {
+            Some(Reach::AllWorkloads)
+        } else {
+            selector.reach(&rules)
+        };
+        let skipped = |skip, notices| {
+            Ok(Stamped {
+                skip: Some(skip),
+                notices,
+                ..Stamped::default()
+            })
+        };
+        let left_alone = markers.skip.then_some(if is_skipped {
+            Skip::Named
+        } else {
+            Skip::Marked
+        });
 
         // In a build, it may have another namespace, other labels and other markers.
         let may_be_stamped = markers.first.is_some() || self.matters_unmarked(is_workload, input);
-        let appearances = if may_be_stamped { self.steps.overlays.appearances(address) } else { Vec::new() };
-        let is_idle =
-            markers.first.is_none() && reach.is_none() && rules.iter().all(|(_, rule)| rule.selection.when.is_none());
+        let appearances = if may_be_stamped {
+            self.steps.overlays.appearances(address)
+        } else {
+            Vec::new()
+        };
+        let is_idle = markers.first.is_none()
+            && reach.is_none()
+            && rules.iter().all(|(_, rule)| rule.selection.when.is_none());
         if appearances.is_empty() && (is_idle || self.is_patch(input)) {
             let skip = if self.is_patch(input) {
                 Skip::IdlePatch
@@ -146,7 +220,8 @@ impl<'r> Stamper<'r> {
             };
             return skipped(left_alone.unwrap_or(skip), notices);
         }
-        let is_required = !is_skipped && rules.iter().any(|(_, rule)| !rule.requirements.is_empty());
+        let is_required =
+            !is_skipped && rules.iter().any(|(_, rule)| !rule.requirements.is_empty());
         let workload = match (Workload::of(resource, kinds), left_alone) {
             (Err(_), Some(skip)) if !is_required => return skipped(skip, notices),
             (opened, _) => opened?,
@@ -160,15 +235,32 @@ impl<'r> Stamper<'r> {
         }
 
         let mut subject = Subject::new(workload, address, markers, Vec::new());
-        subject.standpoint = if appearances.is_empty() { Standpoint::File } else { Standpoint::FileOfBuilds };
+        subject.standpoint = if appearances.is_empty() {
+            Standpoint::File
+        } else {
+            Standpoint::FileOfBuilds
+        };
         self.steps.run(&mut subject)?;
-        let is_passed_over =
-            subject.rules.is_empty() && subject.markers.first.is_none() && !self.opens_all && appearances.is_empty();
-        let Subject { workload, notices: of_steps, mut unmet, skipped_keys, app, held, .. } = subject;
+        let is_passed_over = subject.rules.is_empty()
+            && subject.markers.first.is_none()
+            && !self.opens_all
+            && appearances.is_empty();
+        let Subject {
+            workload,
+            notices: of_steps,
+            mut unmet,
+            skipped_keys,
+            app,
+            held,
+            ..
+        } = subject;
         notices.extend(of_steps);
         let changes = workload.changes(&mut notices)?;
         let forecast = if appearances.is_empty() {
-            self.forecaster.as_ref().map(|one| one.forecast(&workload, held, &mut notices)).transpose()?
+            self.forecaster
+                .as_ref()
+                .map(|one| one.forecast(&workload, held, &mut notices))
+                .transpose()?
         } else {
             let in_builds = InBuilds::of(
                 &appearances,
@@ -189,9 +281,19 @@ impl<'r> Stamper<'r> {
         }
         let skip = left_alone
             .or(is_passed_over.then_some(Skip::NotSelected))
-            .or(lacks_pods.then_some(Skip::NoTemplate).filter(|_| reach <= Some(Reach::SelectedPods)));
-        let (skipped_keys, notices, unmet) = (distinct(skipped_keys), distinct(notices), distinct(unmet));
-        Ok(Stamped { skip: skip.filter(|_| changes.is_empty()), forecast, changes, skipped_keys, notices, unmet })
+            .or(lacks_pods
+                .then_some(Skip::NoTemplate)
+                .filter(|_| reach <= Some(Reach::SelectedPods)));
+        let (skipped_keys, notices, unmet) =
+            (distinct(skipped_keys), distinct(notices), distinct(unmet));
+        Ok(Stamped {
+            skip: skip.filter(|_| changes.is_empty()),
+            forecast,
+            changes,
+            skipped_keys,
+            notices,
+            unmet,
+        })
     }
 
     /// Also says why a marker, or the whole resource, would go unseen.
@@ -210,12 +312,16 @@ impl<'r> Stamper<'r> {
             && kinds.all().any(|(_, kind)| kind == resource.kind)
             && !self.is_patch(input)
         {
-            let problem = Problem::at(resource.node.mark(), "it has no apiVersion, so flags and rules skip it");
+            let problem = Problem::at(
+                resource.node.mark(),
+                "it has no apiVersion, so flags and rules skip it",
+            );
             notices.push(Topic::NoApiVersion.warning(problem));
         }
         let markers = Markers::read(resource, notices)?;
         // In a List, an alias may bring a marker from another item.
-        let may_hold_one = |text: &[u8]| memchr::memchr(b'*', text).is_some() || markers::may_be_in(text, true);
+        let may_hold_one =
+            |text: &[u8]| memchr::memchr(b'*', text).is_some() || markers::may_be_in(text, true);
         if is_workload
             && !markers.skip
             && !self.is_patch(input)
@@ -234,7 +340,9 @@ impl<'r> Stamper<'r> {
     pub(super) fn finish(&self) -> Result<Findings, Diagnostic> {
         let mut findings = self.steps.finish()?;
         if self.steps.selector.any_acts {
-            findings.unreached.extend(beyond_paths::find(self.context, &self.steps));
+            findings
+                .unreached
+                .extend(beyond_paths::find(self.context, &self.steps));
             unreached::report(self.context, &mut findings);
         } else {
             findings.messages.extend(self.context.release.chart_notes());

@@ -13,7 +13,9 @@ use crate::stamp::checksum::Checksums;
 use crate::stamp::copy::Copier;
 use crate::stamp::keptn_requests::{self, KeptnRequests};
 use crate::stamp::values::Values;
-use crate::stamp::{Context, Files, Findings, Standpoint, Subject, image_tags, keptn, mirror, preserve};
+use crate::stamp::{
+    Context, Files, Findings, Standpoint, Subject, image_tags, keptn, mirror, preserve,
+};
 use crate::yaml::Problem;
 
 /// Rules that change what selects them get this many rounds to come to rest.
@@ -33,7 +35,11 @@ pub struct Steps<'r> {
 }
 
 impl<'r> Steps<'r> {
-    pub fn start(context: Context<'r>, files: &mut dyn Files, messages: &mut Collector) -> Result<Self, Diagnostic> {
+    pub fn start(
+        context: Context<'r>,
+        files: &mut dyn Files,
+        messages: &mut Collector,
+    ) -> Result<Self, Diagnostic> {
         Ok(Self {
             context,
             selector: RuleSelector::new(context.config),
@@ -51,7 +57,11 @@ impl<'r> Steps<'r> {
         let is_patch = self.context.release.role(subject.input()) == Role::Patch;
 
         // Stamp. A patch is no workload, and gets only what the builds need of it.
-        let stamped = if is_patch { Ok(()) } else { Judge::stamp(self, subject) };
+        let stamped = if is_patch {
+            Ok(())
+        } else {
+            Judge::stamp(self, subject)
+        };
 
         // Guard.
         match subject.standpoint {
@@ -76,7 +86,9 @@ impl<'r> Steps<'r> {
     }
 
     pub fn select<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
-        self.selector.select(subject, |rule, subject| self.assigner.pods_that_meet(rule, subject))
+        self.selector.select(subject, |rule, subject| {
+            self.assigner.pods_that_meet(rule, subject)
+        })
     }
 
     fn stamp_once<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
@@ -121,7 +133,9 @@ impl<'r> Steps<'r> {
             }
         }
         let message = "the rules keep changing the labels or markers by which they select it";
-        Err(Problem::new(message).help("do not let two rules undo each other with `target: workload`").into())
+        Err(Problem::new(message)
+            .help("do not let two rules undo each other with `target: workload`")
+            .into())
     }
 
     /// Whether a step may look for resources of this type later on, so that their trees are worth keeping.
@@ -135,7 +149,12 @@ impl<'r> Steps<'r> {
     /// What only the whole run shows.
     pub fn finish(&self) -> Result<Findings, Diagnostic> {
         let mut findings = Findings::default();
-        findings.messages.extend(self.selector.complaints(self.context.release).into_iter().map(Diagnostic::from));
+        findings.messages.extend(
+            self.selector
+                .complaints(self.context.release)
+                .into_iter()
+                .map(Diagnostic::from),
+        );
         self.copier.finish(&mut findings);
         self.checksums.finish(&mut findings);
         self.requests.finish(&mut findings)?;
@@ -154,12 +173,17 @@ impl Judge for Steps<'_> {
 /// container also depend on what the pods hold.
 fn may_read_its_own_result(subject: &Subject<'_>) -> bool {
     let Workload { own, .. } = &subject.workload;
-    [&own.annotations, &own.labels].iter().any(|draft| draft.differences().next().is_some())
-        || subject
-            .workload
-            .pods()
-            .iter()
-            .any(|pod| pod.labels.differences().any(|(key, ..)| NAMING_LABELS.contains(&key)))
+    [&own.annotations, &own.labels]
+        .iter()
+        .any(|draft| draft.differences().next().is_some())
+        || subject.workload.pods().iter().any(|pod| {
+            pod.labels
+                .differences()
+                .any(|(key, ..)| NAMING_LABELS.contains(&key))
+        })
         || subject.markers.moves_anything()
-        || subject.rules.iter().any(|(_, rule)| rule.keptn || !rule.moves.is_empty())
+        || subject
+            .rules
+            .iter()
+            .any(|(_, rule)| rule.keptn || !rule.moves.is_empty())
 }

@@ -20,13 +20,17 @@ impl App {
     /// That of its request.
     pub fn id(&self) -> ResourceId {
         let (name, namespace) = (self.name.clone(), self.namespace.clone());
-        ResourceId { api_version: format!("{GROUP}/v1"), kind: REQUEST_KIND.to_owned(), name, namespace }
+        ResourceId {
+            api_version: format!("{GROUP}/v1"),
+            kind: REQUEST_KIND.to_owned(),
+            name,
+            namespace,
+        }
     }
 
     pub fn request(&self) -> serde_json::Value {
         // Keptn's design says label, and its controller reads the annotation.
-        let app_type =
-            json!({"keptn.sh/app-type": if self.is_multi_service { "multi-service" } else { "single-service" }});
+        let app_type = json!({"keptn.sh/app-type": if self.is_multi_service { "multi-service" } else { "single-service" }});
         let mut metadata = json!({"name": self.name});
         if let Some(namespace) = &self.namespace {
             metadata["namespace"] = json!(namespace);

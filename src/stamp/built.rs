@@ -35,16 +35,38 @@ pub struct Unsure {
 
 impl Unsure {
     pub fn of(member: &Member) -> Self {
-        let (is_wild, is_partial) = (!member.wild.is_empty(), matches!(member.origin, Origin::Patch(_)));
+        let (is_wild, is_partial) = (
+            !member.wild.is_empty(),
+            matches!(member.origin, Origin::Patch(_)),
+        );
         let is_open = is_wild || is_partial;
-        let facts = Facts { images: is_open, config: is_open, name: is_wild, namespace: is_wild, metadata: is_open };
-        let mut unsure = Self { facts, has_any_labels: is_open, labels: Vec::new() };
-        for (path, _) in member.unknowns().into_iter().filter(|(_, blame)| blame.why != Why::Renamed) {
-            let is = |names: &[&str]| path.iter().zip(names).all(|(key, name)| key.name() == *name);
+        let facts = Facts {
+            images: is_open,
+            config: is_open,
+            name: is_wild,
+            namespace: is_wild,
+            metadata: is_open,
+        };
+        let mut unsure = Self {
+            facts,
+            has_any_labels: is_open,
+            labels: Vec::new(),
+        };
+        for (path, _) in member
+            .unknowns()
+            .into_iter()
+            .filter(|(_, blame)| blame.why != Why::Renamed)
+        {
+            let is = |names: &[&str]| {
+                path.iter()
+                    .zip(names)
+                    .all(|(key, name)| key.name() == *name)
+            };
             unsure.facts.name |= is(&["metadata", "name"]);
             unsure.facts.namespace |= is(&["metadata", "namespace"]);
             unsure.facts.images |= !is(&["metadata"]);
-            unsure.facts.metadata |= path.len() < 4 || path.iter().any(|key| key.name() == "metadata");
+            unsure.facts.metadata |=
+                path.len() < 4 || path.iter().any(|key| key.name() == "metadata");
             if is(&["metadata", "labels"]) {
                 unsure.has_any_labels |= path.len() < 3;
                 unsure.labels.extend(path.get(2).cloned());

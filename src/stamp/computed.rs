@@ -7,7 +7,8 @@ use crate::expand::{Condition, Expression, Failure, Name, Scope, Uses};
 use crate::k8s::{Container, Draft, Facts, Role, validation};
 use crate::yaml::{Mark, Node, Problem};
 
-const RIVAL_NAMESPACES: &str = "the input holds several Namespaces of that name, and they give different results";
+const RIVAL_NAMESPACES: &str =
+    "the input holds several Namespaces of that name, and they give different results";
 const ONE_NAMESPACE: &str =
     "run podstamp on one environment at a time, or leave the other Namespaces out with --exclude";
 
@@ -21,17 +22,31 @@ pub struct PodView<'d> {
 }
 
 impl<'d> PodView<'d> {
-    pub fn new(scope: Scope, namespaces: &[Node<'_>], containers: Vec<Container<'d>>, guess: Option<Notice>) -> Self {
+    pub fn new(
+        scope: Scope,
+        namespaces: &[Node<'_>],
+        containers: Vec<Container<'d>>,
+        guess: Option<Notice>,
+    ) -> Self {
         let scopes = match namespaces {
             [] => vec![scope],
-            _ => namespaces.iter().map(|&namespace| scope.clone().with_namespace_object(namespace)).collect(),
+            _ => namespaces
+                .iter()
+                .map(|&namespace| scope.clone().with_namespace_object(namespace))
+                .collect(),
         };
-        Self { scopes, containers, guess }
+        Self {
+            scopes,
+            containers,
+            guess,
+        }
     }
 
     /// Why a tag is missing, or was a choice.
     pub fn doubts(&self) -> impl Iterator<Item = Notice> {
-        self.containers.iter().filter_map(|container| container.image.as_ref()?.doubt.clone())
+        self.containers
+            .iter()
+            .filter_map(|container| container.image.as_ref()?.doubt.clone())
     }
 
     fn note_guess(&self, notices: &mut Vec<Notice>) {
@@ -39,35 +54,66 @@ impl<'d> PodView<'d> {
     }
 
     /// `mark` is where the workload is.
-    pub fn meets(&self, condition: &Condition, mark: Mark, notices: &mut Vec<Notice>) -> Result<bool, Problem> {
+    pub fn meets(
+        &self,
+        condition: &Condition,
+        mark: Mark,
+        notices: &mut Vec<Notice>,
+    ) -> Result<bool, Problem> {
         self.note_guess(notices);
-        let verdicts: Result<Vec<_>, _> = self.scopes.iter().map(|scope| condition.holds(scope)).collect();
+        let verdicts: Result<Vec<_>, _> = self
+            .scopes
+            .iter()
+            .map(|scope| condition.holds(scope))
+            .collect();
         let verdicts = verdicts.map_err(|cause| Problem::at(mark, cause))?;
         if verdicts.contains(&true) && verdicts.contains(&false) {
-            let message = format!("the condition {:?} counts as false, since {RIVAL_NAMESPACES}", condition.source);
-            notices.push(Topic::MissingFact.warning(Problem::at(mark, message).help(ONE_NAMESPACE)));
+            let message = format!(
+                "the condition {:?} counts as false, since {RIVAL_NAMESPACES}",
+                condition.source
+            );
+            notices
+                .push(Topic::MissingFact.warning(Problem::at(mark, message).help(ONE_NAMESPACE)));
         }
         Ok(!verdicts.contains(&false))
     }
 
     /// Whether its Namespaces make different keys of `key`.
     fn disagrees_on(&self, key: &Expression) -> bool {
-        self.scopes.windows(2).any(|pair| key.render(&pair[0]).ok() != key.render(&pair[1]).ok())
+        self.scopes
+            .windows(2)
+            .any(|pair| key.render(&pair[0]).ok() != key.render(&pair[1]).ok())
     }
 
     /// One for each time that `key` is written.
     fn scopes(&self, key: &Expression) -> Vec<Scope> {
-        let running = self.containers.iter().filter(|one| key.uses().has(Name::Container) && one.role != Role::Init);
-        let with = |container| self.scopes.iter().map(move |scope| scope.clone().with_container(Some(container)));
+        let running = self
+            .containers
+            .iter()
+            .filter(|one| key.uses().has(Name::Container) && one.role != Role::Init);
+        let with = |container| {
+            self.scopes
+                .iter()
+                .map(move |scope| scope.clone().with_container(Some(container)))
+        };
         let scopes: Vec<_> = running.flat_map(with).collect();
-        if scopes.is_empty() { self.scopes.clone() } else { scopes }
+        if scopes.is_empty() {
+            self.scopes.clone()
+        } else {
+            scopes
+        }
     }
 }
 
 /// What an assignment's result depends on.
 pub fn facts_of(key: &Expression, uses: Uses) -> Facts {
     // A key that is named after its container stays true whatever the image.
-    if key.uses().has(Name::Container) { uses.without(Name::Container) } else { uses }.facts()
+    if key.uses().has(Name::Container) {
+        uses.without(Name::Container)
+    } else {
+        uses
+    }
+    .facts()
 }
 
 pub struct Computation<'a, 'd> {
@@ -97,13 +143,20 @@ impl Computation<'_, '_> {
         let (mut results, mut size) = (IndexMap::new(), 0);
         if views.iter().any(|view| view.disagrees_on(self.key)) {
             self.warn(&self.key.source, RIVAL_NAMESPACES, ONE_NAMESPACE);
-            return Ok(IndexMap::from([(self.key.source.clone(), Computed::Unknown)]));
+            return Ok(IndexMap::from([(
+                self.key.source.clone(),
+                Computed::Unknown,
+            )]));
         }
-        let uses_main =
-            !self.key.uses().has(Name::Container) && self.value.is_some_and(|value| value.uses().has(Name::Container));
-        for (view, scope) in
-            views.iter().flat_map(|view| view.scopes(self.key).into_iter().map(move |scope| (view, scope)))
-        {
+        let uses_main = !self.key.uses().has(Name::Container)
+            && self
+                .value
+                .is_some_and(|value| value.uses().has(Name::Container));
+        for (view, scope) in views.iter().flat_map(|view| {
+            view.scopes(self.key)
+                .into_iter()
+                .map(move |scope| (view, scope))
+        }) {
             let Some(key) = self.render(self.key, &scope, &self.key.source)? else {
                 results.insert(self.key.source.clone(), Computed::Unknown);
                 continue;
@@ -115,7 +168,8 @@ impl Computation<'_, '_> {
                     if uses_main {
                         view.note_guess(self.notices);
                     }
-                    self.render(value, &scope, &key)?.map_or(Computed::Unknown, |text| Computed::Put(Some(text)))
+                    self.render(value, &scope, &key)?
+                        .map_or(Computed::Unknown, |text| Computed::Put(Some(text)))
                 }
             };
             let result = match (results.get(&key), result) {
@@ -130,7 +184,10 @@ impl Computation<'_, '_> {
                 (_, result) => result,
             };
             if size > validation::MAX_ANNOTATION_BYTES {
-                let message = format!("the template for {} gives more than the limit of 256 KiB", self.key.source);
+                let message = format!(
+                    "the template for {} gives more than the limit of 256 KiB",
+                    self.key.source
+                );
                 return Err(Problem::at(self.draft.mark, message));
             }
             results.insert(key, result);
@@ -139,7 +196,12 @@ impl Computation<'_, '_> {
     }
 
     /// `None`, with a warning, if the workload lacks a fact.
-    fn render(&mut self, expression: &Expression, scope: &Scope, key: &str) -> Result<Option<String>, Problem> {
+    fn render(
+        &mut self,
+        expression: &Expression,
+        scope: &Scope,
+        key: &str,
+    ) -> Result<Option<String>, Problem> {
         match expression.render(scope) {
             Ok(text) => Ok(Some(text.into_owned())),
             Err(Failure::Fault(cause)) => Err(Problem::at(self.draft.mark_of(key), cause)),
@@ -163,7 +225,10 @@ impl Computation<'_, '_> {
         let (cause, help) = if has(Name::NamespaceObject) && view.scopes.len() > 1 {
             (RIVAL_NAMESPACES, ONE_NAMESPACE)
         } else if has(Name::Pod) && !self.key.uses().has(Name::Container) {
-            ("its pod templates give it different values", "set it on the pods only, or read it from `object`")
+            (
+                "its pod templates give it different values",
+                "set it on the pods only, or read it from `object`",
+            )
         } else {
             (
                 "the containers give it different values",
@@ -175,9 +240,19 @@ impl Computation<'_, '_> {
     }
 
     fn warn(&mut self, key: &str, cause: &str, help: &str) {
-        let outcome = if self.draft.has(key) { "keeps its old value" } else { "is not written" };
-        let message = format!("the {} {key} {outcome}, since {cause}", self.draft.field.singular());
-        self.notices
-            .push(Topic::MissingFact.warning(Problem::at(self.draft.mark_of(key), message).help(help)).about_key(key));
+        let outcome = if self.draft.has(key) {
+            "keeps its old value"
+        } else {
+            "is not written"
+        };
+        let message = format!(
+            "the {} {key} {outcome}, since {cause}",
+            self.draft.field.singular()
+        );
+        self.notices.push(
+            Topic::MissingFact
+                .warning(Problem::at(self.draft.mark_of(key), message).help(help))
+                .about_key(key),
+        );
     }
 }

@@ -61,7 +61,10 @@ pub struct NoFiles;
 
 impl NoFiles {
     pub fn refusal(option: &str) -> Diagnostic {
-        Problem::new(format!("`{option}` names a file, and only the command line reads files")).into()
+        Problem::new(format!(
+            "`{option}` names a file, and only the command line reads files"
+        ))
+        .into()
     }
 }
 

@@ -23,17 +23,33 @@ pub struct Copier<'r> {
 
 impl<'r> Copier<'r> {
     pub fn new(config: &'r Config) -> Self {
-        Self { config, searches: config.rules.iter().map(Search::all_of).collect() }
+        Self {
+            config,
+            searches: config.rules.iter().map(Search::all_of).collect(),
+        }
     }
 
     pub fn by_markers(&self, subject: &mut Subject<'_>) -> Result<(), Fault> {
-        let Subject { workload, markers, rules, notices, skipped_keys, .. } = subject;
+        let Subject {
+            workload,
+            markers,
+            rules,
+            notices,
+            skipped_keys,
+            ..
+        } = subject;
         if markers.first.is_none() {
             return Ok(());
         }
         let of_rules = rules.iter().rev().find_map(|(_, rule)| rule.on_conflict);
         let choice = Choice {
-            origins: [keys::KBLD_MARKER, markers::COPY, markers::MOVE, markers::COPY_LABELS].map(Origin::Marker),
+            origins: [
+                keys::KBLD_MARKER,
+                markers::COPY,
+                markers::MOVE,
+                markers::COPY_LABELS,
+            ]
+            .map(Origin::Marker),
             kbld: markers.kbld,
             copy: Picker::of_marker(&markers.copy, rules, |rule| &rule.copy),
             moves: Picker::of_marker(&markers.moves, rules, |rule| &rule.moves),
@@ -43,30 +59,61 @@ impl<'r> Copier<'r> {
         Ok(choice.apply(workload, notices, skipped_keys)?)
     }
 
-    pub fn by_rule<'d>(&self, subject: &mut Subject<'d>, index: usize, rule: &'d Rule) -> Result<(), Fault> {
-        let Subject { workload, markers, notices, skipped_keys, .. } = subject;
+    pub fn by_rule<'d>(
+        &self,
+        subject: &mut Subject<'d>,
+        index: usize,
+        rule: &'d Rule,
+    ) -> Result<(), Fault> {
+        let Subject {
+            workload,
+            markers,
+            notices,
+            skipped_keys,
+            ..
+        } = subject;
         if !is_used_by(rule) || workload.pods().is_empty() {
             return Ok(());
         }
-        self.searches[index].iter().for_each(|search| search.look(markers, workload));
+        self.searches[index]
+            .iter()
+            .for_each(|search| search.look(markers, workload));
         let choice = Choice {
-            origins: ["kbld", "copy", "move", "copyLabels"].map(|key| rule.source.origin(key, None)),
+            origins: ["kbld", "copy", "move", "copyLabels"]
+                .map(|key| rule.source.origin(key, None)),
             kbld: (rule.kbld && markers.kbld.is_none()).then_some(Kbld::Copy),
             copy: Picker::of_flag(&rule.copy, &markers.copy),
             moves: Picker::of_flag(&rule.moves, &markers.moves),
             copy_labels: Picker::of_flag(&rule.copy_labels, &markers.copy_labels),
-            on_conflict: rule.on_conflict.or(self.config.on_conflict).unwrap_or_default(),
+            on_conflict: rule
+                .on_conflict
+                .or(self.config.on_conflict)
+                .unwrap_or_default(),
         };
         Ok(choice.apply(workload, notices, skipped_keys)?)
     }
 
     /// The value that an earlier run's `--annotate` left is no conflict, or its output would be refused.
     pub fn refuse_conflicts(&self, subject: &mut Subject<'_>) -> Result<(), Fault> {
-        for draft in subject.workload.pods().iter().flat_map(|pod| [&pod.annotations, &pod.labels]) {
+        for draft in subject
+            .workload
+            .pods()
+            .iter()
+            .flat_map(|pod| [&pod.annotations, &pod.labels])
+        {
             let is_settled = |key: &str| {
-                draft.is_stated(key) && draft.written().get(key).is_some_and(|old| old.text() == draft.text(key))
+                draft.is_stated(key)
+                    && draft
+                        .written()
+                        .get(key)
+                        .is_some_and(|old| old.text() == draft.text(key))
             };
-            if let Some((_, problem)) = draft.conflicts.iter().flatten().find(|(key, _)| !is_settled(key)) {
+            if let Some((_, problem)) = draft
+                .conflicts
+                .iter()
+                .flatten()
+                .find(|(key, _)| !is_settled(key))
+            {
                 return Err(problem.clone().into());
             }
         }
@@ -75,7 +122,12 @@ impl<'r> Copier<'r> {
 
     pub fn finish(&self, findings: &mut Findings) {
         for (rule, searches) in self.config.rules.iter().zip(&self.searches) {
-            findings.messages.extend(searches.iter().filter_map(|search| search.complaint(rule)).map(Diagnostic::from));
+            findings.messages.extend(
+                searches
+                    .iter()
+                    .filter_map(|search| search.complaint(rule))
+                    .map(Diagnostic::from),
+            );
         }
     }
 }
@@ -88,13 +140,27 @@ struct Picker<'a> {
 }
 
 impl<'a> Picker<'a> {
-    fn of_marker(marker: &'a KeyPatterns, rules: &[(usize, &'a Rule)], flag: fn(&Rule) -> &[KeyPatterns]) -> Self {
-        let excluding = rules.iter().flat_map(|(_, rule)| flag(rule)).chain([marker]).collect();
-        Self { picking: slice::from_ref(marker), excluding }
+    fn of_marker(
+        marker: &'a KeyPatterns,
+        rules: &[(usize, &'a Rule)],
+        flag: fn(&Rule) -> &[KeyPatterns],
+    ) -> Self {
+        let excluding = rules
+            .iter()
+            .flat_map(|(_, rule)| flag(rule))
+            .chain([marker])
+            .collect();
+        Self {
+            picking: slice::from_ref(marker),
+            excluding,
+        }
     }
 
     fn of_flag(flag: &'a [KeyPatterns], marker: &'a KeyPatterns) -> Self {
-        Self { picking: if marker.opts_out { &[] } else { flag }, excluding: flag.iter().chain([marker]).collect() }
+        Self {
+            picking: if marker.opts_out { &[] } else { flag },
+            excluding: flag.iter().chain([marker]).collect(),
+        }
     }
 
     fn picks(&self, key: &str) -> bool {
@@ -140,17 +206,31 @@ impl<'d> Choice<'_, 'd> {
         for field in Field::BOTH {
             let own = workload.own.draft(field);
             for key in own.all_keys() {
-                let Some((moves, by)) = self.moves_or_copies(field, key) else { continue };
+                let Some((moves, by)) = self.moves_or_copies(field, key) else {
+                    continue;
+                };
                 match own.to_copy(key) {
-                    _ if own.is_hidden(key) && !own.has(key) => {
-                        skipped.push(SkippedKey::new(key, "it was carried over from an earlier release"))
-                    }
+                    _ if own.is_hidden(key) && !own.has(key) => skipped.push(SkippedKey::new(
+                        key,
+                        "it was carried over from an earlier release",
+                    )),
                     Some((Content::Written(value), _)) if kbld::is_empty_list(key, value) => {
-                        skipped.push(SkippedKey::new(key, "kbld resolved no image, so its value is null"))
+                        skipped.push(SkippedKey::new(
+                            key,
+                            "kbld resolved no image, so its value is null",
+                        ))
                     }
                     Some((value, cause)) => {
                         let is_default = matches!(cause, Cause::Derived(_)) && !own.is_stated(key);
-                        transfers.push(Transfer { field, key: key.to_owned(), value, cause, by, moves, is_default })
+                        transfers.push(Transfer {
+                            field,
+                            key: key.to_owned(),
+                            value,
+                            cause,
+                            by,
+                            moves,
+                            is_default,
+                        })
                     }
                     None => {}
                 }
@@ -162,9 +242,15 @@ impl<'d> Choice<'_, 'd> {
                 Content::Text(text) => text,
             };
             if !self.deliver(&transfer, text, workload) {
-                skipped.push(SkippedKey::new(&transfer.key, "the pod keeps its own value"));
+                skipped.push(SkippedKey::new(
+                    &transfer.key,
+                    "the pod keeps its own value",
+                ));
             } else if transfer.moves {
-                workload.own.annotations.put(&transfer.key, None, Cause::Copied, transfer.by);
+                workload
+                    .own
+                    .annotations
+                    .put(&transfer.key, None, Cause::Copied, transfer.by);
             }
         }
         Ok(())
@@ -185,7 +271,15 @@ impl<'d> Choice<'_, 'd> {
 
     /// Whether the value reached every pod.
     fn deliver(&self, transfer: &Transfer<'d>, text: &str, workload: &mut Workload<'d>) -> bool {
-        let &Transfer { field, ref key, ref value, cause, by, moves, is_default } = transfer;
+        let &Transfer {
+            field,
+            ref key,
+            ref value,
+            cause,
+            by,
+            moves,
+            is_default,
+        } = transfer;
         let key = key.as_str();
         let mut arrived = true;
         for pod in workload.chosen_pods_mut() {
@@ -199,12 +293,21 @@ impl<'d> Choice<'_, 'd> {
                 _ if differs && yields => arrived = false,
                 OnConflict::Keep if differs && draft.has(key) => arrived = false,
                 OnConflict::Error if differs && draft.has(key) => {
-                    let mark = draft.written().get(key).map_or(draft.mark_of(key), |old| old.mark());
-                    let message = format!("the pod {} {key} differs from the workload's", field.singular());
+                    let mark = draft
+                        .written()
+                        .get(key)
+                        .map_or(draft.mark_of(key), |old| old.mark());
+                    let message = format!(
+                        "the pod {} {key} differs from the workload's",
+                        field.singular()
+                    );
                     let help = "make them equal, or choose --on-conflict overwrite or keep";
                     arrived &= draft.conflicts.is_some();
                     let conflict = (key.to_owned(), Problem::at(mark, message).help(help));
-                    draft.conflicts.iter_mut().for_each(|all| all.push(conflict.clone()));
+                    draft
+                        .conflicts
+                        .iter_mut()
+                        .for_each(|all| all.push(conflict.clone()));
                 }
                 _ => draft.put(key, Some(value.clone()), cause, by),
             }

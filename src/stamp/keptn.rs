@@ -28,21 +28,30 @@ const INHERITED: [Key; 9] = [
 /// The keys that name a pod's app.
 #[cfg(feature = "webhook")]
 pub fn naming_keys() -> impl Iterator<Item = &'static str> {
-    [WORKLOAD, APP].into_iter().flat_map(|(own, common)| std::iter::once(own).chain(common))
+    [WORKLOAD, APP]
+        .into_iter()
+        .flat_map(|(own, common)| std::iter::once(own).chain(common))
 }
 
 /// Whether Keptn watches the pods of this kind.
 pub fn watches(group: &str, kind: &str) -> bool {
     matches!(
         (group, kind),
-        ("apps" | "extensions", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") | ("argoproj.io", "Rollout")
+        (
+            "apps" | "extensions",
+            "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet"
+        ) | ("argoproj.io", "Rollout")
     )
 }
 
 /// Where `key` has a value: Keptn's own key first, an annotation before a label, empty meaning absent.
 fn locate(template: &Template<'_>, (own, common): Key) -> Option<(Field, &'static str)> {
-    let mut places = std::iter::once(own).chain(common).flat_map(|key| Field::BOTH.map(|field| (field, key)));
-    places.find(|&(field, key)| template.draft(field).has(key) && template.draft(field).text(key) != Some(""))
+    let mut places = std::iter::once(own)
+        .chain(common)
+        .flat_map(|key| Field::BOTH.map(|field| (field, key)));
+    places.find(|&(field, key)| {
+        template.draft(field).has(key) && template.draft(field).text(key) != Some("")
+    })
 }
 
 fn name_in<'t>(template: &'t Template<'_>) -> Option<&'t str> {
@@ -58,10 +67,16 @@ fn inherit<'d>(
     if name_in(owner).is_some() && !pod.annotations.is_stated(WORKLOAD.0) {
         for key in INHERITED {
             // What a rule has set, removed or moved here must not give way to a stand-in.
-            let was_moved = owner.annotations.written().contains_key(key.0) && !owner.annotations.has(key.0);
-            let is_settled = pod.annotations.is_stated(key.0) || was_moved && pod.annotations.has(key.0);
-            let Some((field, found)) = locate(owner, key).filter(|_| !is_settled) else { continue };
-            let Some((value, cause)) = owner.draft(field).to_copy(found) else { continue };
+            let was_moved =
+                owner.annotations.written().contains_key(key.0) && !owner.annotations.has(key.0);
+            let is_settled =
+                pod.annotations.is_stated(key.0) || was_moved && pod.annotations.has(key.0);
+            let Some((field, found)) = locate(owner, key).filter(|_| !is_settled) else {
+                continue;
+            };
+            let Some((value, cause)) = owner.draft(field).to_copy(found) else {
+                continue;
+            };
             if let Content::Written(node) = value {
                 text_of(found, node, notices)?;
             }
@@ -78,8 +93,12 @@ pub fn app_of<'d>(
     by: Origin<'d>,
     notices: &mut Vec<Notice>,
 ) -> Result<Option<App>, Problem> {
-    owner.filter(|_| name_in(pod).is_none()).map_or(Ok(()), |owner| inherit(pod, owner, by, notices))?;
-    let Some(workload) = locate(pod, WORKLOAD) else { return Ok(None) };
+    owner
+        .filter(|_| name_in(pod).is_none())
+        .map_or(Ok(()), |owner| inherit(pod, owner, by, notices))?;
+    let Some(workload) = locate(pod, WORKLOAD) else {
+        return Ok(None);
+    };
     let app = locate(pod, APP);
     let (field, key) = app.unwrap_or(workload);
     let draft = pod.draft(field);
@@ -92,22 +111,36 @@ pub fn app_of<'d>(
         )
         .help("use letters, digits, `-`, `_` and `.`, with a letter or digit at both ends"));
     }
-    Ok(Some(App { name, namespace: None, is_multi_service: app.is_some() }))
+    Ok(Some(App {
+        name,
+        namespace: None,
+        is_multi_service: app.is_some(),
+    }))
 }
 
 pub fn stamp(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Fault> {
     let resource = &subject.workload.resource;
     let namespace = resource.namespace.map(str::to_owned);
-    let rule = subject.rules_of_pod(0).find(|rule| rule.keptn).filter(|_| watches(resource.group(), resource.kind));
-    let Some((rule, (own, pod))) = rule.zip(subject.workload.own_and_first_template()) else { return Ok(()) };
+    let rule = subject
+        .rules_of_pod(0)
+        .find(|rule| rule.keptn)
+        .filter(|_| watches(resource.group(), resource.kind));
+    let Some((rule, (own, pod))) = rule.zip(subject.workload.own_and_first_template()) else {
+        return Ok(());
+    };
     let by = rule.source.origin("keptn", None);
     // In a file, these are the keys that an earlier run wrote.
     if !context.release.is_stream() && pod.annotations.text(WORKLOAD.0) == name_in(own) {
         inherit(pod, own, by, &mut subject.notices)?;
     }
-    let Some(app) = app_of(pod, Some(own), by, &mut subject.notices)? else { return Ok(()) };
+    let Some(app) = app_of(pod, Some(own), by, &mut subject.notices)? else {
+        return Ok(());
+    };
     // Carried over from an earlier release, these would outrank the labels that the app was found by.
-    for (key, _) in INHERITED.into_iter().filter(|(_, stand_in)| stand_in.is_some()) {
+    for (key, _) in INHERITED
+        .into_iter()
+        .filter(|(_, stand_in)| stand_in.is_some())
+    {
         pod.annotations.do_not_carry(key);
     }
     subject.app = Some(App { namespace, ..app });

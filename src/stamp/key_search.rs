@@ -34,12 +34,33 @@ impl<'r> Search<'r> {
                 .flat_map(|patterns| &patterns.included)
                 .map(move |one| new(option, field, opts_out, Some(one)))
         };
-        let kbld =
-            rule.kbld.then(|| new("kbld", Field::Annotations, |markers| markers.kbld == Some(Kbld::OptOut), None));
+        let kbld = rule.kbld.then(|| {
+            new(
+                "kbld",
+                Field::Annotations,
+                |markers| markers.kbld == Some(Kbld::OptOut),
+                None,
+            )
+        });
         kbld.into_iter()
-            .chain(each("copy", Field::Annotations, |markers| markers.copy.opts_out, &rule.copy))
-            .chain(each("move", Field::Annotations, |markers| markers.moves.opts_out, &rule.moves))
-            .chain(each("copyLabels", Field::Labels, |markers| markers.copy_labels.opts_out, &rule.copy_labels))
+            .chain(each(
+                "copy",
+                Field::Annotations,
+                |markers| markers.copy.opts_out,
+                &rule.copy,
+            ))
+            .chain(each(
+                "move",
+                Field::Annotations,
+                |markers| markers.moves.opts_out,
+                &rule.moves,
+            ))
+            .chain(each(
+                "copyLabels",
+                Field::Labels,
+                |markers| markers.copy_labels.opts_out,
+                &rule.copy_labels,
+            ))
             .collect()
     }
 
@@ -47,10 +68,16 @@ impl<'r> Search<'r> {
         if self.has_found.load(Ordering::Relaxed) {
             return;
         }
-        let mut keys = workload.everywhere().flat_map(|template| template.draft(self.field).all_keys());
-        let finds = keys.any(|key| self.pattern.map_or_else(|| kbld::is_key(key), |pattern| pattern.picks(key)));
+        let mut keys = workload
+            .everywhere()
+            .flat_map(|template| template.draft(self.field).all_keys());
+        let finds = keys.any(|key| {
+            self.pattern
+                .map_or_else(|| kbld::is_key(key), |pattern| pattern.picks(key))
+        });
         self.has_found.fetch_or(finds, Ordering::Relaxed);
-        self.was_offered.fetch_or(!(self.opts_out)(markers), Ordering::Relaxed);
+        self.was_offered
+            .fetch_or(!(self.opts_out)(markers), Ordering::Relaxed);
     }
 
     pub fn complaint(&self, rule: &Rule) -> Option<Notice> {

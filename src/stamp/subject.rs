@@ -64,14 +64,31 @@ pub struct SkippedKey {
 
 impl SkippedKey {
     pub fn new(key: &str, reason: &'static str) -> Self {
-        Self { key: key.to_owned(), reason }
+        Self {
+            key: key.to_owned(),
+            reason,
+        }
     }
 }
 
 impl<'d> Subject<'d> {
-    pub fn new(workload: Workload<'d>, address: Address, markers: Markers, notices: Vec<Notice>) -> Self {
-        let (is_skipped, rules, passed_over, unmet, skipped_keys, config_use, app, standpoint, held) =
-            Default::default();
+    pub fn new(
+        workload: Workload<'d>,
+        address: Address,
+        markers: Markers,
+        notices: Vec<Notice>,
+    ) -> Self {
+        let (
+            is_skipped,
+            rules,
+            passed_over,
+            unmet,
+            skipped_keys,
+            config_use,
+            app,
+            standpoint,
+            held,
+        ) = Default::default();
         Self {
             workload,
             address,
@@ -100,7 +117,10 @@ impl<'d> Subject<'d> {
 
     /// The rules that apply to the pod at this place.
     pub fn rules_of_pod(&self, pod: usize) -> impl Iterator<Item = &'d Rule> {
-        self.rules.iter().filter(move |(rule, _)| !self.passed_over.contains(&(*rule, pod))).map(|(_, rule)| *rule)
+        self.rules
+            .iter()
+            .filter(move |(rule, _)| !self.passed_over.contains(&(*rule, pod)))
+            .map(|(_, rule)| *rule)
     }
 
     /// Calls `apply` with each rule and its place in the config, while just the pods of that rule are chosen.
@@ -115,7 +135,10 @@ impl<'d> Subject<'d> {
             }
             apply(self, index, rule)?;
         }
-        self.workload.pods_mut().iter_mut().for_each(|pod| pod.is_chosen = true);
+        self.workload
+            .pods_mut()
+            .iter_mut()
+            .for_each(|pod| pod.is_chosen = true);
         Ok(())
     }
 
@@ -129,10 +152,17 @@ impl<'d> Subject<'d> {
 
     /// It as a second run would find it.
     pub fn for_next_round(&self) -> Self {
-        let mut next = Self::new(self.workload.clone(), self.address, self.markers.clone(), Vec::new());
+        let mut next = Self::new(
+            self.workload.clone(),
+            self.address,
+            self.markers.clone(),
+            Vec::new(),
+        );
         next.standpoint = self.standpoint;
         for template in next.workload.everywhere_mut() {
-            Field::BOTH.into_iter().for_each(|field| template.draft_mut(field).settle());
+            Field::BOTH
+                .into_iter()
+                .for_each(|field| template.draft_mut(field).settle());
         }
         next
     }
@@ -140,12 +170,23 @@ impl<'d> Subject<'d> {
     /// Takes on what another round has done. Returns whether that changed any value.
     pub fn take_round(&mut self, next: Self) -> bool {
         let mut pairs = self.workload.everywhere().zip(next.workload.everywhere());
-        let differs =
-            pairs.any(|(old, new)| Field::BOTH.iter().any(|&field| !old.draft(field).equals(new.draft(field))));
+        let differs = pairs.any(|(old, new)| {
+            Field::BOTH
+                .iter()
+                .any(|&field| !old.draft(field).equals(new.draft(field)))
+        });
         drop(pairs);
         let is_new = |index: &usize| self.rules.iter().all(|(known, _)| known != index);
-        self.passed_over.extend(next.passed_over.into_iter().filter(|(index, _)| is_new(index)));
-        let new_rules: Vec<_> = next.rules.into_iter().filter(|(index, _)| is_new(index)).collect();
+        self.passed_over.extend(
+            next.passed_over
+                .into_iter()
+                .filter(|(index, _)| is_new(index)),
+        );
+        let new_rules: Vec<_> = next
+            .rules
+            .into_iter()
+            .filter(|(index, _)| is_new(index))
+            .collect();
         if differs || !new_rules.is_empty() {
             self.notices.extend(next.notices);
         }
@@ -154,8 +195,11 @@ impl<'d> Subject<'d> {
         if differs {
             self.app = next.app.or(self.app.take());
             (self.workload, self.markers) = (next.workload, next.markers);
-            self.config_use =
-                if !next.config_use.asked.is_empty() { next.config_use } else { std::mem::take(&mut self.config_use) };
+            self.config_use = if !next.config_use.asked.is_empty() {
+                next.config_use
+            } else {
+                std::mem::take(&mut self.config_use)
+            };
         }
         differs
     }

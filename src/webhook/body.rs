@@ -23,16 +23,25 @@ pub async fn read(
     let deadline = Instant::now() + BODY_TIME;
     let mut buffer = Buffer::default();
     let mut waited = Duration::ZERO;
-    while let Some(frame) = timeout_at(deadline, body.frame()).await.map_err(|_| too_late(waited))? {
+    while let Some(frame) = timeout_at(deadline, body.frame())
+        .await
+        .map_err(|_| too_late(waited))?
+    {
         let frame = frame.map_err(|error| Refusal::BrokenBody(error.to_string()))?;
-        let Some(bytes) = frame.data_ref() else { continue };
+        let Some(bytes) = frame.data_ref() else {
+            continue;
+        };
         let filled = buffer.bytes.len() + bytes.len();
         if filled > buffer.room() {
             // It takes all that it may need of a pool at once, or half-read bodies would wait for each other.
-            let size = length.or([MEDIUM_BYTES, MAX_BODY_BYTES].into_iter().find(|&size| filled <= size));
+            let size = length.or([MEDIUM_BYTES, MAX_BODY_BYTES]
+                .into_iter()
+                .find(|&size| filled <= size));
             let growing = budget.grow(&mut buffer, size.ok_or(Refusal::LargeBody)?);
             let asked = Instant::now();
-            timeout_at(deadline, growing).await.map_err(|_| Refusal::NoRoom)??;
+            timeout_at(deadline, growing)
+                .await
+                .map_err(|_| Refusal::NoRoom)??;
             waited += asked.elapsed();
         }
         buffer.bytes.extend_from_slice(bytes);
@@ -42,7 +51,11 @@ pub async fn read(
 
 /// A body that spent most of its time waiting for room is late because the server is busy, not because of its client.
 fn too_late(waited: Duration) -> Refusal {
-    if waited > BODY_TIME / 2 { Refusal::NoRoom } else { Refusal::SlowBody }
+    if waited > BODY_TIME / 2 {
+        Refusal::NoRoom
+    } else {
+        Refusal::SlowBody
+    }
 }
 
 #[cfg(test)]
@@ -55,7 +68,9 @@ mod tests {
     use crate::webhook::limits::{LARGE_POOL_BYTES, SMALL_BYTES};
 
     async fn length_read(size: usize, budget: &Budget) -> Result<usize, Refusal> {
-        read(Full::from(vec![b' '; size]), budget).await.map(|buffer| buffer.as_ref().len())
+        read(Full::from(vec![b' '; size]), budget)
+            .await
+            .map(|buffer| buffer.as_ref().len())
     }
 
     #[tokio::test]
@@ -67,7 +82,11 @@ mod tests {
             assert_eq!(length_read(size, &budget).await, Ok(size));
         }
         let mut large = pin!(length_read(MAX_BODY_BYTES, &budget));
-        assert!(tokio::time::timeout(Duration::ZERO, &mut large).await.is_err());
+        assert!(
+            tokio::time::timeout(Duration::ZERO, &mut large)
+                .await
+                .is_err()
+        );
         drop(others);
         assert_eq!(large.await, Ok(MAX_BODY_BYTES));
     }

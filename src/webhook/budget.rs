@@ -24,7 +24,9 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn room(&self) -> usize {
-        self.room.as_ref().map_or(SMALL_BYTES, OwnedSemaphorePermit::num_permits)
+        self.room
+            .as_ref()
+            .map_or(SMALL_BYTES, OwnedSemaphorePermit::num_permits)
     }
 }
 
@@ -36,12 +38,20 @@ impl AsRef<[u8]> for Buffer {
 
 impl Budget {
     pub fn new() -> Self {
-        Self { medium: Semaphore::new(MEDIUM_POOL_BYTES).into(), large: Semaphore::new(LARGE_POOL_BYTES).into() }
+        Self {
+            medium: Semaphore::new(MEDIUM_POOL_BYTES).into(),
+            large: Semaphore::new(LARGE_POOL_BYTES).into(),
+        }
     }
 
     /// Waits until `buffer` has room for `size` bytes in all.
     pub async fn grow(&self, buffer: &mut Buffer, size: usize) -> Result<(), Refusal> {
-        buffer.room = Some(self.pool(size).acquire_many_owned(permits(size)).await.map_err(|_| Refusal::NoRoom)?);
+        buffer.room = Some(
+            self.pool(size)
+                .acquire_many_owned(permits(size))
+                .await
+                .map_err(|_| Refusal::NoRoom)?,
+        );
         buffer.bytes.reserve_exact(size - buffer.bytes.len());
         Ok(())
     }
@@ -50,20 +60,35 @@ impl Budget {
     pub fn replace(&self, body: Buffer, mut response: Vec<u8>) -> Result<Buffer, Refusal> {
         response.shrink_to_fit();
         let size = response.len();
-        let room = if size <= body.room() { body.room } else { Some(take(self.pool(size), size)?) };
-        Ok(Buffer { bytes: response, room })
+        let room = if size <= body.room() {
+            body.room
+        } else {
+            Some(take(self.pool(size), size)?)
+        };
+        Ok(Buffer {
+            bytes: response,
+            room,
+        })
     }
 
     /// Moves a medium `body` to the large pool. A costly review may wait long, and must leave others their room.
     pub fn count_as_large(&self, body: &mut Buffer) -> Result<(), Refusal> {
-        if let Some(room) = body.room.as_mut().filter(|room| Arc::ptr_eq(room.semaphore(), &self.medium)) {
+        if let Some(room) = body
+            .room
+            .as_mut()
+            .filter(|room| Arc::ptr_eq(room.semaphore(), &self.medium))
+        {
             *room = take(Arc::clone(&self.large), room.num_permits())?;
         }
         Ok(())
     }
 
     fn pool(&self, size: usize) -> Arc<Semaphore> {
-        Arc::clone(if size <= MEDIUM_BYTES { &self.medium } else { &self.large })
+        Arc::clone(if size <= MEDIUM_BYTES {
+            &self.medium
+        } else {
+            &self.large
+        })
     }
 }
 
@@ -72,7 +97,8 @@ fn permits(size: usize) -> u32 {
 }
 
 fn take(pool: Arc<Semaphore>, size: usize) -> Result<OwnedSemaphorePermit, Refusal> {
-    pool.try_acquire_many_owned(permits(size)).map_err(|_| Refusal::NoRoom)
+    pool.try_acquire_many_owned(permits(size))
+        .map_err(|_| Refusal::NoRoom)
 }
 
 #[cfg(test)]
@@ -80,7 +106,10 @@ mod tests {
     use super::*;
 
     fn taken(budget: &Budget) -> (usize, usize) {
-        (MEDIUM_POOL_BYTES - budget.medium.available_permits(), LARGE_POOL_BYTES - budget.large.available_permits())
+        (
+            MEDIUM_POOL_BYTES - budget.medium.available_permits(),
+            LARGE_POOL_BYTES - budget.large.available_permits(),
+        )
     }
 
     async fn buffer(budget: &Budget, size: usize) -> Buffer {
@@ -92,7 +121,10 @@ mod tests {
     #[tokio::test]
     async fn a_costly_body_gives_back_its_medium_room_unless_the_large_pool_is_full() {
         let budget = Budget::new();
-        let (mut body, others) = (buffer(&budget, MEDIUM_BYTES).await, buffer(&budget, LARGE_POOL_BYTES).await);
+        let (mut body, others) = (
+            buffer(&budget, MEDIUM_BYTES).await,
+            buffer(&budget, LARGE_POOL_BYTES).await,
+        );
         assert_eq!(budget.count_as_large(&mut body), Err(Refusal::NoRoom));
         drop(others);
         budget.count_as_large(&mut body).unwrap();
@@ -102,10 +134,20 @@ mod tests {
     #[tokio::test]
     async fn a_response_takes_the_place_of_its_body_or_room_of_its_own() {
         let (budget, body_size) = (Budget::new(), 2 * SMALL_BYTES);
-        for (size, expected) in [(1, (body_size, 0)), (MEDIUM_BYTES + 1, (0, MEDIUM_BYTES + 1))] {
-            let response = budget.replace(buffer(&budget, body_size).await, vec![0; size]).unwrap();
+        for (size, expected) in [
+            (1, (body_size, 0)),
+            (MEDIUM_BYTES + 1, (0, MEDIUM_BYTES + 1)),
+        ] {
+            let response = budget
+                .replace(buffer(&budget, body_size).await, vec![0; size])
+                .unwrap();
             assert_eq!((response.bytes.len(), taken(&budget)), (size, expected));
         }
-        assert_eq!(budget.replace(Buffer::default(), vec![0; LARGE_POOL_BYTES + 1]).err(), Some(Refusal::NoRoom));
+        assert_eq!(
+            budget
+                .replace(Buffer::default(), vec![0; LARGE_POOL_BYTES + 1])
+                .err(),
+            Some(Refusal::NoRoom)
+        );
     }
 }

@@ -31,46 +31,94 @@ const KEYS_OF_RULES: u64 = 32;
 impl Caps {
     fn check(&self, found: &Self) -> Result<(), Excess> {
         let caps = [
-            (found.values, self.values, "it has more values than the webhook's limit"),
-            (found.keys, self.keys, "it has more keys and pod templates than the webhook's limit"),
-            (found.text, self.text, "its keys, copied to each pod template, have more text than the webhook's limit"),
-            (found.matching, self.matching, "its patterns and keys would take the webhook too long to match"),
+            (
+                found.values,
+                self.values,
+                "it has more values than the webhook's limit",
+            ),
+            (
+                found.keys,
+                self.keys,
+                "it has more keys and pod templates than the webhook's limit",
+            ),
+            (
+                found.text,
+                self.text,
+                "its keys, copied to each pod template, have more text than the webhook's limit",
+            ),
+            (
+                found.matching,
+                self.matching,
+                "its patterns and keys would take the webhook too long to match",
+            ),
         ];
-        caps.into_iter().find(|(found, cap, _)| found > cap).map_or(Ok(()), |(.., cause)| Err(Excess(cause)))
+        caps.into_iter()
+            .find(|(found, cap, _)| found > cap)
+            .map_or(Ok(()), |(.., cause)| Err(Excess(cause)))
     }
 
     /// Checks `body`, which is JSON, before it is parsed. Returns the caps that are left for its objects.
     pub fn after_parsing(self, body: &[u8]) -> Result<Self, Excess> {
         let values = count_values(body);
-        self.check(&Self { values, ..Self::default() }).map(|()| Self { values: self.values - values, ..self })
+        self.check(&Self {
+            values,
+            ..Self::default()
+        })
+        .map(|()| Self {
+            values: self.values - values,
+            ..self
+        })
     }
 
     /// Checks an object that has to be edited and parsed again beside the body.
     pub fn check_copy(&self, json: &[u8]) -> Result<(), Excess> {
-        self.check(&Self { values: 2 * count_values(json), text: json.len() as u64, ..Self::default() })
+        self.check(&Self {
+            values: 2 * count_values(json),
+            text: json.len() as u64,
+            ..Self::default()
+        })
     }
 
     /// Checks an object before it is opened, by its shape alone and whichever steps will act on it.
     pub fn check_object(&self, resource: &Resource<'_>, config: &Config) -> Result<(), Excess> {
-        let Ok(own) = Site::own(resource.node) else { return Ok(()) };
+        let Ok(own) = Site::own(resource.node) else {
+            return Ok(());
+        };
         let own = Metadata::at(&own);
-        let names = [resource.api_version, resource.kind, resource.name().unwrap_or_default()].concat();
-        let mut found = Self { text: own.size.text + names.len() as u64, ..own.size };
+        let names = [
+            resource.api_version,
+            resource.kind,
+            resource.name().unwrap_or_default(),
+        ]
+        .concat();
+        let mut found = Self {
+            text: own.size.text + names.len() as u64,
+            ..own.size
+        };
         found.matching = own.pattern_bytes * own.key_bytes;
         let mut add = |site: Site<'_>| {
             let (pod, mut keys) = (Metadata::at(&site), 1 + own.size.keys);
             for container in site.pod_spec().into_iter().flat_map(containers) {
                 keys += 2;
-                let texts = ["name", "image"].into_iter().filter_map(|key| container.get(key));
-                found.text += texts.map(spelled_length).sum::<u64>() + own.images_bytes + pod.images_bytes;
+                let texts = ["name", "image"]
+                    .into_iter()
+                    .filter_map(|key| container.get(key));
+                found.text +=
+                    texts.map(spelled_length).sum::<u64>() + own.images_bytes + pod.images_bytes;
             }
-            keys += pod.size.keys + if config.rules.is_empty() { 0 } else { KEYS_OF_RULES };
+            keys += pod.size.keys
+                + if config.rules.is_empty() {
+                    0
+                } else {
+                    KEYS_OF_RULES
+                };
             found.keys += keys;
             found.values += pod.size.values + site.path.len() as u64;
             // Each change names its place.
             found.text += own.size.text + pod.size.text + keys * site.identity.len() as u64;
             found.matching += own.pattern_bytes * pod.key_bytes;
-            self.check(&found).map_err(|Excess(cause)| Problem::new(cause))
+            self.check(&found)
+                .map_err(|Excess(cause)| Problem::new(cause))
         };
         // Only a marker has an unknown kind searched. Any other fault is left to the decision, which words it.
         if own.has_marker || config.kinds.is_workload(resource.group(), resource.kind) {
@@ -81,9 +129,11 @@ impl Caps {
             let _ = Site::each_along(resource.node, paths, &mut |site| {
                 let size = Metadata::at(&site).size;
                 found.keys += 1 + size.keys;
-                found.text +=
-                    (1 + size.keys) * site.identity.len() as u64 + size.text + size.keys.min(1) * own.size.text;
-                self.check(&found).map_err(|Excess(cause)| Problem::new(cause))
+                found.text += (1 + size.keys) * site.identity.len() as u64
+                    + size.text
+                    + size.keys.min(1) * own.size.text;
+                self.check(&found)
+                    .map_err(|Excess(cause)| Problem::new(cause))
             });
         }
         self.check(&found)
@@ -101,13 +151,23 @@ fn count_values(body: &[u8]) -> u64 {
             [b'\\', ..] => is_escaped = true,
             [b'"', ..] => in_text = !in_text,
             [b',' | b':' | b'[' | b'{', ..] if !in_text => values += 1,
-            [b'\r' | 0x7f, ..] | [0xc2, 0x80..=0x9f, ..] | [0xef, 0xbb | 0xbf, 0xbe | 0xbf, ..] => unusual += 1,
+            [b'\r' | 0x7f, ..] | [0xc2, 0x80..=0x9f, ..] | [0xef, 0xbb | 0xbf, 0xbe | 0xbf, ..] => {
+                unusual += 1
+            }
             _ => {}
         }
     }
-    unusual += body.utf8_chunks().map(|chunk| chunk.invalid().len() as u64).sum::<u64>();
+    unusual += body
+        .utf8_chunks()
+        .map(|chunk| chunk.invalid().len() as u64)
+        .sum::<u64>();
     // To read characters that YAML forbids, the parser notes each one and copies the body.
-    values + if unusual == 0 { 0 } else { 12 * unusual + body.len() as u64 / 8 }
+    values
+        + if unusual == 0 {
+            0
+        } else {
+            12 * unusual + body.len() as u64 / 8
+        }
 }
 
 /// With its escapes, as the response would have it too.
@@ -130,7 +190,9 @@ impl Metadata {
     fn at(site: &Site<'_>) -> Self {
         let mut found = Self::default();
         for field in Field::BOTH {
-            let Ok(Some(map)) = Draft::node(site, field) else { continue };
+            let Ok(Some(map)) = Draft::node(site, field) else {
+                continue;
+            };
             found.size.text += spelled_length(map);
             for (key, value) in map.written_pairs() {
                 let text = value.text().unwrap_or_default();
@@ -139,13 +201,22 @@ impl Metadata {
                 // podstamp parses the next two kinds of value in their turn, at up to two values for a byte.
                 if keys::never_travels(key) {
                     found.size.values += 2 * text.len() as u64;
-                    found.pattern_bytes += split_patterns(text).take(MAX_PATTERNS).map(str::len).sum::<usize>() as u64;
+                    found.pattern_bytes += split_patterns(text)
+                        .take(MAX_PATTERNS)
+                        .map(str::len)
+                        .sum::<usize>() as u64;
                     found.has_marker = true;
                 } else if key == keys::KBLD_IMAGES {
-                    let by_aliases = if text.contains('&') && text.contains('*') { 100 } else { 1 };
+                    let by_aliases = if text.contains('&') && text.contains('*') {
+                        100
+                    } else {
+                        1
+                    };
                     found.size.values += 2 * by_aliases * text.len() as u64;
                     found.images_bytes += spelled_length(value);
-                } else if field == Field::Annotations && text.len() > validation::MAX_ANNOTATION_BYTES {
+                } else if field == Field::Annotations
+                    && text.len() > validation::MAX_ANNOTATION_BYTES
+                {
                     // No pod can take such a text, so it is never copied.
                     found.size.text -= spelled_length(value);
                 }

@@ -19,14 +19,21 @@ pub struct Certificate {
 }
 
 fn read(paths: &[PathBuf; 2]) -> Result<[Vec<u8>; 2]> {
-    let read = |path: &Path| fs::read(path).with_context(|| format!("{}: cannot read it", path.display()));
+    let read =
+        |path: &Path| fs::read(path).with_context(|| format!("{}: cannot read it", path.display()));
     Ok([read(&paths[0])?, read(&paths[1])?])
 }
 
-fn acceptor([chain_path, key_path]: &[PathBuf; 2], [chain, key]: &[Vec<u8>; 2]) -> Result<TlsAcceptor> {
+fn acceptor(
+    [chain_path, key_path]: &[PathBuf; 2],
+    [chain, key]: &[Vec<u8>; 2],
+) -> Result<TlsAcceptor> {
+    let chain = CertificateDer::pem_slice_iter(chain)
+        .collect::<Result<Vec<_>, _>>()
+        .ok()
+        .filter(|chain| !chain.is_empty());
     let chain =
-        CertificateDer::pem_slice_iter(chain).collect::<Result<Vec<_>, _>>().ok().filter(|chain| !chain.is_empty());
-    let chain = chain.with_context(|| format!("{}: it holds no PEM certificate", chain_path.display()))?;
+        chain.with_context(|| format!("{}: it holds no PEM certificate", chain_path.display()))?;
     let key = PrivateKeyDer::from_pem_slice(key)
         .ok()
         .with_context(|| format!("{}: it holds no PEM private key", key_path.display()))?;
@@ -34,7 +41,13 @@ fn acceptor([chain_path, key_path]: &[PathBuf; 2], [chain, key]: &[Vec<u8>; 2]) 
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(chain, key)
-        .with_context(|| format!("{} and {} are not a usable pair", chain_path.display(), key_path.display()))?;
+        .with_context(|| {
+            format!(
+                "{} and {} are not a usable pair",
+                chain_path.display(),
+                key_path.display()
+            )
+        })?;
     Ok(Arc::new(config).into())
 }
 
@@ -42,12 +55,18 @@ impl Certificate {
     pub fn load(chain: PathBuf, key: PathBuf) -> Result<Self> {
         let paths = [chain, key];
         let tried = read(&paths)?;
-        Ok(Self { acceptor: acceptor(&paths, &tried)?, paths, tried })
+        Ok(Self {
+            acceptor: acceptor(&paths, &tried)?,
+            paths,
+            tried,
+        })
     }
 
     /// `None` if the files are as they were, or missing. After an error the old certificate still serves.
     pub fn reload(&mut self) -> Option<Result<()>> {
-        self.tried = read(&self.paths).ok().filter(|contents| *contents != self.tried)?;
+        self.tried = read(&self.paths)
+            .ok()
+            .filter(|contents| *contents != self.tried)?;
         Some(acceptor(&self.paths, &self.tried).map(|acceptor| self.acceptor = acceptor))
     }
 }

@@ -20,7 +20,10 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(review: &Review, body: Buffer, budget: &Budget) -> Result<Self, Refusal> {
-        Ok(Self { outcome: review.outcome(), json: budget.replace(body, review.response().to_string().into_bytes())? })
+        Ok(Self {
+            outcome: review.outcome(),
+            json: budget.replace(body, review.response().to_string().into_bytes())?,
+        })
     }
 }
 
@@ -59,14 +62,19 @@ impl Decider {
         };
         let uid = uid.ok_or_else(|| Refusal::NotAReview("its request has no uid".to_owned()))?;
         let answer = Answer::new(&Review::undecided(uid, cause), body, &self.budget)?;
-        Ok(Decision::Ready(Answer { outcome: "costly", ..answer }))
+        Ok(Decision::Ready(Answer {
+            outcome: "costly",
+            ..answer
+        }))
     }
 
     /// The patch is written here too, since that is long work and takes several times the patch's size.
     fn answer(&self, mut review: Review, body: Buffer) -> Result<Decision, Refusal> {
         Ok(match review.new_pod {
             Some(_) => {
-                let patch = self.budget.replace(body, std::mem::take(&mut review.patch))?;
+                let patch = self
+                    .budget
+                    .replace(body, std::mem::take(&mut review.patch))?;
                 Decision::AfterRequest(Box::new(review), patch)
             }
             None => Decision::Ready(Answer::new(&review, body, &self.budget)?),
@@ -83,7 +91,10 @@ pub struct Deciders {
 impl Deciders {
     pub fn start(config: Config, watches_pods: bool, budget: Budget) -> io::Result<Self> {
         Ok(Self {
-            decider: Arc::new(Decider { policy: Policy::new(config, watches_pods), budget }),
+            decider: Arc::new(Decider {
+                policy: Policy::new(config, watches_pods),
+                budget,
+            }),
             quick: Lane::start("quick-reviews", QUICK_THREADS)?,
             costly: Lane::start("costly-reviews", 1)?,
         })
@@ -92,14 +103,20 @@ impl Deciders {
     pub async fn decide(&self, mut body: Buffer) -> Result<Decision, Refusal> {
         if body.as_ref().len() <= MEDIUM_BYTES {
             let decider = Arc::clone(&self.decider);
-            match self.quick.run(move || decider.decide_if_quick(body)).await?? {
+            match self
+                .quick
+                .run(move || decider.decide_if_quick(body))
+                .await??
+            {
                 Attempt::Decided(decision) => return Ok(decision),
                 Attempt::NotQuick(returned) => body = returned,
             }
         }
         self.decider.budget.count_as_large(&mut body)?;
         let decider = Arc::clone(&self.decider);
-        self.costly.run(move || decider.decide_or_warn(body)).await?
+        self.costly
+            .run(move || decider.decide_or_warn(body))
+            .await?
     }
 }
 
@@ -115,14 +132,21 @@ mod tests {
 
     async fn outcome(deciders: &Deciders, keys: usize) -> &'static str {
         let keys = (0..keys).map(|number| (format!("example.com/key-{number}"), "v"));
-        let annotations = serde_json::Value::from_iter(keys.chain([("podstamp/copy".to_owned(), "*")]));
+        let annotations =
+            serde_json::Value::from_iter(keys.chain([("podstamp/copy".to_owned(), "*")]));
         let (metadata, spec) = (json!({"annotations": annotations}), json!({"template": {}}));
         let object = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": spec});
         let request = json!({"uid": "1", "operation": "CREATE", "object": object});
         let text =
             json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}).to_string();
-        let body = deciders.decider.budget.replace(Buffer::default(), text.into_bytes()).unwrap();
-        let Ok(Decision::Ready(answer)) = deciders.decide(body).await else { panic!("there is no answer") };
+        let body = deciders
+            .decider
+            .budget
+            .replace(Buffer::default(), text.into_bytes())
+            .unwrap();
+        let Ok(Decision::Ready(answer)) = deciders.decide(body).await else {
+            panic!("there is no answer")
+        };
         answer.outcome
     }
 
@@ -131,7 +155,11 @@ mod tests {
         let deciders = Deciders::start(Config::default(), false, Budget::new()).unwrap();
         let (finish, finished) = mpsc::channel::<()>();
         // The work keeps the thread after this has stopped waiting for it.
-        assert!(tokio::time::timeout(Duration::ZERO, deciders.costly.run(move || finished.recv())).await.is_err());
+        assert!(
+            tokio::time::timeout(Duration::ZERO, deciders.costly.run(move || finished.recv()))
+                .await
+                .is_err()
+        );
 
         let mut costly = pin!(outcome(&deciders, 3000));
         tokio::select! {

@@ -26,12 +26,16 @@ pub fn uid(body: &[u8]) -> Result<Option<String>, Refusal> {
         } else {
             "the body is not JSON"
         };
-        Refusal::NotAReview(format!("{cause} (line {}, column {})", error.line(), error.column()))
+        Refusal::NotAReview(format!(
+            "{cause} (line {}, column {})",
+            error.line(),
+            error.column()
+        ))
     })?;
     match envelope.request.and_then(|request| request.uid) {
-        Some(uid) if uid.len() > MAX_UID_BYTES => {
-            Err(Refusal::NotAReview(format!("its uid exceeds the limit of {MAX_UID_BYTES} bytes")))
-        }
+        Some(uid) if uid.len() > MAX_UID_BYTES => Err(Refusal::NotAReview(format!(
+            "its uid exceeds the limit of {MAX_UID_BYTES} bytes"
+        ))),
         uid => Ok(uid),
     }
 }

@@ -32,11 +32,19 @@ impl Lane {
             .thread_stack_size(STACK_BYTES)
             .thread_name(name)
             .build()?;
-        Ok(Self { threads: Some(runtime), turns: Semaphore::new(threads).into() })
+        Ok(Self {
+            threads: Some(runtime),
+            turns: Semaphore::new(threads).into(),
+        })
     }
 
-    pub async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
-        let turn = timeout(QUEUE_TIME, Arc::clone(&self.turns).acquire_owned()).await.map_err(|_| Refusal::NoThread)?;
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let turn = timeout(QUEUE_TIME, Arc::clone(&self.turns).acquire_owned())
+            .await
+            .map_err(|_| Refusal::NoThread)?;
         let threads = self.threads.as_ref().ok_or(Refusal::NoThread)?;
         let running = threads.spawn_blocking(|| {
             let _turn = turn;
@@ -49,7 +57,10 @@ impl Lane {
 impl Drop for Lane {
     /// Work whose client has left must not delay the exit.
     fn drop(&mut self) {
-        self.threads.take().into_iter().for_each(Runtime::shutdown_background);
+        self.threads
+            .take()
+            .into_iter()
+            .for_each(Runtime::shutdown_background);
     }
 }
 
@@ -62,7 +73,10 @@ mod tests {
     #[tokio::test]
     async fn a_panic_costs_only_its_own_review() {
         let lane = Lane::start("test", 1).unwrap();
-        assert_eq!(lane.run(|| -> u8 { panic!("on purpose") }).await, Err(Refusal::Panic));
+        assert_eq!(
+            lane.run(|| -> u8 { panic!("on purpose") }).await,
+            Err(Refusal::Panic)
+        );
         assert_eq!(lane.run(|| 1).await, Ok(1));
     }
 
@@ -70,11 +84,19 @@ mod tests {
     async fn work_keeps_its_thread_after_its_client_leaves_and_waiting_work_is_dropped() {
         let lane = Lane::start("test", 1).unwrap();
         let (finish, finished) = mpsc::channel::<()>();
-        assert!(timeout(Duration::ZERO, lane.run(move || finished.recv())).await.is_err());
+        assert!(
+            timeout(Duration::ZERO, lane.run(move || finished.recv()))
+                .await
+                .is_err()
+        );
 
         let body = Arc::new(());
         let held = Arc::clone(&body);
-        assert!(timeout(Duration::ZERO, lane.run(move || drop(held))).await.is_err());
+        assert!(
+            timeout(Duration::ZERO, lane.run(move || drop(held)))
+                .await
+                .is_err()
+        );
         assert_eq!(Arc::strong_count(&body), 1);
 
         finish.send(()).unwrap();

@@ -25,10 +25,20 @@ pub const LARGE_POOL_BYTES: usize = 16 * MIB;
 
 pub const QUICK_THREADS: usize = 2;
 /// What one review may have on a quick thread, and the memory that this takes.
-pub const QUICK: Caps = Caps { values: 30_000, keys: 1_000, text: 128 << 10, matching: 1 << 20 };
+pub const QUICK: Caps = Caps {
+    values: 30_000,
+    keys: 1_000,
+    text: 128 << 10,
+    matching: 1 << 20,
+};
 const QUICK_BYTES: usize = 4 * MIB;
 /// The same for the one thread for costly reviews.
-pub const COSTLY: Caps = Caps { values: 500_000, keys: 10_000, text: 2 << 20, matching: 1 << 30 };
+pub const COSTLY: Caps = Caps {
+    values: 500_000,
+    keys: 10_000,
+    text: 2 << 20,
+    matching: 1 << 30,
+};
 const COSTLY_BYTES: usize = 48 * MIB;
 
 /// The API server's are 36 bytes long.

@@ -24,13 +24,22 @@ impl Metrics {
         let seconds = Histogram::new(exponential_buckets(0.000_25, 2.0, 15));
         let mut registry = Registry::with_prefix("podstamp");
         registry.register("reviews", "Admission reviews, by outcome", reviews.clone());
-        registry.register("review_duration_seconds", "The time taken to answer a review", seconds.clone());
+        registry.register(
+            "review_duration_seconds",
+            "The time taken to answer a review",
+            seconds.clone(),
+        );
         registry.register(
             "keptn_requests",
             "Attempts to create a KeptnAppCreationRequest, by outcome",
             requests.clone(),
         );
-        Self { registry, reviews, requests, seconds }
+        Self {
+            registry,
+            reviews,
+            requests,
+            seconds,
+        }
     }
 
     pub fn count_review(&self, outcome: &'static str, took: Duration) {

@@ -16,12 +16,27 @@ impl Policy {
     pub fn new(config: Config, watches_pods: bool) -> Self {
         let mut owned = config.clone();
         owned.rules.retain(|rule| rule.owned_pods);
-        let has_templates = config.rules.iter().any(|rule| rule.expand || rule.selection.when.is_some());
-        Self { config, for_owned_pods: (!owned.rules.is_empty()).then_some(owned), watches_pods, has_templates }
+        let has_templates = config
+            .rules
+            .iter()
+            .any(|rule| rule.expand || rule.selection.when.is_some());
+        Self {
+            config,
+            for_owned_pods: (!owned.rules.is_empty()).then_some(owned),
+            watches_pods,
+            has_templates,
+        }
     }
 
     /// A template or a condition may keep two more copies of each value.
     pub fn adjust(&self, caps: Caps) -> Caps {
-        Caps { values: if self.has_templates { caps.values / 3 } else { caps.values }, ..caps }
+        Caps {
+            values: if self.has_templates {
+                caps.values / 3
+            } else {
+                caps.values
+            },
+            ..caps
+        }
     }
 }

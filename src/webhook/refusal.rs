@@ -31,7 +31,9 @@ impl Refusal {
     /// For the metrics.
     pub fn outcome(&self) -> &'static str {
         match self {
-            Self::NotAReview(_) | Self::BrokenBody(_) | Self::SlowBody | Self::LargeBody => "malformed",
+            Self::NotAReview(_) | Self::BrokenBody(_) | Self::SlowBody | Self::LargeBody => {
+                "malformed"
+            }
             Self::NoRoom | Self::NoThread => "busy",
             Self::Panic => "failed",
         }
@@ -41,13 +43,28 @@ impl Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotAReview(cause) => write!(f, "not an admission.k8s.io/v1 AdmissionReview: {cause}"),
+            Self::NotAReview(cause) => {
+                write!(f, "not an admission.k8s.io/v1 AdmissionReview: {cause}")
+            }
             Self::BrokenBody(cause) => write!(f, "cannot read the body: {cause}"),
             Self::SlowBody => write!(f, "the body took longer than the limit of {BODY_TIME:?}"),
-            Self::LargeBody => write!(f, "the body exceeds the limit of {} MiB", MAX_BODY_BYTES >> 20),
-            Self::NoRoom => write!(f, "the server is busy: other reviews fill its memory budget"),
-            Self::NoThread => write!(f, "the server is busy: no thread came free within {QUEUE_TIME:?}"),
-            Self::Panic => write!(f, "the review met a bug in podstamp; the server's log has the details"),
+            Self::LargeBody => write!(
+                f,
+                "the body exceeds the limit of {} MiB",
+                MAX_BODY_BYTES >> 20
+            ),
+            Self::NoRoom => write!(
+                f,
+                "the server is busy: other reviews fill its memory budget"
+            ),
+            Self::NoThread => write!(
+                f,
+                "the server is busy: no thread came free within {QUEUE_TIME:?}"
+            ),
+            Self::Panic => write!(
+                f,
+                "the review met a bug in podstamp; the server's log has the details"
+            ),
         }
     }
 }

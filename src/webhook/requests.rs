@@ -28,7 +28,11 @@ impl Owner {
     pub fn of(resource: Node<'_>) -> Option<Self> {
         let reference = controller_of(resource)?;
         let text = |key| reference.find_text(&[key]).unwrap_or_default().to_owned();
-        Some(Self { api_version: text("apiVersion"), kind: text("kind"), name: text("name") })
+        Some(Self {
+            api_version: text("apiVersion"),
+            kind: text("kind"),
+            name: text("name"),
+        })
     }
 
     fn is_watched(&self) -> bool {
@@ -45,12 +49,18 @@ impl Metadata {
     }
 
     fn parse(&self) -> Result<yaml::Document<'_>, Problem> {
-        yaml::first_document(&self.0).ok_or_else(|| Problem::new("there is no metadata"))?.parse()
+        yaml::first_document(&self.0)
+            .ok_or_else(|| Problem::new("there is no metadata"))?
+            .parse()
     }
 }
 
 fn open<'d>(document: &'d yaml::Document<'_>) -> Result<Template<'d>, Problem> {
-    Template::open(Site::own(document.root().ok_or_else(|| Problem::new("there is no metadata"))?)?)
+    Template::open(Site::own(
+        document
+            .root()
+            .ok_or_else(|| Problem::new("there is no metadata"))?,
+    )?)
 }
 
 fn app_of(pod: &Metadata, owner: Option<&Metadata>) -> Result<Option<App>> {
@@ -78,19 +88,33 @@ impl NewPod {
     pub fn new(pod: &Resource<'_>, owner: Owner) -> Option<Self> {
         let namespace = pod.namespace?;
         if !owner.is_watched()
-            || [namespace, &owner.name, &owner.api_version].iter().any(|name| name.len() > NAME_LENGTH)
+            || [namespace, &owner.name, &owner.api_version]
+                .iter()
+                .any(|name| name.len() > NAME_LENGTH)
         {
             return None;
         }
         let names_in = |field: Field| {
             let entry = |key: &str| {
                 let text = pod.node.find_text(&["metadata", field.key(), key])?;
-                Some((key.to_owned(), text.chars().take(NAME_LENGTH).collect::<String>().into()))
+                Some((
+                    key.to_owned(),
+                    text.chars().take(NAME_LENGTH).collect::<String>().into(),
+                ))
             };
-            (field.key(), keptn::naming_keys().filter_map(entry).collect::<Map<_, _>>())
+            (
+                field.key(),
+                keptn::naming_keys()
+                    .filter_map(entry)
+                    .collect::<Map<_, _>>(),
+            )
         };
         let metadata = Metadata::new(Json::from_iter(Field::BOTH.map(names_in)));
-        Some(Self { namespace: namespace.to_owned(), metadata, owner })
+        Some(Self {
+            namespace: namespace.to_owned(),
+            metadata,
+            owner,
+        })
     }
 }
 
@@ -109,17 +133,29 @@ fn explain(action: &str, error: &kube::Error) -> anyhow::Error {
 
 impl Requester {
     pub async fn connect() -> Result<Self> {
-        let client = Client::try_default().await.context("--keptn needs a service account or a KUBECONFIG")?;
-        Ok(Self { client, callers: Semaphore::new(MAX_API_CALLERS) })
+        let client = Client::try_default()
+            .await
+            .context("--keptn needs a service account or a KUBECONFIG")?;
+        Ok(Self {
+            client,
+            callers: Semaphore::new(MAX_API_CALLERS),
+        })
     }
 
     /// The outcome for the metrics, or `None` if the Pod needs no request.
     pub async fn request_app(&self, pod: &NewPod) -> Result<Option<&'static str>> {
         let _turn = self.callers.acquire().await?;
-        let namespaces = Api::<DynamicObject>::all_with(self.client.clone(), &api_resource("v1", "Namespace"));
-        let namespace =
-            namespaces.get_metadata(&pod.namespace).await.map_err(|error| explain("read the namespace", &error))?;
-        if namespace.annotations().get(ENABLING_KEY).is_none_or(|value| value != "enabled") {
+        let namespaces =
+            Api::<DynamicObject>::all_with(self.client.clone(), &api_resource("v1", "Namespace"));
+        let namespace = namespaces
+            .get_metadata(&pod.namespace)
+            .await
+            .map_err(|error| explain("read the namespace", &error))?;
+        if namespace
+            .annotations()
+            .get(ENABLING_KEY)
+            .is_none_or(|value| value != "enabled")
+        {
             return Ok(None);
         }
         let app = match app_of(&pod.metadata, None)? {
@@ -128,7 +164,13 @@ impl Requester {
         };
         let Some(app) = app else { return Ok(None) };
 
-        let request = serde_json::from_value(App { namespace: Some(pod.namespace.clone()), ..app }.request())?;
+        let request = serde_json::from_value(
+            App {
+                namespace: Some(pod.namespace.clone()),
+                ..app
+            }
+            .request(),
+        )?;
         let requests = self.api(&pod.namespace, &format!("{GROUP}/v1"), REQUEST_KIND);
         match requests.create(&PostParams::default(), &request).await {
             Ok(_) => Ok(Some("created")),
@@ -140,7 +182,10 @@ impl Requester {
     /// That of the Pod's owner or, for a ReplicaSet, of the Deployment or Rollout that owns it in turn.
     async fn workload_metadata(&self, pod: &NewPod) -> Result<Metadata> {
         let metadata = self.metadata_of(&pod.namespace, &pod.owner).await?;
-        let above = metadata.parse().ok().and_then(|document| Owner::of(document.root()?));
+        let above = metadata
+            .parse()
+            .ok()
+            .and_then(|document| Owner::of(document.root()?));
         match above.filter(|above| pod.owner.kind == "ReplicaSet" && above.is_watched()) {
             Some(above) => self.metadata_of(&pod.namespace, &above).await,
             None => Ok(metadata),
@@ -148,12 +193,23 @@ impl Requester {
     }
 
     async fn metadata_of(&self, namespace: &str, owner: &Owner) -> Result<Metadata> {
-        let found = self.api(namespace, &owner.api_version, &owner.kind).get_metadata(&owner.name).await;
-        Ok(Metadata::new(json!(found.map_err(|error| explain("read the Pod's owner", &error))?.metadata)))
+        let found = self
+            .api(namespace, &owner.api_version, &owner.kind)
+            .get_metadata(&owner.name)
+            .await;
+        Ok(Metadata::new(json!(
+            found
+                .map_err(|error| explain("read the Pod's owner", &error))?
+                .metadata
+        )))
     }
 
     fn api(&self, namespace: &str, api_version: &str, kind: &str) -> Api<DynamicObject> {
-        Api::namespaced_with(self.client.clone(), namespace, &api_resource(api_version, kind))
+        Api::namespaced_with(
+            self.client.clone(),
+            namespace,
+            &api_resource(api_version, kind),
+        )
     }
 }
 

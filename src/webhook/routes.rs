@@ -30,7 +30,9 @@ pub struct Routes {
 fn reply(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Reply {
     let mut response = Response::new(Full::new(body.into()));
     *response.status_mut() = status;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+        .headers_mut()
+        .insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     response
 }
 
@@ -40,23 +42,37 @@ fn text(status: StatusCode, message: &str) -> Reply {
 
 fn wrong_method(allowed: &'static str) -> Reply {
     let mut response = text(StatusCode::METHOD_NOT_ALLOWED, &format!("use {allowed}"));
-    response.headers_mut().insert(ALLOW, HeaderValue::from_static(allowed));
+    response
+        .headers_mut()
+        .insert(ALLOW, HeaderValue::from_static(allowed));
     response
 }
 
 /// At most half of the time that the API server says it will wait, as in `?timeout=5s`.
 fn api_time(query: Option<&str>) -> Duration {
-    let seconds = |pair: &str| pair.strip_prefix("timeout=")?.strip_suffix('s')?.parse().ok();
+    let seconds = |pair: &str| {
+        pair.strip_prefix("timeout=")?
+            .strip_suffix('s')?
+            .parse()
+            .ok()
+    };
     query
         .and_then(|query| query.split('&').find_map(seconds))
-        .map_or(API_TIME, |seconds| API_TIME.min(Duration::from_secs(seconds) / 2))
+        .map_or(API_TIME, |seconds| {
+            API_TIME.min(Duration::from_secs(seconds) / 2)
+        })
 }
 
 impl Routes {
     pub fn new(config: Config, requester: Option<Requester>) -> io::Result<Self> {
         let budget = Budget::new();
         let deciders = Deciders::start(config, requester.is_some(), budget.clone())?;
-        Ok(Self { budget, deciders, requester, metrics: Metrics::new() })
+        Ok(Self {
+            budget,
+            deciders,
+            requester,
+            metrics: Metrics::new(),
+        })
     }
 
     pub async fn answer(&self, request: Request<Incoming>) -> Reply {
@@ -64,10 +80,14 @@ impl Routes {
             ("/mutate", &Method::POST) => {
                 let started = Instant::now();
                 let (outcome, reply) = match self.mutate(request).await {
-                    Ok(Answer { outcome, json }) => {
-                        (outcome, reply(StatusCode::OK, "application/json", Bytes::from_owner(json)))
-                    }
-                    Err(refusal) => (refusal.outcome(), text(refusal.status(), &refusal.to_string())),
+                    Ok(Answer { outcome, json }) => (
+                        outcome,
+                        reply(StatusCode::OK, "application/json", Bytes::from_owner(json)),
+                    ),
+                    Err(refusal) => (
+                        refusal.outcome(),
+                        text(refusal.status(), &refusal.to_string()),
+                    ),
                 };
                 self.metrics.count_review(outcome, started.elapsed());
                 reply
@@ -78,7 +98,10 @@ impl Routes {
             }
             ("/mutate", _) => wrong_method("POST"),
             ("/healthz" | "/metrics", _) => wrong_method("GET, HEAD"),
-            _ => text(StatusCode::NOT_FOUND, "the routes are /mutate, /healthz and /metrics"),
+            _ => text(
+                StatusCode::NOT_FOUND,
+                "the routes are /mutate, /healthz and /metrics",
+            ),
         }
     }
 
@@ -91,13 +114,19 @@ impl Routes {
         };
         if let Some((requester, pod)) = self.requester.as_ref().zip(review.new_pod.take()) {
             let requested = timeout(api_time, requester.request_app(&pod)).await;
-            match requested
-                .unwrap_or_else(|_| Err(anyhow::anyhow!("the API server did not answer within {api_time:?}")))
-            {
-                Ok(outcome) => outcome.into_iter().for_each(|outcome| self.metrics.count_request(outcome)),
+            match requested.unwrap_or_else(|_| {
+                Err(anyhow::anyhow!(
+                    "the API server did not answer within {api_time:?}"
+                ))
+            }) {
+                Ok(outcome) => outcome
+                    .into_iter()
+                    .for_each(|outcome| self.metrics.count_request(outcome)),
                 Err(error) => {
                     self.metrics.count_request("failed");
-                    review.warnings.push(format!("podstamp: no Keptn request was made: {error}"));
+                    review
+                        .warnings
+                        .push(format!("podstamp: no Keptn request was made: {error}"));
                 }
             }
         }

@@ -20,7 +20,8 @@ use tokio_rustls::TlsAcceptor;
 
 use super::certificate::Certificate;
 use super::limits::{
-    DRAIN_TIME, IDLE_TIME, MAX_CONNECTIONS, OPENING_TIME, READ_BUFFER_BYTES, WRITE_BUFFER_BYTES, WRITE_TIME,
+    DRAIN_TIME, IDLE_TIME, MAX_CONNECTIONS, OPENING_TIME, READ_BUFFER_BYTES, WRITE_BUFFER_BYTES,
+    WRITE_TIME,
 };
 use super::routes::Routes;
 
@@ -29,15 +30,31 @@ pub type Log = Box<dyn Fn(&str) + Send + Sync>;
 
 const RELOAD_PERIOD: Duration = Duration::from_secs(1);
 
-pub async fn run(address: SocketAddr, mut certificate: Certificate, routes: Arc<Routes>, log: &Log) -> Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+pub async fn run(
+    address: SocketAddr,
+    mut certificate: Certificate,
+    routes: Arc<Routes>,
+    log: &Log,
+) -> Result<()> {
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     let listener = listen(address).with_context(|| format!("cannot listen on {address}"))?;
     log(&format!("listening on https://{}", listener.local_addr()?));
 
-    let (connections, slots) = (GracefulShutdown::new(), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
+    let (connections, slots) = (
+        GracefulShutdown::new(),
+        Arc::new(Semaphore::new(MAX_CONNECTIONS)),
+    );
     let mut reloads = interval(RELOAD_PERIOD);
     loop {
-        let accept = async { (Arc::clone(&slots).acquire_owned().await, listener.accept().await) };
+        let accept = async {
+            (
+                Arc::clone(&slots).acquire_owned().await,
+                listener.accept().await,
+            )
+        };
         tokio::select! {
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,
@@ -66,7 +83,11 @@ pub async fn run(address: SocketAddr, mut certificate: Certificate, routes: Arc<
 
 /// The default backlog of 128 would drop a probe that comes in a burst, and it tries again only after a second.
 fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
     socket.listen(MAX_CONNECTIONS as u32)
@@ -77,8 +98,12 @@ async fn converse(stream: TcpStream, acceptor: TlsAcceptor, routes: Arc<Routes>,
     let _ = stream.set_nodelay(true);
     let mut stream = TimeoutWriter::new(stream);
     stream.set_timeout(Some(WRITE_TIME));
-    let handshake = acceptor.accept_with(Box::pin(stream), |tls| tls.set_buffer_limit(Some(WRITE_BUFFER_BYTES)));
-    let Ok(Ok(stream)) = timeout(OPENING_TIME, handshake).await else { return };
+    let handshake = acceptor.accept_with(Box::pin(stream), |tls| {
+        tls.set_buffer_limit(Some(WRITE_BUFFER_BYTES))
+    });
+    let Ok(Ok(stream)) = timeout(OPENING_TIME, handshake).await else {
+        return;
+    };
     let first_request = Notify::new();
     let service = service_fn(|request| {
         first_request.notify_one();

@@ -20,25 +20,37 @@ pub struct Stamps {
 }
 
 fn patch_of(resource: &Resource<'_>, changes: &[Change<'_>]) -> Result<Vec<Json>, Diagnostic> {
-    Ok(json_patch::operations(resource.node, &k8s::to_edits(changes))?)
+    Ok(json_patch::operations(
+        resource.node,
+        &k8s::to_edits(changes),
+    )?)
 }
 
 /// `old` is what `resource` is about to replace.
-pub fn stamp(resource: &Resource<'_>, old: Option<Resource<'_>>, config: &Config) -> Result<Stamps, Error> {
+pub fn stamp(
+    resource: &Resource<'_>,
+    old: Option<Resource<'_>>,
+    config: &Config,
+) -> Result<Stamps, Error> {
     stamp_and_restrain(resource, old, config, |_, _| {})
 }
 
 /// Stamps a new Pod that has a controller, if a rule of `config` changes it. Markers alone do not.
 pub fn stamp_owned_pod(pod: &Resource<'_>, config: &Config) -> Result<Stamps, Error> {
     stamp_and_restrain(pod, None, config, |changes, notices| {
-        if changes.iter().all(|change| matches!(change.by, Origin::Marker(_))) {
+        if changes
+            .iter()
+            .all(|change| matches!(change.by, Origin::Marker(_)))
+        {
             changes.clear();
         }
         // A controller that no longer finds its Pod by these makes another, without end.
-        for Change { key, .. } in
-            changes.extract_if(.., |change| change.place.field == Field::Labels && change.old.is_some())
-        {
-            let message = format!("the label {key} keeps its value, since the Pod's controller may select by it");
+        for Change { key, .. } in changes.extract_if(.., |change| {
+            change.place.field == Field::Labels && change.old.is_some()
+        }) {
+            let message = format!(
+                "the label {key} keeps its value, since the Pod's controller may select by it"
+            );
             notices.push(Topic::Held.warning(Problem::new(message)));
         }
     })
@@ -51,18 +63,45 @@ fn stamp_and_restrain(
     restrain: fn(&mut Vec<Change<'_>>, &mut Vec<Notice>),
 ) -> Result<Stamps, Error> {
     let running = old.map(|old| Running::before_update(config, old));
-    let (release, kustomizations, running) = (&Release::new(&[]), &Kustomizations::default(), running.as_ref());
-    let context = Context { config, release, kustomizations, previous: None, running, is_plan: false };
+    let (release, kustomizations, running) = (
+        &Release::new(&[]),
+        &Kustomizations::default(),
+        running.as_ref(),
+    );
+    let context = Context {
+        config,
+        release,
+        kustomizations,
+        previous: None,
+        running,
+        is_plan: false,
+    };
     let mut collector = config.collector();
     let stamper = Stamper::start(context, None, &mut NoFiles, &mut collector)?;
-    let mut stamped = stamper.stamp(resource, 0).map_err(|fault| fault.into_diagnostic(Diagnostic::from))?;
+    let mut stamped = stamper
+        .stamp(resource, 0)
+        .map_err(|fault| fault.into_diagnostic(Diagnostic::from))?;
     restrain(&mut stamped.changes, &mut stamped.notices);
     collector.add(stamped.notices);
-    let mut warnings: Vec<_> = collector.judge()?.iter().filter(|one| !one.is_note()).cloned().collect();
+    let mut warnings: Vec<_> = collector
+        .judge()?
+        .iter()
+        .filter(|one| !one.is_note())
+        .cloned()
+        .collect();
     // A resource is always admitted, so a requirement can only warn.
-    warnings.extend(stamped.unmet.into_iter().map(|unmet| Diagnostic::from(unmet.problem)));
+    warnings.extend(
+        stamped
+            .unmet
+            .into_iter()
+            .map(|unmet| Diagnostic::from(unmet.problem)),
+    );
     let is_left_alone = matches!(stamped.skip, Some(Skip::Marked | Skip::Named));
-    Ok(Stamps { patch: patch_of(resource, &stamped.changes)?, warnings, is_left_alone })
+    Ok(Stamps {
+        patch: patch_of(resource, &stamped.changes)?,
+        warnings,
+        is_left_alone,
+    })
 }
 
 /// Makes `removals` first, so that a rule can still set such a key. `text` is the JSON of `resource`.
@@ -73,11 +112,19 @@ pub fn stamp_after(
     old: Option<Resource<'_>>,
     config: &Config,
 ) -> Result<Stamps, Error> {
-    let splices = parse(text)?.edit(&k8s::to_edits(removals)).map_err(Diagnostic::from)?;
+    let splices = parse(text)?
+        .edit(&k8s::to_edits(removals))
+        .map_err(Diagnostic::from)?;
     let edited = yaml::pieces(text, &splices).concat();
     let document = parse(&edited)?;
-    let mut stamps =
-        stamp(&Resource { node: document.root().unwrap_or(resource.node), ..resource.clone() }, old, config)?;
+    let mut stamps = stamp(
+        &Resource {
+            node: document.root().unwrap_or(resource.node),
+            ..resource.clone()
+        },
+        old,
+        config,
+    )?;
     if !stamps.is_left_alone {
         stamps.patch.splice(..0, patch_of(resource, removals)?);
     }
@@ -85,5 +132,7 @@ pub fn stamp_after(
 }
 
 fn parse(json: &[u8]) -> Result<Document<'_>, Diagnostic> {
-    Ok(yaml::first_document(json).ok_or_else(|| Problem::new("the object is empty"))?.parse()?)
+    Ok(yaml::first_document(json)
+        .ok_or_else(|| Problem::new("the object is empty"))?
+        .parse()?)
 }

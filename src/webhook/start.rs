@@ -23,26 +23,53 @@ pub struct Options {
 
 /// Serves until SIGTERM or SIGINT.
 pub fn serve(options: Options, log: Log) -> Result<()> {
-    let Options { listen, certificate, key, mut config, keptn } = options;
+    let Options {
+        listen,
+        certificate,
+        key,
+        mut config,
+        keptn,
+    } = options;
     check(&config)?;
     // In a cluster, `keptn` creates requests for Pods. It does not edit templates.
-    let keptn = config.rules.iter_mut().fold(keptn, |any, rule| any | std::mem::take(&mut rule.keptn));
+    let keptn = config
+        .rules
+        .iter_mut()
+        .fold(keptn, |any, rule| any | std::mem::take(&mut rule.keptn));
     let certificate = Certificate::load(certificate, key)?;
 
     // Reviews are decided on other threads. One serves the sockets, since each would keep its own peak of memory.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     runtime.block_on(async {
-        let requester = if keptn { Some(Requester::connect().await?) } else { None };
-        server::run(listen, certificate, Arc::new(Routes::new(config, requester)?), &log).await
+        let requester = if keptn {
+            Some(Requester::connect().await?)
+        } else {
+            None
+        };
+        server::run(
+            listen,
+            certificate,
+            Arc::new(Routes::new(config, requester)?),
+            &log,
+        )
+        .await
     })
 }
 
 fn check(config: &Config) -> Result<(), Diagnostic> {
     config.check_vars()?;
     for rule in &config.rules {
-        if let Some((key, ..)) = config::needs(rule).find(|(_, input, _)| *input > Input::Resource) {
-            let message = format!("{key} needs a whole stream, and a webhook sees one resource at a time");
-            return Err(rule.source.problem(message).help("apply it with the filter").into());
+        if let Some((key, ..)) = config::needs(rule).find(|(_, input, _)| *input > Input::Resource)
+        {
+            let message =
+                format!("{key} needs a whole stream, and a webhook sees one resource at a time");
+            return Err(rule
+                .source
+                .problem(message)
+                .help("apply it with the filter")
+                .into());
         }
         if rule.keptn && !rule.selection.is_everything() {
             let message = "in a webhook, namespaces choose keptn, not rules".to_owned();

@@ -22,7 +22,9 @@ impl Document<'_> {
     /// The comment lines above the first token.
     pub fn leading_comments(&self) -> impl Iterator<Item = &str> {
         let header = &self.0.text.readable[..self.0.text.lines().next_token(0)];
-        header.lines().filter_map(|line| line.trim().strip_prefix('#'))
+        header
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix('#'))
     }
 
     /// Where text starts that kubectl silently drops: after `...`, or a second value with no `---`.

@@ -53,11 +53,18 @@ impl Lines<'_> {
     }
 
     pub fn skip_blanks(self, at: usize) -> usize {
-        at + self.0[at..].iter().take_while(|&&byte| is_blank(byte)).count()
+        at + self.0[at..]
+            .iter()
+            .take_while(|&&byte| is_blank(byte))
+            .count()
     }
 
     pub fn skip_blanks_back(self, at: usize) -> usize {
-        at - self.0[..at].iter().rev().take_while(|&&byte| is_blank(byte)).count()
+        at - self.0[..at]
+            .iter()
+            .rev()
+            .take_while(|&&byte| is_blank(byte))
+            .count()
     }
 
     /// Skips white space and comments. `at` must be between two tokens.
@@ -80,7 +87,8 @@ impl Lines<'_> {
 
     /// Whether only blanks and a comment follow `at` on its line.
     pub fn ends_line(self, at: usize) -> bool {
-        self.byte(self.skip_blanks(at)).is_none_or(|byte| byte == b'#' || is_break(byte))
+        self.byte(self.skip_blanks(at))
+            .is_none_or(|byte| byte == b'#' || is_break(byte))
     }
 
     pub fn has_break(self, from: usize, to: usize) -> bool {

@@ -20,7 +20,11 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { mark: None, message: message.into(), help: None }
+        Self {
+            mark: None,
+            message: message.into(),
+            help: None,
+        }
     }
 
     pub fn at(mark: Mark, message: impl Into<String>) -> Self {

@@ -76,7 +76,10 @@ mod tests {
             let mut bytes = [b' '; 40];
             bytes[at] = byte;
             let expected = |is_found| if is_found { at } else { bytes.len() };
-            assert_eq!(find(&bytes, 0, Window::is_special), expected(!(b' '..=b'~').contains(&byte)));
+            assert_eq!(
+                find(&bytes, 0, Window::is_special),
+                expected(!(b' '..=b'~').contains(&byte))
+            );
             assert_eq!(find(&bytes, 0, Window::is_control), expected(byte < b' '));
             assert_eq!(skip_spaces(&bytes, 0), expected(byte != b' '));
         }

@@ -17,8 +17,14 @@ fn is_json_stream(chunks: &[Chunk<'_>]) -> bool {
 
 /// One stream of several inputs, each with its splices applied. It is JSON if they all are, and otherwise YAML.
 pub fn join<'a>(inputs: &[(&'a [u8], &'a [Splice])]) -> Vec<Cow<'a, [u8]>> {
-    let inputs: Vec<_> = inputs.iter().filter_map(|&(input, splices)| Input::new(input, splices)).collect();
-    let mut joined = Joined { pieces: Vec::new(), is_json: inputs.iter().all(|input| input.content == Content::Json) };
+    let inputs: Vec<_> = inputs
+        .iter()
+        .filter_map(|&(input, splices)| Input::new(input, splices))
+        .collect();
+    let mut joined = Joined {
+        pieces: Vec::new(),
+        is_json: inputs.iter().all(|input| input.content == Content::Json),
+    };
     for input in inputs {
         if joined.is_json || input.content == Content::Yaml {
             joined.add(input.pieces);
@@ -50,7 +56,10 @@ impl<'a> Input<'a> {
         if first_yaml.is_some_and(|chunk| chunk.bytes.trim_ascii_start().starts_with(b"{")) {
             content = classify(&pieces.concat())?.0;
         }
-        Some(Self { pieces: pieces.into_iter().map(Cow::Borrowed).collect(), content })
+        Some(Self {
+            pieces: pieces.into_iter().map(Cow::Borrowed).collect(),
+            content,
+        })
     }
 }
 
@@ -62,7 +71,14 @@ fn classify(input: &[u8]) -> Option<(Content, Option<Chunk<'_>>)> {
         return Some((Content::Yaml, Some(first)));
     }
     let yaml = chunks.find(|chunk| chunk.dialect == Dialect::Yaml);
-    Some((if yaml.is_some() { Content::JsonThenYaml } else { Content::Json }, yaml))
+    Some((
+        if yaml.is_some() {
+            Content::JsonThenYaml
+        } else {
+            Content::Json
+        },
+        yaml,
+    ))
 }
 
 struct Joined<'a> {
@@ -87,16 +103,24 @@ impl<'a> Joined<'a> {
                 Cow::Owned(_) => {}
             }
         }
-        self.pieces.extend(part.into_iter().filter(|piece| !piece.is_empty()));
+        self.pieces
+            .extend(part.into_iter().filter(|piece| !piece.is_empty()));
     }
 
     /// Adds an input that starts with JSON values, each as a YAML document.
     fn add_as_yaml(&mut self, input: &[u8]) {
         let mut rest = input;
         for json in split(input).take_while(|chunk| chunk.dialect == Dialect::Json) {
-            self.add(vec![Cow::Owned(json_as_yaml(json.bytes).into_bytes()), Cow::Borrowed(b"\n")]);
+            self.add(vec![
+                Cow::Owned(json_as_yaml(json.bytes).into_bytes()),
+                Cow::Borrowed(b"\n"),
+            ]);
             rest = &input[json.range().end..];
-            rest = if Lines(rest).skip_blanks(0) == Lines(rest).end(0) { &rest[Lines(rest).next(0)..] } else { rest };
+            rest = if Lines(rest).skip_blanks(0) == Lines(rest).end(0) {
+                &rest[Lines(rest).next(0)..]
+            } else {
+                rest
+            };
         }
         if !rest.trim_ascii().is_empty() {
             self.add(vec![Cow::Owned(rest.to_vec())]);
@@ -107,7 +131,11 @@ impl<'a> Joined<'a> {
 /// The bytes that add `documents` to the end of `stream`, in its dialect and with its line ends.
 pub fn appendix(stream: &[u8], documents: &[Value<'_>]) -> Vec<u8> {
     let chunks: Vec<_> = split(stream).collect();
-    let mut out = String::from(if stream.is_empty() || stream.ends_with(b"\n") { "" } else { "\n" });
+    let mut out = String::from(if stream.is_empty() || stream.ends_with(b"\n") {
+        ""
+    } else {
+        "\n"
+    });
     for document in documents {
         match chunks.last().filter(|_| is_json_stream(&chunks)) {
             Some(last) => out.extend([&json_style(last.bytes).value(document, ""), "\n"]),
@@ -115,17 +143,29 @@ pub fn appendix(stream: &[u8], documents: &[Value<'_>]) -> Vec<u8> {
         }
     }
     let is_crlf = Lines(stream).line_break(stream.len()) == "\r\n";
-    if is_crlf { out.replace('\n', "\r\n") } else { out }.into_bytes()
+    if is_crlf {
+        out.replace('\n', "\r\n")
+    } else {
+        out
+    }
+    .into_bytes()
 }
 
 fn json_style(json: &[u8]) -> Flow {
     let lines = Lines(json);
     let second_line = lines.next(0);
-    let step = (second_line < json.len())
-        .then(|| String::from_utf8_lossy(&json[second_line..lines.skip_blanks(second_line)]).into_owned());
-    let is_spaced = memchr::memmem::find(json, b"\":").is_some_and(|at| lines.byte(at + 2) == Some(b' '));
+    let step = (second_line < json.len()).then(|| {
+        String::from_utf8_lossy(&json[second_line..lines.skip_blanks(second_line)]).into_owned()
+    });
+    let is_spaced =
+        memchr::memmem::find(json, b"\":").is_some_and(|at| lines.byte(at + 2) == Some(b' '));
     let (colon, comma) = if is_spaced { (": ", ", ") } else { (":", ",") };
-    Flow { quoted: true, colon, comma, step }
+    Flow {
+        quoted: true,
+        colon,
+        comma,
+        step,
+    }
 }
 
 #[cfg(test)]
@@ -133,23 +173,40 @@ mod tests {
     use super::*;
 
     fn joined(inputs: &[&str]) -> String {
-        String::from_utf8(join(&inputs.iter().map(|input| (input.as_bytes(), &[][..])).collect::<Vec<_>>()).concat())
-            .unwrap()
+        String::from_utf8(
+            join(
+                &inputs
+                    .iter()
+                    .map(|input| (input.as_bytes(), &[][..]))
+                    .collect::<Vec<_>>(),
+            )
+            .concat(),
+        )
+        .unwrap()
     }
 
     #[test]
     fn yaml_inputs_get_a_line_end_a_separator_and_no_second_bom() {
-        assert_eq!(joined(&["a: 1", "", "\u{feff}b: 2\n", "---\nc: 3"]), "a: 1\n---\nb: 2\n---\nc: 3");
+        assert_eq!(
+            joined(&["a: 1", "", "\u{feff}b: 2\n", "---\nc: 3"]),
+            "a: 1\n---\nb: 2\n---\nc: 3"
+        );
     }
 
     #[test]
     fn json_inputs_stay_json() {
-        assert_eq!(joined(&[r#"{"a":"\/"}"#, "{}\n{}\n"]), "{\"a\":\"\\/\"}\n{}\n{}\n");
+        assert_eq!(
+            joined(&[r#"{"a":"\/"}"#, "{}\n{}\n"]),
+            "{\"a\":\"\\/\"}\n{}\n{}\n"
+        );
     }
 
     #[test]
     fn json_among_yaml_is_separated_and_respelled() {
         let json = "{\"a\":\"\\/ \\\\/ \\ud83d\\ude80 \\ud83d \u{85}\"}{}\n";
-        assert_eq!(joined(&[json, "b: 2\n"]), "{\"a\":\"/ \\\\/ 🚀 \u{fffd} \\u0085\"}\n---\n{}\n---\nb: 2\n");
+        assert_eq!(
+            joined(&[json, "b: 2\n"]),
+            "{\"a\":\"/ \\\\/ 🚀 \u{fffd} \\u0085\"}\n---\n{}\n---\nb: 2\n"
+        );
     }
 }

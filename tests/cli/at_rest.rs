@@ -18,21 +18,39 @@ fn marker(rng: &mut Rng) -> (&'static str, &'static str) {
         3..=5 => ("podstamp/move", pick(rng, PATTERNS)),
         6 => ("podstamp/copy-labels", pick(rng, PATTERNS)),
         7 => ("podstamp/image-tags", pick(rng, ["true", "false"])),
-        8 => ("podstamp/checksums", pick(rng, ["true", "precise", "false"])),
-        9 => ("podstamp/checksum-sources", pick(rng, ["!configmap/hot", "configmap/extra"])),
-        10 => ("kbld.k14s.io/add-pod-annotations", pick(rng, ["true", "move", "false"])),
+        8 => (
+            "podstamp/checksums",
+            pick(rng, ["true", "precise", "false"]),
+        ),
+        9 => (
+            "podstamp/checksum-sources",
+            pick(rng, ["!configmap/hot", "configmap/extra"]),
+        ),
+        10 => (
+            "kbld.k14s.io/add-pod-annotations",
+            pick(rng, ["true", "move", "false"]),
+        ),
         _ => ("podstamp/skip", pick(rng, ["true", "false"])),
     }
 }
 
 fn some_keys(rng: &mut Rng) -> Map<String, Value> {
-    (0..rng.usize(..3)).map(|_| (pick(rng, KEYS).to_owned(), json!(pick(rng, VALUES)))).collect()
+    (0..rng.usize(..3))
+        .map(|_| (pick(rng, KEYS).to_owned(), json!(pick(rng, VALUES))))
+        .collect()
 }
 
 fn release(rng: &mut Rng) -> String {
     let mut annotations = some_keys(rng);
-    annotations.extend((0..rng.usize(..3)).map(|_| marker(rng)).map(|(key, value)| (key.to_owned(), json!(value))));
-    annotations.extend(rng.bool().then(|| ("kbld.k14s.io/images".to_owned(), json!("- url: app:1\n"))));
+    annotations.extend(
+        (0..rng.usize(..3))
+            .map(|_| marker(rng))
+            .map(|(key, value)| (key.to_owned(), json!(value))),
+    );
+    annotations.extend(
+        rng.bool()
+            .then(|| ("kbld.k14s.io/images".to_owned(), json!("- url: app:1\n"))),
+    );
     let own = json!({"name": "web", "annotations": annotations, "labels": some_keys(rng)});
     let uses = ["hot", "cold"].map(|name| json!({"configMapRef": {"name": name}}));
     let spec = json!({"containers": [{"name": "app", "image": "app:1", "envFrom": uses}]});
@@ -40,15 +58,19 @@ fn release(rng: &mut Rng) -> String {
     let workload = match rng.u8(..6) {
         0 => json!({"apiVersion": "v1", "kind": "Pod", "metadata": own, "spec": spec}),
         1 => {
-            let job = json!({"metadata": {"labels": some_keys(rng)}, "spec": {"template": template}});
+            let job =
+                json!({"metadata": {"labels": some_keys(rng)}, "spec": {"template": template}});
             json!({"apiVersion": "batch/v1", "kind": "CronJob", "metadata": own, "spec": {"jobTemplate": job}})
         }
-        _ => json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": own, "spec": {"template": template}}),
+        _ => {
+            json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": own, "spec": {"template": template}})
+        }
     };
-    let store =
-        |name| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"k": name}});
+    let store = |name| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"k": name}});
     let documents = [workload, store("hot"), store("cold"), store("extra")];
-    documents.map(|document| format!("---\n{}", serde_yaml::to_string(&document).unwrap())).concat()
+    documents
+        .map(|document| format!("---\n{}", serde_yaml::to_string(&document).unwrap()))
+        .concat()
 }
 
 fn rule(rng: &mut Rng) -> Value {
@@ -63,13 +85,19 @@ fn rule(rng: &mut Rng) -> Value {
             0 => ("copy", json!(pick(rng, PATTERNS))),
             1 => ("move", json!(pick(rng, PATTERNS))),
             2 => ("copyLabels", json!(pick(rng, PATTERNS))),
-            3 => ("onConflict", json!(pick(rng, ["keep", "overwrite", "error"]))),
+            3 => (
+                "onConflict",
+                json!(pick(rng, ["keep", "overwrite", "error"])),
+            ),
             4 | 5 => ("annotate", json!([assignment(rng), assignment(rng)])),
             6 | 7 => ("label", json!([assignment(rng)])),
             8 | 9 => ("target", json!(pick(rng, ["workload", "both"]))),
             10 => ("selector", json!(pick(rng, ["a=one", "a=two", "!a", "b"]))),
             11 => ("checksums", json!(pick(rng, ["true", "precise"]))),
-            12 | 13 => (pick(rng, ["ifAbsent", "imageTags", "keptn", "kbld"]), json!(true)),
+            12 | 13 => (
+                pick(rng, ["ifAbsent", "imageTags", "keptn", "kbld"]),
+                json!(true),
+            ),
             _ => {
                 let (key, value) = marker(rng);
                 rule["target"] = json!("workload");
@@ -88,9 +116,14 @@ fn a_second_run_changes_nothing() {
     for seed in 0..count {
         let rng = &mut Rng::with_seed(seed);
         let rules: Vec<_> = (0..rng.usize(1..4)).map(|_| rule(rng)).collect();
-        let config = json!({"apiVersion": "podstamp/v1", "kind": "Config", "rules": rules}).to_string();
+        let config =
+            json!({"apiVersion": "podstamp/v1", "kind": "Config", "rules": rules}).to_string();
         let (filter, input) = (Filter::from_config(&config).unwrap(), release(rng));
-        let run = |input: &str| filter.apply(input).map(|output| String::from_utf8(output.manifests).unwrap());
+        let run = |input: &str| {
+            filter
+                .apply(input)
+                .map(|output| String::from_utf8(output.manifests).unwrap())
+        };
         // A conflict, or two rules that undo each other, is refused.
         let Ok(first) = run(&input) else { continue };
         let second = run(&first).unwrap_or_else(|error| error.to_string());
@@ -104,5 +137,8 @@ fn a_second_run_changes_nothing() {
         );
         changed += u64::from(first != input);
     }
-    assert!(changed > count / 2, "only {changed} of {count} cases changed anything");
+    assert!(
+        changed > count / 2,
+        "only {changed} of {count} cases changed anything"
+    );
 }

@@ -75,8 +75,10 @@ actions.summerwind.dev RunnerDeployment spec.template|metadata";
 fn each_path() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
     ROWS.trim().lines().flat_map(|row| {
         let words: Vec<_> = row.split(' ').collect();
-        let pairs: Vec<_> =
-            words[0].split(',').flat_map(|group| words[1].split(',').map(move |kind| (group, kind))).collect();
+        let pairs: Vec<_> = words[0]
+            .split(',')
+            .flat_map(|group| words[1].split(',').map(move |kind| (group, kind)))
+            .collect();
         pairs
             .into_iter()
             .flat_map(|(group, kind)| words[2..].iter().map(move |&path| (group, kind, path)))
@@ -86,33 +88,46 @@ fn each_path() -> impl Iterator<Item = (&'static str, &'static str, &'static str
 
 /// `leaf` under `steps`, with two of everything that a path takes each of.
 fn nest(steps: &[&str], leaf: Value) -> Value {
-    steps.iter().rev().fold(leaf, |inner, &step| match step.strip_suffix("[]") {
-        Some(key) => json!({key: [inner, inner]}),
-        None if step == "*" => json!({"Master": inner, "Worker": inner}),
-        None => json!({step: inner}),
-    })
+    steps
+        .iter()
+        .rev()
+        .fold(leaf, |inner, &step| match step.strip_suffix("[]") {
+            Some(key) => json!({key: [inner, inner]}),
+            None if step == "*" => json!({"Master": inner, "Worker": inner}),
+            None => json!({step: inner}),
+        })
 }
 
 fn steps(path: &str) -> Vec<&str> {
-    path.split(['.', '|']).filter(|step| !step.is_empty()).collect()
+    path.split(['.', '|'])
+        .filter(|step| !step.is_empty())
+        .collect()
 }
 
 fn resource(group: &str, kind: &str, mut body: Value) -> Value {
-    body["apiVersion"] = json!(if group == "core" { "v1".to_owned() } else { format!("{group}/v1") });
+    body["apiVersion"] = json!(if group == "core" {
+        "v1".to_owned()
+    } else {
+        format!("{group}/v1")
+    });
     body["kind"] = json!(kind);
     body
 }
 
 fn annotated(input: &Value) -> Value {
-    serde_json::from_str(&run(&mut podstamp(&["--annotate", "a=b"]), input.to_string()).succeeds()).unwrap()
+    serde_json::from_str(&run(&mut podstamp(&["--annotate", "a=b"]), input.to_string()).succeeds())
+        .unwrap()
 }
 
 #[test]
 fn each_path_is_edited_and_only_its_last_levels_are_created() {
     for (group, kind, path) in each_path() {
         let present = steps(path.split('|').next().unwrap());
-        let leaf =
-            if path.ends_with("podAnnotations") { json!({"a": "b"}) } else { json!({"annotations": {"a": "b"}}) };
+        let leaf = if path.ends_with("podAnnotations") {
+            json!({"a": "b"})
+        } else {
+            json!({"annotations": {"a": "b"}})
+        };
         // Flink's common template is created whichever of its components there are.
         let with_common = |mut body: Value| {
             if kind == "FlinkDeployment" {
@@ -128,7 +143,11 @@ fn each_path_is_edited_and_only_its_last_levels_are_created() {
 
         if let Some((_, shorter)) = present.split_last().filter(|(last, _)| **last != "spec") {
             let body = nest(shorter, json!({}));
-            assert_eq!(annotated(&resource(group, kind, body.clone())), with_common(body), "{kind} without {path}");
+            assert_eq!(
+                annotated(&resource(group, kind, body.clone())),
+                with_common(body),
+                "{kind} without {path}"
+            );
         }
     }
 }
@@ -136,15 +155,23 @@ fn each_path_is_edited_and_only_its_last_levels_are_created() {
 #[test]
 fn the_printed_table_has_exactly_these_rows() {
     let table = run(&mut podstamp(&["kinds"]), "").succeeds();
-    let printed: Vec<_> =
-        table.lines().skip(1).map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    let expected: Vec<_> =
-        each_path().map(|(group, kind, path)| format!("{group} {kind} {}", steps(path).join("."))).collect();
+    let printed: Vec<_> = table
+        .lines()
+        .skip(1)
+        .map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    let expected: Vec<_> = each_path()
+        .map(|(group, kind, path)| format!("{group} {kind} {}", steps(path).join(".")))
+        .collect();
     assert_eq!(printed, expected);
 }
 
 #[test]
 fn a_kind_of_another_group_is_unknown() {
-    let input = resource("example.com", "Deployment", json!({"spec": {"template": {}}}));
+    let input = resource(
+        "example.com",
+        "Deployment",
+        json!({"spec": {"template": {}}}),
+    );
     assert_eq!(annotated(&input), input);
 }

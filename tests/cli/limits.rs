@@ -14,25 +14,47 @@ fn assert_refused_everywhere(text: &str, flags: &str, limit: &str) {
         "--values bad.yaml pod.yaml",
         "--preserve-from bad.yaml pod.yaml",
     ] {
-        folder.sh(&format!("podstamp --annotate a=b {flags} {arguments}")).fails_with(limit);
+        folder
+            .sh(&format!("podstamp --annotate a=b {flags} {arguments}"))
+            .fails_with(limit);
     }
 }
 
 #[test]
 fn input_size() {
-    assert_refused_everywhere(&"#".repeat(2000), "--max-input-size 1KiB", "size limit of 1.0 KiB");
-    assert_refused_everywhere(&"#".repeat(3 << 20), "--max-input-size 2MiB", "size limit of 2.0 MiB");
+    assert_refused_everywhere(
+        &"#".repeat(2000),
+        "--max-input-size 1KiB",
+        "size limit of 1.0 KiB",
+    );
+    assert_refused_everywhere(
+        &"#".repeat(3 << 20),
+        "--max-input-size 2MiB",
+        "size limit of 2.0 MiB",
+    );
     let folder = Folder::with(&[("pod.yaml", POD)]);
     let limit = format!("--max-input-size={}", POD.len());
     folder.podstamp(&[&limit, "pod.yaml"]).succeeds();
-    folder.podstamp(&[&limit, "pod.yaml", "pod.yaml"]).fails_with("size limit");
-    folder.sh("podstamp --max-input-size 3MiB < <(yes)").fails_with("size limit");
+    folder
+        .podstamp(&[&limit, "pod.yaml", "pod.yaml"])
+        .fails_with("size limit");
+    folder
+        .sh("podstamp --max-input-size 3MiB < <(yes)")
+        .fails_with("size limit");
 }
 
 #[test]
 fn nesting_depth() {
-    let chain: String =
-        (0..300).map(|n| format!("a{}: &a{} [*a{n}]\npad{n}: [{}]\n", n + 1, n + 1, "x,".repeat(9))).collect();
+    let chain: String = (0..300)
+        .map(|n| {
+            format!(
+                "a{}: &a{} [*a{n}]\npad{n}: [{}]\n",
+                n + 1,
+                n + 1,
+                "x,".repeat(9)
+            )
+        })
+        .collect();
     for text in [
         format!("a: {}\n", "[".repeat(100_000)),
         format!("a:\n{}x\n", "- ".repeat(100_000)),
@@ -42,7 +64,11 @@ fn nesting_depth() {
     }
     let deepest = format!("a: {}{}\n", "[".repeat(254), "]".repeat(254));
     assert_eq!(
-        run(&mut podstamp(&["--annotate=a=b"]), format!("{POD}{deepest}")).succeeds(),
+        run(
+            &mut podstamp(&["--annotate=a=b"]),
+            format!("{POD}{deepest}")
+        )
+        .succeeds(),
         format!("{STAMPED_POD}{deepest}")
     );
 }
@@ -50,19 +76,38 @@ fn nesting_depth() {
 #[test]
 fn alias_expansion() {
     let doubling = |shape: &str| -> String {
-        (0..60).map(|n| format!("a{}: &a{} {}\n", n + 1, n + 1, shape.replace('@', &format!("*a{n}")))).collect()
+        (0..60)
+            .map(|n| {
+                format!(
+                    "a{}: &a{} {}\n",
+                    n + 1,
+                    n + 1,
+                    shape.replace('@', &format!("*a{n}"))
+                )
+            })
+            .collect()
     };
-    for text in
-        [doubling("[@, @]"), doubling("{<<: [@, @]}"), "b: &b {c: *b}\n".to_owned(), "b: &b {<<: *b}\n".to_owned()]
-    {
-        assert_refused_everywhere(&format!("a0: &a0 {{x: y}}\n{text}"), "", "alias expansion limit");
+    for text in [
+        doubling("[@, @]"),
+        doubling("{<<: [@, @]}"),
+        "b: &b {c: *b}\n".to_owned(),
+        "b: &b {<<: *b}\n".to_owned(),
+    ] {
+        assert_refused_everywhere(
+            &format!("a0: &a0 {{x: y}}\n{text}"),
+            "",
+            "alias expansion limit",
+        );
     }
 }
 
 #[test]
 fn annotation_size() {
     let with_bytes = |count: usize| {
-        run(&mut podstamp(&["--annotate=a=b"]), format!("{POD}  annotations:\n    c: {}\n", "x".repeat(count - 3)))
+        run(
+            &mut podstamp(&["--annotate=a=b"]),
+            format!("{POD}  annotations:\n    c: {}\n", "x".repeat(count - 3)),
+        )
     };
     with_bytes(256 << 10).succeeds();
     with_bytes((256 << 10) + 1).fails_with("limit of 256 KiB");
@@ -71,8 +116,12 @@ fn annotation_size() {
 /// Without the limits, each of these takes gigabytes or minutes.
 #[test]
 fn template_size() {
-    let doubled =
-        |step: &str, end: &str| format!("{{% set a = [1] %}}{}{end}", format!("{{% set a = {step} %}}").repeat(60));
+    let doubled = |step: &str, end: &str| {
+        format!(
+            "{{% set a = [1] %}}{}{end}",
+            format!("{{% set a = {step} %}}").repeat(60)
+        )
+    };
     let plain = [
         "{{ (['x' * 100000] * 10000) | tojson }}",
         "{{ [[1]] | tojson(indent=2000000000) }}",
@@ -97,17 +146,22 @@ fn template_size() {
     let folder = Folder::with(&[("pod.yaml", POD)]);
     for template in plain.map(str::to_owned).into_iter().chain(built) {
         folder.write("template", template);
-        let command = r#"ulimit -v 1000000; podstamp --expand --annotate "a=$(cat template)" pod.yaml"#;
+        let command =
+            r#"ulimit -v 1000000; podstamp --expand --annotate "a=$(cat template)" pod.yaml"#;
         folder.sh(command).fails_with("exceeds the limit of");
     }
 }
 
 #[test]
 fn output_and_messages_do_not_depend_on_threads() {
-    let input: String =
-        (0..4_000).map(|n| format!("---\n{POD}  annotations: {{podstamp/typo-{}: x}}\n", n % 7)).collect();
+    let input: String = (0..4_000)
+        .map(|n| format!("---\n{POD}  annotations: {{podstamp/typo-{}: x}}\n", n % 7))
+        .collect();
     // No system can give a thread a stack of this size, so none starts.
-    let one = run(podstamp(&["--annotate=a=b"]).env("RUST_MIN_STACK", (1_u64 << 60).to_string()), &input);
+    let one = run(
+        podstamp(&["--annotate=a=b"]).env("RUST_MIN_STACK", (1_u64 << 60).to_string()),
+        &input,
+    );
     let many = run(&mut podstamp(&["--annotate=a=b"]), &input);
     assert_eq!(one.succeeds().matches("a: b").count(), 4_000);
     assert!(one.stdout == many.stdout && one.stderr == many.stderr);

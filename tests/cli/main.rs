@@ -21,4 +21,5 @@ mod support;
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n";
 /// `POD` after `--annotate a=b`.
-const STAMPED_POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  annotations:\n    a: b\n  name: web\n";
+const STAMPED_POD: &str =
+    "apiVersion: v1\nkind: Pod\nmetadata:\n  annotations:\n    a: b\n  name: web\n";

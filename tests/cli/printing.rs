@@ -10,12 +10,22 @@ use crate::{POD, STAMPED_POD};
 
 #[test]
 fn a_closed_pipe_is_quiet_and_check_still_exits_1() {
-    for (args, code) in [(&["--annotate=a=b"][..], 0), (&["--annotate=a=b", "--check"], 1)] {
+    for (args, code) in [
+        (&["--annotate=a=b"][..], 0),
+        (&["--annotate=a=b", "--check"], 1),
+    ] {
         let folder = Folder::with(&[("a.yaml", POD)]);
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = podstamp(args).arg(folder.path("a.yaml")).stdout(writer).output().unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(code), Vec::new()));
+        let output = podstamp(args)
+            .arg(folder.path("a.yaml"))
+            .stdout(writer)
+            .output()
+            .unwrap();
+        assert_eq!(
+            (output.status.code(), output.stderr),
+            (Some(code), Vec::new())
+        );
     }
 }
 
@@ -50,19 +60,33 @@ fn no_diff_shows_a_password() {
     ];
     let is_refused = [
         format!("{{apiVersion: v1, kind: Pod, metadata: {{name: web}}, spec: {env}}}\n"),
-        format!("x: &t\n  spec: {env}\n\n\n\n\napiVersion: batch/v1\nkind: Job\nspec:\n  template: *t\n"),
+        format!(
+            "x: &t\n  spec: {env}\n\n\n\n\napiVersion: batch/v1\nkind: Job\nspec:\n  template: *t\n"
+        ),
     ];
     let diff = |input: &String| run(&mut podstamp(&["--diff", "--annotate=a=b"]), input);
     for diff in has_diff.iter().map(|input| diff(input).succeeds()) {
         assert!(diff.contains("\n+") && !diff.contains("hunter2"), "{diff}");
     }
-    is_refused.iter().for_each(|input| diff(input).fails_with("would show"));
+    is_refused
+        .iter()
+        .for_each(|input| diff(input).fails_with("would show"));
 }
 
 #[test]
 fn no_excerpt_shows_a_password() {
-    let in_pod = |spec: &str| ("--annotate=a=b", format!("{POD}spec:\n  containers:\n{spec}\n"));
-    let in_config = |rest: &str| ("--config=-", format!("apiVersion: podstamp/v1\nkind: Config\n{rest}\n"));
+    let in_pod = |spec: &str| {
+        (
+            "--annotate=a=b",
+            format!("{POD}spec:\n  containers:\n{spec}\n"),
+        )
+    };
+    let in_config = |rest: &str| {
+        (
+            "--config=-",
+            format!("apiVersion: podstamp/v1\nkind: Config\n{rest}\n"),
+        )
+    };
     let stderr = |(flag, input): &(&str, String)| {
         let finished = run(&mut podstamp(&[flag, "-"]), input);
         finished.fails_with("<stdin>:");
@@ -72,7 +96,10 @@ fn no_excerpt_shows_a_password() {
         in_pod("  - env:\n    - name: PW\n      value: hunter2: x"),
         in_pod("  - env:\n    - name: PW\n      value: |\n        one\n  hunter2\n  image: a"),
         in_pod("  - env:\n    - name: PW\n\tvalue: hunter2"),
-        in_pod(&format!("  - env: [{{value: {}hunter2: x: y}}]", "x".repeat(300))),
+        in_pod(&format!(
+            "  - env: [{{value: {}hunter2: x: y}}]",
+            "x".repeat(300)
+        )),
         in_pod("  - pw: &pw hunter2: x\n    env: [{value: *pw}]"),
         in_pod("  - {\"env\": [\n  {\"name\": \"PW\",\n  \"value\":\n  \"hunter2\" x}]}"),
         in_config("vars:\n  pw: hunter2: x"),
@@ -80,7 +107,10 @@ fn no_excerpt_shows_a_password() {
         in_config("rules: []\n---\npw: hunter2"),
         ("--config=-", "PW=hunter2\n".to_owned()),
         ("--config=-", "URL=a:hunter2@b: c\n".to_owned()),
-        ("--config=-", "apiVersion: v1\nkind: Config\ntoken: hunter2\n".to_owned()),
+        (
+            "--config=-",
+            "apiVersion: v1\nkind: Config\ntoken: hunter2\n".to_owned(),
+        ),
     ] {
         assert!(!stderr(&case).contains("hunter2"), "{}", stderr(&case));
     }
@@ -88,7 +118,11 @@ fn no_excerpt_shows_a_password() {
         in_pod("  - env:\n    - name: PW\n      value: a\n  restartPolicy: Never\n  shown: a: b"),
         in_config("vars:\n  a: b\nrules:\n- shown: a"),
     ] {
-        assert!(stderr(&case).contains("| - shown") || stderr(&case).contains("|   shown"), "{}", stderr(&case));
+        assert!(
+            stderr(&case).contains("| - shown") || stderr(&case).contains("|   shown"),
+            "{}",
+            stderr(&case)
+        );
     }
 }
 
@@ -96,8 +130,13 @@ fn no_excerpt_shows_a_password() {
 fn colour_is_off_in_a_pipe_unless_asked_for() {
     let folder = Folder::with(&[("a.yaml", POD)]);
     let colours = |prefix: &str, flag: &str| {
-        let finished = folder.sh(&format!("{prefix} podstamp --diff --annotate a=b --copy none {flag} a.yaml"));
-        [finished.succeeds().contains('\x1b'), finished.stderr.contains('\x1b')]
+        let finished = folder.sh(&format!(
+            "{prefix} podstamp --diff --annotate a=b --copy none {flag} a.yaml"
+        ));
+        [
+            finished.succeeds().contains('\x1b'),
+            finished.stderr.contains('\x1b'),
+        ]
     };
     assert_eq!(colours("", ""), [false; 2]);
     assert_eq!(colours("NO_COLOR=1", "--color always"), [true; 2]);
@@ -111,9 +150,20 @@ fn a_non_blocking_stdout_gets_the_whole_stream() {
     let (reader, writer) = std::io::pipe().unwrap();
     fcntl_setfl(&writer, OFlags::NONBLOCK).unwrap();
     let stdout = writer.try_clone().unwrap();
-    let mut child = podstamp(&["--annotate=a=b"]).arg(folder.path("a.yaml")).stdout(stdout).spawn().unwrap();
+    let mut child = podstamp(&["--annotate=a=b"])
+        .arg(folder.path("a.yaml"))
+        .stdout(stdout)
+        .spawn()
+        .unwrap();
     // Reading starts once the pipe is full and goes in small steps, so that writes are refused.
-    let has_room = || poll(&mut [PollFd::new(&writer, PollFlags::OUT)], Some(&Timespec::default())).unwrap() > 0;
+    let has_room = || {
+        poll(
+            &mut [PollFd::new(&writer, PollFlags::OUT)],
+            Some(&Timespec::default()),
+        )
+        .unwrap()
+            > 0
+    };
     while has_room() && child.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
@@ -121,5 +171,9 @@ fn a_non_blocking_stdout_gets_the_whole_stream() {
     let mut printed = String::new();
     while (&reader).take(512).read_to_string(&mut printed).unwrap() > 0 {}
     assert!(child.wait().unwrap().success());
-    assert!(printed == format!("{STAMPED_POD}{padding}"), "it printed {} bytes", printed.len());
+    assert!(
+        printed == format!("{STAMPED_POD}{padding}"),
+        "it printed {} bytes",
+        printed.len()
+    );
 }

@@ -6,17 +6,40 @@ use crate::{POD, STAMPED_POD};
 #[test]
 fn the_helm_plugin_replaces_only_itself() {
     let folder = Folder::with(&[("taken/plugin.yaml", "name: other\n"), ("a.yaml", POD)]);
-    assert!(folder.podstamp(&["helm-plugin", "new/plugin"]).succeeds().contains("helm plugin install new/plugin"));
+    assert!(
+        folder
+            .podstamp(&["helm-plugin", "new/plugin"])
+            .succeeds()
+            .contains("helm plugin install new/plugin")
+    );
     folder.podstamp(&["helm-plugin", "new/plugin"]).succeeds();
-    assert_eq!(folder.sh("new/plugin/podstamp --annotate a=b a.yaml").succeeds(), STAMPED_POD);
-    folder.podstamp(&["helm-plugin", "taken"]).fails_with("plugin.yaml");
+    assert_eq!(
+        folder
+            .sh("new/plugin/podstamp --annotate a=b a.yaml")
+            .succeeds(),
+        STAMPED_POD
+    );
+    folder
+        .podstamp(&["helm-plugin", "taken"])
+        .fails_with("plugin.yaml");
     assert_eq!(folder.read("taken/plugin.yaml"), "name: other\n");
 }
 
 #[test]
 fn help_completions_and_the_man_page_know_the_flags() {
-    for args in [&["--help"][..], &["completions", "bash"], &["completions", "zsh"], &["man"]] {
-        assert!(run(&mut podstamp(args), "").succeeds().replace('\\', "").contains("--preserve-from"), "{args:?}");
+    for args in [
+        &["--help"][..],
+        &["completions", "bash"],
+        &["completions", "zsh"],
+        &["man"],
+    ] {
+        assert!(
+            run(&mut podstamp(args), "")
+                .succeeds()
+                .replace('\\', "")
+                .contains("--preserve-from"),
+            "{args:?}"
+        );
     }
     assert_eq!(
         run(&mut podstamp(&["--version"]), "").succeeds(),
@@ -27,12 +50,25 @@ fn help_completions_and_the_man_page_know_the_flags() {
 #[test]
 fn the_short_help_fits_a_screen_and_names_only_real_flags() {
     let [short, long] = ["-h", "--help"].map(|flag| run(&mut podstamp(&[flag]), "").succeeds());
-    assert!(short.lines().count() <= 45 && short.lines().all(|line| line.len() <= 80), "{short}");
+    assert!(
+        short.lines().count() <= 45 && short.lines().all(|line| line.len() <= 80),
+        "{short}"
+    );
     assert!(short.contains("kbld.k14s.io/add-pod-annotations"));
-    for flag in short.split([' ', '\n', '`']).filter(|word| word.starts_with("--")) {
-        assert!(long.contains(&format!("  {flag}")) || long.contains(&format!(", {flag}")), "{flag}");
+    for flag in short
+        .split([' ', '\n', '`'])
+        .filter(|word| word.starts_with("--"))
+    {
+        assert!(
+            long.contains(&format!("  {flag}")) || long.contains(&format!(", {flag}")),
+            "{flag}"
+        );
     }
-    assert!(run(&mut podstamp(&["operands", "-h"]), "").succeeds().contains("OperandConfigs"));
+    assert!(
+        run(&mut podstamp(&["operands", "-h"]), "")
+            .succeeds()
+            .contains("OperandConfigs")
+    );
 }
 
 #[test]

@@ -27,28 +27,51 @@ fn matches(path: &Path, actual: &[u8]) -> bool {
 fn check(case: &Path) -> Result<(), Failed> {
     let command = fs::read_to_string(case.join("cmd"))?;
     let finished = Folder::copy_of(case).sh(&command);
-    let status =
-        finished.code.filter(|&code| code != 0).map(|code| format!("[exit status {code}]\n")).unwrap_or_default();
+    let status = finished
+        .code
+        .filter(|&code| code != 0)
+        .map(|code| format!("[exit status {code}]\n"))
+        .unwrap_or_default();
     let stderr = finished.stderr.clone() + &status;
-    if !(matches(&case.join("stdout"), &finished.stdout) & matches(&case.join("stderr"), stderr.as_bytes())) {
+    if !(matches(&case.join("stdout"), &finished.stdout)
+        & matches(&case.join("stderr"), stderr.as_bytes()))
+    {
         return Err(format!("it printed\n{}{stderr}", finished.text()).into());
     }
 
     let scratch = Folder::with(&[("faults", "")]);
     let script = format!("{}\n{command}", include_str!("second_run.sh"));
-    let repeated = program::run(Folder::copy_of(case).shell(&script).env("SCRATCH", scratch.path("")), "");
+    let repeated = program::run(
+        Folder::copy_of(case)
+            .shell(&script)
+            .env("SCRATCH", scratch.path("")),
+        "",
+    );
     match scratch.read("faults") {
         faults if !faults.is_empty() => Err(faults.into()),
-        _ if repeated.code != finished.code => Err(format!("the second run stopped:\n{}", repeated.stderr).into()),
+        _ if repeated.code != finished.code => {
+            Err(format!("the second run stopped:\n{}", repeated.stderr).into())
+        }
         _ => Ok(()),
     }
 }
 
 fn main() {
     let root = in_project("testdata/golden");
-    let cases = walkdir::WalkDir::new(&root).min_depth(2).max_depth(2).sort_by_file_name().into_iter();
+    let cases = walkdir::WalkDir::new(&root)
+        .min_depth(2)
+        .max_depth(2)
+        .sort_by_file_name()
+        .into_iter();
     let trial = |case: walkdir::DirEntry| {
-        Trial::test(case.path().strip_prefix(&root).unwrap().display().to_string(), move || check(case.path()))
+        Trial::test(
+            case.path()
+                .strip_prefix(&root)
+                .unwrap()
+                .display()
+                .to_string(),
+            move || check(case.path()),
+        )
     };
     let trials: Vec<_> = cases.map(Result::unwrap).map(trial).collect();
     assert!(!trials.is_empty());

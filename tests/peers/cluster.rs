@@ -32,12 +32,25 @@ impl Cluster {
         let token = state
             .sh("openssl genrsa -out accounts.key 2048; kubectl version --client >&2; openssl rand -hex 16")
             .succeeds();
-        state.write("users.csv", format!("{},admin,1,system:masters\n", token.trim()));
-        let mut cluster = Self { daemons: Vec::new(), state, port, folder };
-        cluster.state.write("kubeconfig", cluster.kubeconfig(token.trim()));
+        state.write(
+            "users.csv",
+            format!("{},admin,1,system:masters\n", token.trim()),
+        );
+        let mut cluster = Self {
+            daemons: Vec::new(),
+            state,
+            port,
+            folder,
+        };
+        cluster
+            .state
+            .write("kubeconfig", cluster.kubeconfig(token.trim()));
         cluster.state.sh("chmod 600 kubeconfig").succeeds();
 
-        let (store, peer) = (format!("http://127.0.0.1:{store}"), format!("http://127.0.0.1:{peer}"));
+        let (store, peer) = (
+            format!("http://127.0.0.1:{store}"),
+            format!("http://127.0.0.1:{peer}"),
+        );
         cluster.launch(&format!(
             "etcd --unsafe-no-fsync --listen-client-urls={store} --advertise-client-urls={store} \
              --listen-peer-urls={peer} --initial-advertise-peer-urls={peer} --initial-cluster=default={peer}"
@@ -50,7 +63,9 @@ impl Cluster {
              --service-account-signing-key-file=accounts.key"
         ));
         cluster.await_success("kubectl get --raw /readyz");
-        cluster.launch("kube-controller-manager --kubeconfig=kubeconfig --secure-port=0 --leader-elect=false");
+        cluster.launch(
+            "kube-controller-manager --kubeconfig=kubeconfig --secure-port=0 --leader-elect=false",
+        );
         cluster.await_success("kubectl get serviceaccount default");
         cluster
     }
@@ -63,13 +78,20 @@ impl Cluster {
         eventually(|| {
             self.daemons.iter_mut().for_each(Daemon::assert_running);
             let finished = self.sh(script);
-            if finished.code == Some(0) { Ok(()) } else { Err(finished.stderr) }
+            if finished.code == Some(0) {
+                Ok(())
+            } else {
+                Err(finished.stderr)
+            }
         });
     }
 
     pub fn kubeconfig(&self, token: &str) -> String {
         let server = format!("https://127.0.0.1:{}", self.port);
-        kubeconfig(&json!({"server": server, "certificate-authority": self.state.path("apiserver.crt")}), token)
+        kubeconfig(
+            &json!({"server": server, "certificate-authority": self.state.path("apiserver.crt")}),
+            token,
+        )
     }
 
     /// Runs `script` as the cluster's administrator.
@@ -78,12 +100,22 @@ impl Cluster {
     }
 
     pub fn pipe(&self, script: &str, stdin: &str) -> Finished {
-        run(self.folder.shell(script).env("KUBECONFIG", self.state.path("kubeconfig")), stdin)
+        run(
+            self.folder
+                .shell(script)
+                .env("KUBECONFIG", self.state.path("kubeconfig")),
+            stdin,
+        )
     }
 
     /// What `kubectl get ARGUMENTS` finds.
     pub fn get(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.sh(&format!("kubectl get -o json {arguments}")).succeeds()).unwrap()
+        serde_json::from_str(
+            &self
+                .sh(&format!("kubectl get -o json {arguments}"))
+                .succeeds(),
+        )
+        .unwrap()
     }
 
     pub fn list(&self, arguments: &str) -> Vec<Value> {
@@ -95,9 +127,16 @@ impl Cluster {
     pub fn await_pods(&self, arguments: &str, count: usize, annotations: &Value) {
         eventually(|| {
             let pods = self.list(&format!("pods {arguments}"));
-            let found: Vec<_> = pods.iter().map(|pod| &pod["metadata"]["annotations"]).collect();
+            let found: Vec<_> = pods
+                .iter()
+                .map(|pod| &pod["metadata"]["annotations"])
+                .collect();
             let matching = found.iter().filter(|found| **found == annotations).count();
-            if matching == count { Ok(()) } else { Err(json!(found).to_string()) }
+            if matching == count {
+                Ok(())
+            } else {
+                Err(json!(found).to_string())
+            }
         });
     }
 
@@ -106,9 +145,15 @@ impl Cluster {
         eventually(|| {
             let live = self.get(&format!("-n {namespace} deployment {deployment}"));
             let is_settled = live["status"]["observedGeneration"] == live["metadata"]["generation"];
-            if is_settled { Ok(()) } else { Err(live.to_string()) }
+            if is_settled {
+                Ok(())
+            } else {
+                Err(live.to_string())
+            }
         });
         let all = self.list(&format!("-n {namespace} replicasets"));
-        all.iter().filter(|set| set["metadata"]["ownerReferences"][0]["name"] == deployment).count()
+        all.iter()
+            .filter(|set| set["metadata"]["ownerReferences"][0]["name"] == deployment)
+            .count()
     }
 }

@@ -10,12 +10,22 @@ const VALUES: &str = "podAnnotations: {role: app}\nquery:\n  podAnnotations: {po
 
 fn renders_installs_and_upgrades(helm: &str, major: &str, setup: &str) {
     let cluster = Cluster::start(examples());
-    assert!(cluster.sh(&format!("{helm} version --short")).succeeds().starts_with(major));
+    assert!(
+        cluster
+            .sh(&format!("{helm} version --short"))
+            .succeeds()
+            .starts_with(major)
+    );
     cluster.sh(setup).succeeds();
     cluster.folder.write("values.yaml", VALUES);
     let helm = |verb: &str, flags: &[&str]| {
-        let flags: String = flags.iter().map(|flag| format!(" --post-renderer-args={flag}")).collect();
-        cluster.sh(&format!("{helm} {verb} shop ./chart --post-renderer podstamp{flags}"))
+        let flags: String = flags
+            .iter()
+            .map(|flag| format!(" --post-renderer-args={flag}"))
+            .collect();
+        cluster.sh(&format!(
+            "{helm} {verb} shop ./chart --post-renderer podstamp{flags}"
+        ))
     };
 
     let rendered = helm("template", &["--values=values.yaml"]).succeeds();
@@ -28,7 +38,10 @@ fn renders_installs_and_upgrades(helm: &str, major: &str, setup: &str) {
         .collect();
     // The subchart's database does not get what is meant for the top chart.
     let query = json!({"role": "app", "port": "9090"});
-    assert_eq!(by_name, json!({"shop-api": {"role": "app"}, "shop-query": query, "shop-db": null}));
+    assert_eq!(
+        by_name,
+        json!({"shop-api": {"role": "app"}, "shop-query": query, "shop-db": null})
+    );
 
     helm("install", &["--values=values.yaml"]).succeeds();
     cluster.await_pods("-l app=shop-query", 1, &query);
@@ -37,9 +50,17 @@ fn renders_installs_and_upgrades(helm: &str, major: &str, setup: &str) {
     helm("upgrade", &["--annotate=team=core"]).succeeds();
     cluster.await_pods("-l app=shop-query", 1, &json!({"team": "core"}));
 
-    let failed = helm("upgrade", &["--set=absent.podAnnotations.a=b", "--log-file=podstamp.log"]);
+    let failed = helm(
+        "upgrade",
+        &["--set=absent.podAnnotations.a=b", "--log-file=podstamp.log"],
+    );
     assert_eq!(failed.code, Some(1), "{}", failed.stderr);
-    assert!(cluster.folder.read("podstamp.log").contains("the components are api, query, shop-db"));
+    assert!(
+        cluster
+            .folder
+            .read("podstamp.log")
+            .contains("the components are api, query, shop-db")
+    );
     assert_eq!(cluster.replica_sets("default", "shop-query"), 2);
 }
 
@@ -52,5 +73,9 @@ fn helm_3() {
 #[test]
 #[ignore = "needs helm and a control plane"]
 fn helm_4() {
-    renders_installs_and_upgrades("helm", "v4.", "podstamp helm-plugin plugin; helm plugin install plugin");
+    renders_installs_and_upgrades(
+        "helm",
+        "v4.",
+        "podstamp helm-plugin plugin; helm plugin install plugin",
+    );
 }

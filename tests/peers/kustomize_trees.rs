@@ -31,7 +31,8 @@ struct Tally {
 /// Drops what Kubernetes ignores: empty maps of metadata.
 fn tidy(value: &Value) -> Value {
     let is_empty = |key: &str, value: &Value| {
-        ["annotations", "labels", "metadata"].contains(&key) && value.as_object().is_none_or(|map| map.is_empty())
+        ["annotations", "labels", "metadata"].contains(&key)
+            && value.as_object().is_none_or(|map| map.is_empty())
     };
     match value {
         Value::Object(map) => map
@@ -46,9 +47,22 @@ fn tidy(value: &Value) -> Value {
 
 fn check(seed: usize, policy: usize, tally: &mut Tally) {
     let (tree, folder) = (Tree::new(seed), Folder::with(&[]));
-    tree.files.iter().for_each(|(name, text)| folder.write(name, text));
-    folder.write("rules.yaml", format!("{{apiVersion: podstamp/v1, kind: Config, rules: [{}]}}", POLICIES[policy]));
-    let shown: String = tree.files.iter().skip(3).map(|(name, text)| format!("# {name}\n{text}")).collect();
+    tree.files
+        .iter()
+        .for_each(|(name, text)| folder.write(name, text));
+    folder.write(
+        "rules.yaml",
+        format!(
+            "{{apiVersion: podstamp/v1, kind: Config, rules: [{}]}}",
+            POLICIES[policy]
+        ),
+    );
+    let shown: String = tree
+        .files
+        .iter()
+        .skip(3)
+        .map(|(name, text)| format!("# {name}\n{text}"))
+        .collect();
     let context = format!("seed {seed}, {}\n{shown}", POLICIES[policy]);
     if seed.is_multiple_of(3) && policy < 2 {
         // An earlier run that knew of no kustomization has stamped each file, patches included.
@@ -62,9 +76,15 @@ fn check(seed: usize, policy: usize, tally: &mut Tally) {
 
     // Lines may clash, as when one deletes what another patches.
     let truth_of = |build| {
-        let finished = folder.sh(&format!("kustomize build {build} | podstamp --config rules.yaml"));
+        let finished = folder.sh(&format!(
+            "kustomize build {build} | podstamp --config rules.yaml"
+        ));
         let may_fail = seed >= Tree::single_lines() || finished.stderr.contains("selector");
-        assert!(finished.code == Some(0) || may_fail, "{context}{}", finished.stderr);
+        assert!(
+            finished.code == Some(0) || may_fail,
+            "{context}{}",
+            finished.stderr
+        );
         (finished.code == Some(0)).then(|| (build, documents(&finished.text())))
     };
     let truths: Vec<_> = tree.builds().filter_map(truth_of).collect();
@@ -73,13 +93,26 @@ fn check(seed: usize, policy: usize, tally: &mut Tally) {
     let edited = run("-i --report report.json");
     assert_eq!(edited.code, Some(0), "{context}{}", edited.stderr);
     let report: Value = serde_json::from_str(&folder.read("report.json")).unwrap();
-    let messages = ["warnings", "notes"].into_iter().flat_map(|sort| report[sort].as_array().unwrap());
-    let messages: Vec<_> = messages.filter(|message| message["name"] == "overlay").collect();
+    let messages = ["warnings", "notes"]
+        .into_iter()
+        .flat_map(|sort| report[sort].as_array().unwrap());
+    let messages: Vec<_> = messages
+        .filter(|message| message["name"] == "overlay")
+        .collect();
     if tree.is_harmless && policy == 0 {
-        assert!(report["warnings"] == json!([]), "{context}{}", edited.stderr);
+        assert!(
+            report["warnings"] == json!([]),
+            "{context}{}",
+            edited.stderr
+        );
     }
     let again = run("--check");
-    assert_eq!(again.code, Some(0), "{context}a second run changes {}", again.text());
+    assert_eq!(
+        again.code,
+        Some(0),
+        "{context}a second run changes {}",
+        again.text()
+    );
 
     for (build, truth) in truths {
         let built = folder.sh(&format!("kustomize build {build}"));
@@ -92,13 +125,19 @@ fn check(seed: usize, policy: usize, tally: &mut Tally) {
                 continue;
             }
             // A message must name each key that differs, and nothing else may differ.
-            let said = messages.iter().filter(|message| message["resource"]["kind"] == found["kind"]);
+            let said = messages
+                .iter()
+                .filter(|message| message["resource"]["kind"] == found["kind"]);
             let said: String = said.map(|message| message["message"].to_string()).collect();
             for key in differences(&found, &wanted, "") {
                 let is_named = said.contains(&key)
                     || said.contains(" more ")
                     || key.ends_with("checksum") && said.contains("checksum");
-                assert!(is_named, "{context}in {build}, {key} differs:\n{found}\n{wanted}\n{}", edited.stderr);
+                assert!(
+                    is_named,
+                    "{context}in {build}, {key} differs:\n{found}\n{wanted}\n{}",
+                    edited.stderr
+                );
             }
             tally.named += 1;
         }
@@ -107,12 +146,15 @@ fn check(seed: usize, policy: usize, tally: &mut Tally) {
 
 /// The keys whose values differ, at any depth.
 fn differences(one: &Value, other: &Value, key: &str) -> Vec<String> {
-    let keys = [one, other].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys());
+    let keys = [one, other]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(|map| map.keys());
     match one {
         _ if one == other => Vec::new(),
-        _ if one.is_object() || other.is_object() => {
-            keys.flat_map(|key| differences(&one[key], &other[key], key)).collect()
-        }
+        _ if one.is_object() || other.is_object() => keys
+            .flat_map(|key| differences(&one[key], &other[key], key))
+            .collect(),
         _ => vec![key.to_owned()],
     }
 }
@@ -133,5 +175,8 @@ fn editing_and_then_building_equals_building_and_then_stamping() {
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
     println!("{tally:?}");
     // To withhold everything, or to build nothing, would pass too.
-    assert!(tally.named > 0 && tally.right > 2 * tally.named, "{tally:?}");
+    assert!(
+        tally.named > 0 && tally.right > 2 * tally.named,
+        "{tally:?}"
+    );
 }

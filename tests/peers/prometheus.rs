@@ -33,23 +33,44 @@ fn a_sidecar_and_the_main_container_each_show_their_own_tag() {
     // No kubelet runs the containers, so their address is that of Prometheus, which then scrapes itself.
     let [port] = free_ports();
     let address = format!("127.0.0.1:{port}");
-    cluster.pipe("podstamp --image-tags | kubectl create -f -", &deployment(port).to_string()).succeeds();
+    cluster
+        .pipe(
+            "podstamp --image-tags | kubectl create -f -",
+            &deployment(port).to_string(),
+        )
+        .succeeds();
     let pod = eventually(|| cluster.list("pods").pop().ok_or("no Pod".to_owned()));
-    let (name, status) = (&pod["metadata"]["name"], json!({"status": {"phase": "Running", "podIP": "127.0.0.1"}}));
-    cluster.sh(&format!("kubectl patch pod {name} --subresource status --type merge -p '{status}'")).succeeds();
+    let (name, status) = (
+        &pod["metadata"]["name"],
+        json!({"status": {"phase": "Running", "podIP": "127.0.0.1"}}),
+    );
+    cluster
+        .sh(&format!(
+            "kubectl patch pod {name} --subresource status --type merge -p '{status}'"
+        ))
+        .succeeds();
 
     let mut config: Value = serde_yaml::from_str(&recipe("file=prometheus.yml")).unwrap();
     let kubeconfig = cluster.sh("printf %s \"$KUBECONFIG\"").succeeds();
     config["scrape_configs"][0]["kubernetes_sd_configs"][0]["kubeconfig_file"] = kubeconfig.into();
     cluster.folder.write("prometheus.yml", config.to_string());
-    let mut prometheus = Daemon::start(&cluster.folder, &format!("prometheus --web.listen-address={address}"));
+    let mut prometheus = Daemon::start(
+        &cluster.folder,
+        &format!("prometheus --web.listen-address={address}"),
+    );
 
     let mut labels = eventually(|| {
         prometheus.assert_running();
-        let reply = cluster.sh(&format!("curl --silent --noproxy '*' http://{address}/api/v1/targets")).text();
+        let reply = cluster
+            .sh(&format!(
+                "curl --silent --noproxy '*' http://{address}/api/v1/targets"
+            ))
+            .text();
         let targets: Value = serde_json::from_str(&reply).unwrap_or_default();
         match targets["data"]["activeTargets"].as_array() {
-            Some(active) if !active.is_empty() => Ok(Vec::from_iter(active.iter().map(|it| it["labels"].clone()))),
+            Some(active) if !active.is_empty() => {
+                Ok(Vec::from_iter(active.iter().map(|it| it["labels"].clone())))
+            }
             _ => Err(format!("{reply}\n{}", prometheus.log())),
         }
     });

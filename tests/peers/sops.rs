@@ -26,9 +26,14 @@ spec:
 fn encrypted() -> Folder {
     let folder = Folder::with(&[("k8s/web.yaml", DEPLOYMENT)]);
     let encrypt = "sops --encrypt --in-place --encrypted-regex '^value$' --age \"$(age-keygen -y key)\" k8s/web.yaml";
-    folder.sh(&format!("age-keygen -o key; {encrypt}")).succeeds();
+    folder
+        .sh(&format!("age-keygen -o key; {encrypt}"))
+        .succeeds();
     let text = folder.read("k8s/web.yaml");
-    assert!(text.contains("kind: Deployment") && text.contains("value: ENC["), "{text}");
+    assert!(
+        text.contains("kind: Deployment") && text.contains("value: ENC["),
+        "{text}"
+    );
     folder
 }
 
@@ -49,9 +54,16 @@ fn an_encrypted_workload_is_left_alone_with_a_warning() {
         let finished = folder.sh(command);
         assert_eq!(finished.succeeds(), stdout, "{command}");
         assert_eq!(folder.read("k8s/web.yaml"), before, "{command}");
-        let warns = finished.stderr.lines().any(|line| line.contains("warning") && line.ends_with("[encrypted]"));
+        let warns = finished
+            .stderr
+            .lines()
+            .any(|line| line.contains("warning") && line.ends_with("[encrypted]"));
         assert!(warns, "`{command}` said {:?}", finished.stderr);
-        assert_eq!(documents(&decrypt(&folder).succeeds()), documents(DEPLOYMENT), "{command}");
+        assert_eq!(
+            documents(&decrypt(&folder).succeeds()),
+            documents(DEPLOYMENT),
+            "{command}"
+        );
     }
 }
 
@@ -59,11 +71,27 @@ fn an_encrypted_workload_is_left_alone_with_a_warning() {
 #[ignore = "needs sops and age-keygen"]
 fn one_added_annotation_makes_the_file_undecryptable() {
     let folder = encrypted();
-    assert_eq!(documents(&decrypt(&folder).succeeds()), documents(DEPLOYMENT));
+    assert_eq!(
+        documents(&decrypt(&folder).succeeds()),
+        documents(DEPLOYMENT)
+    );
     let text = folder.read("k8s/web.yaml");
-    let line = text.lines().find(|line| line.ends_with("team: core")).unwrap();
-    folder.write("k8s/web.yaml", text.replace(line, &format!("{line}\n{}", line.replace("team: core", "a: b"))));
+    let line = text
+        .lines()
+        .find(|line| line.ends_with("team: core"))
+        .unwrap();
+    folder.write(
+        "k8s/web.yaml",
+        text.replace(
+            line,
+            &format!("{line}\n{}", line.replace("team: core", "a: b")),
+        ),
+    );
     let refused = decrypt(&folder);
     assert_ne!(refused.code, Some(0));
-    assert!(refused.stderr.contains("MAC mismatch"), "{}", refused.stderr);
+    assert!(
+        refused.stderr.contains("MAC mismatch"),
+        "{}",
+        refused.stderr
+    );
 }

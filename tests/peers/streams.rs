@@ -11,9 +11,14 @@ pub const KUBECTL_READS: &str = "kubectl patch --local --type merge -p {} -o jso
 /// What a successful command printed as concatenated JSON.
 #[track_caller]
 pub fn objects(finished: &Finished) -> Vec<Value> {
-    serde_json::Deserializer::from_str(&finished.succeeds()).into_iter().map(Result::unwrap).collect()
+    serde_json::Deserializer::from_str(&finished.succeeds())
+        .into_iter()
+        .map(Result::unwrap)
+        .collect()
 }
 
 pub fn documents(yaml: &str) -> Vec<Value> {
-    serde_yaml::Deserializer::from_str(yaml).map(|document| Value::deserialize(document).unwrap()).collect()
+    serde_yaml::Deserializer::from_str(yaml)
+        .map(|document| Value::deserialize(document).unwrap())
+        .collect()
 }

@@ -180,12 +180,18 @@ vars[] | {name: WORD, objref: {apiVersion: apps/v1, kind: Deployment, name: web}
 "#;
 
 const SHORTHANDS: [(&str, &str); 6] = [
-    ("WEB", "apiVersion: apps/v1, kind: Deployment, metadata: {name: web}"),
+    (
+        "WEB",
+        "apiVersion: apps/v1, kind: Deployment, metadata: {name: web}",
+    ),
     ("POD", "spec: {template: {spec: "),
     ("CONTAINERS", "/spec/template/spec/containers"),
     ("DOTS", "spec.template.spec.containers"),
     ("FROM", "source: {name: unused, fieldPath: data.image}"),
-    ("BUILTIN", "apiVersion: builtin, metadata: {name: n@N}, kind"),
+    (
+        "BUILTIN",
+        "apiVersion: builtin, metadata: {name: n@N}, kind",
+    ),
 ];
 
 pub struct Tree {
@@ -205,7 +211,9 @@ fn lines(menu: &str) -> Vec<&str> {
 impl Tree {
     /// The first seeds each try one line alone, and later ones mix them.
     pub fn new(seed: usize) -> Self {
-        let files = BASE.map(|(name, text)| (format!("base/{name}"), text.to_owned())).into();
+        let files = BASE
+            .map(|(name, text)| (format!("base/{name}"), text.to_owned()))
+            .into();
         let mut tree = Self {
             files,
             folders: Vec::new(),
@@ -214,11 +222,18 @@ impl Tree {
             rng: Rng::with_seed(seed as u64),
             numbered: 10,
         };
-        let base: Vec<_> = BASE.iter().map(|(name, _)| format!("resources[] | {name}")).collect();
+        let base: Vec<_> = BASE
+            .iter()
+            .map(|(name, _)| format!("resources[] | {name}"))
+            .collect();
         if let Some(line) = [lines(HARMLESS), lines(RISKY)].concat().get(seed) {
             tree.is_harmless = seed < lines(HARMLESS).len();
             tree.add("base", "Kustomization", base);
-            tree.add("alone", "Kustomization", vec!["resources[] | ../base".into(), (*line).to_owned()]);
+            tree.add(
+                "alone",
+                "Kustomization",
+                vec!["resources[] | ../base".into(), (*line).to_owned()],
+            );
             return tree;
         }
 
@@ -239,7 +254,9 @@ impl Tree {
     }
 
     pub fn builds(&self) -> impl Iterator<Item = &String> {
-        self.folders.iter().filter(|folder| !self.included.contains(folder))
+        self.folders
+            .iter()
+            .filter(|folder| !self.included.contains(folder))
     }
 
     pub fn single_lines() -> usize {
@@ -251,7 +268,11 @@ impl Tree {
         let one = |_| {
             // Two harmless lines can make a doubt, so only a line alone is held to be harmless.
             self.is_harmless = false;
-            let menu = if self.rng.u8(..3) == 0 { RISKY } else { HARMLESS };
+            let menu = if self.rng.u8(..3) == 0 {
+                RISKY
+            } else {
+                HARMLESS
+            };
             self.rng.choice(lines(menu)).unwrap().to_owned()
         };
         (0..count).map(one).collect()
@@ -262,22 +283,39 @@ impl Tree {
         for step in steps {
             self.numbered += 1;
             let file = format!("file-{}.yaml", self.numbered);
-            let step = SHORTHANDS.iter().fold(step, |step, (short, long)| step.replace(short, long));
-            let step = step.replace("@N", &self.numbered.to_string()).replace("FILE", &file);
+            let step = SHORTHANDS
+                .iter()
+                .fold(step, |step, (short, long)| step.replace(short, long));
+            let step = step
+                .replace("@N", &self.numbered.to_string())
+                .replace("FILE", &file);
             let parts: Vec<_> = step.split(" | ").collect();
             // kustomize takes a file that starts with a bracket for JSON.
-            self.files.extend(parts.get(2).map(|content| (format!("{folder}/{file}"), format!("---\n{content}\n"))));
+            self.files.extend(
+                parts
+                    .get(2)
+                    .map(|content| (format!("{folder}/{file}"), format!("---\n{content}\n"))),
+            );
             match parts[0].strip_suffix("[]") {
-                Some(list) => *fields.entry(list.to_owned()).or_default() += &format!("\n- {}", parts[1]),
+                Some(list) => {
+                    *fields.entry(list.to_owned()).or_default() += &format!("\n- {}", parts[1])
+                }
                 None => drop(fields.insert(parts[0].to_owned(), format!(" {}", parts[1]))),
             }
         }
-        let mut text: String = fields.iter().map(|(field, value)| format!("{field}:{value}\n")).collect();
+        let mut text: String = fields
+            .iter()
+            .map(|(field, value)| format!("{field}:{value}\n"))
+            .collect();
         if kind == "Component" || self.rng.bool() {
             text += &format!("kind: {kind}\n");
         }
-        let name = self.rng.choice(["kustomization.yaml", "kustomization.yml", "Kustomization"]).unwrap();
+        let name = self
+            .rng
+            .choice(["kustomization.yaml", "kustomization.yml", "Kustomization"])
+            .unwrap();
         self.files.push((format!("{folder}/{name}"), text));
-        self.folders.extend((kind != "Component").then(|| folder.to_owned()));
+        self.folders
+            .extend((kind != "Component").then(|| folder.to_owned()));
     }
 }

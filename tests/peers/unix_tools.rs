@@ -27,14 +27,31 @@ fn patch_turns_the_diff_into_what_in_place_writes() {
 #[test]
 #[ignore = "needs patch"]
 fn patch_finds_files_with_odd_names() {
-    let stems =
-        ["a b", " lead", "tab\t", "line\nbreak", "\r", "\"quoted\"", "back\\slash", "é", "\x1b[0m", "\u{202e}1"];
-    let names = stems.map(str::as_bytes).into_iter().chain([&b"latin-\xe9"[..]]).map(|stem| [stem, b".yaml"].concat());
+    let stems = [
+        "a b",
+        " lead",
+        "tab\t",
+        "line\nbreak",
+        "\r",
+        "\"quoted\"",
+        "back\\slash",
+        "é",
+        "\x1b[0m",
+        "\u{202e}1",
+    ];
+    let names = stems
+        .map(str::as_bytes)
+        .into_iter()
+        .chain([&b"latin-\xe9"[..]])
+        .map(|stem| [stem, b".yaml"].concat());
     let names: Vec<_> = names.chain([b"trail ".to_vec()]).collect();
     let folder = Folder::with(&[]);
     for name in &names {
         for copy in ["patched", "edited"] {
-            folder.write(Path::new(copy).join(OsStr::from_bytes(name)), "apiVersion: v1\nkind: Pod\nmetadata: {}\n");
+            folder.write(
+                Path::new(copy).join(OsStr::from_bytes(name)),
+                "apiVersion: v1\nkind: Pod\nmetadata: {}\n",
+            );
         }
     }
     let script = "
@@ -42,15 +59,24 @@ fn patch_finds_files_with_odd_names() {
         cd ../patched; podstamp --diff --annotate a=b * >../diff; patch -p0 --batch --silent <../diff
         cd ..; diff -r patched edited; cat diff";
     let diff = folder.sh(script).succeeds();
-    assert_eq!(diff.lines().filter(|line| line.starts_with("+++ ")).count(), names.len());
+    assert_eq!(
+        diff.lines().filter(|line| line.starts_with("+++ ")).count(),
+        names.len()
+    );
     assert!(!diff.contains(['\x1b', '\r', '\u{202e}']), "{diff:?}");
 }
 
 #[test]
 #[ignore = "needs patch and git"]
 fn both_tools_apply_a_diff_whose_context_avoids_private_lines() {
-    let (pod, env) = ("apiVersion: v1\nkind: Pod\n", "spec: {containers: [{env: [{value: hunter2}]}]}\n");
-    let documents = [format!("{pod}metadata:\n  name: a\n{env}"), format!("{env}metadata:\n  name: b\n{pod}")];
+    let (pod, env) = (
+        "apiVersion: v1\nkind: Pod\n",
+        "spec: {containers: [{env: [{value: hunter2}]}]}\n",
+    );
+    let documents = [
+        format!("{pod}metadata:\n  name: a\n{env}"),
+        format!("{env}metadata:\n  name: b\n{pod}"),
+    ];
     let folder = Folder::with(&[("edited/k8s/a.yaml", &documents.join("---\n"))]);
     let script = "
         cp -r edited patched; cp -r edited applied
@@ -65,14 +91,28 @@ fn both_tools_apply_a_diff_whose_context_avoids_private_lines() {
 #[ignore = "needs util-linux's script"]
 fn a_terminal_gets_short_help_colour_and_a_count() {
     let folder = crate::examples();
-    let on_terminal =
-        |command: &str| folder.sh(&format!("unset CI NO_COLOR; TERM=xterm script -qec '{command}' /dev/null"));
+    let on_terminal = |command: &str| {
+        folder.sh(&format!(
+            "unset CI NO_COLOR; TERM=xterm script -qec '{command}' /dev/null"
+        ))
+    };
     let help = on_terminal("podstamp");
     assert_eq!(help.code, Some(2));
     assert!(help.text().contains("podstamp --help"), "{}", help.text());
-    assert!(on_terminal("podstamp --diff --kbld kbld.yaml").succeeds().contains('\x1b'));
-    assert!(!on_terminal("NO_COLOR=1 podstamp --diff --kbld kbld.yaml").succeeds().contains('\x1b'));
+    assert!(
+        on_terminal("podstamp --diff --kbld kbld.yaml")
+            .succeeds()
+            .contains('\x1b')
+    );
+    assert!(
+        !on_terminal("NO_COLOR=1 podstamp --diff --kbld kbld.yaml")
+            .succeeds()
+            .contains('\x1b')
+    );
     for count in ["2 workloads in 2 files", "0 workloads in 0 files"] {
-        assert_eq!(on_terminal("podstamp -i --annotate a=b k8s").succeeds(), format!("podstamp: changed {count}\r\n"));
+        assert_eq!(
+            on_terminal("podstamp -i --annotate a=b k8s").succeeds(),
+            format!("podstamp: changed {count}\r\n")
+        );
     }
 }

@@ -26,7 +26,9 @@ pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
 }
 
 pub fn free_ports<const N: usize>() -> [u16; N] {
-    [(); N].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()).map(|held| held.local_addr().unwrap().port())
+    [(); N]
+        .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
+        .map(|held| held.local_addr().unwrap().port())
 }
 
 /// Killed when dropped.
@@ -41,7 +43,12 @@ impl Daemon {
         let log = NamedTempFile::new().unwrap();
         let output = File::options().append(true).open(log.path()).unwrap();
         let mut shell = folder.shell(&format!("exec {command}"));
-        let child = shell.stdin(Stdio::null()).stdout(output.try_clone().unwrap()).stderr(output).spawn().unwrap();
+        let child = shell
+            .stdin(Stdio::null())
+            .stdout(output.try_clone().unwrap())
+            .stderr(output)
+            .spawn()
+            .unwrap();
         Self { child, log }
     }
 
@@ -60,7 +67,9 @@ impl Daemon {
         eventually(|| {
             self.assert_running();
             let log = self.log();
-            let rest = log.split_once(text).and_then(|(_, rest)| rest.split_once('\n'));
+            let rest = log
+                .split_once(text)
+                .and_then(|(_, rest)| rest.split_once('\n'));
             rest.map(|(rest, _)| rest.to_owned()).ok_or(log.clone())
         })
     }
@@ -68,12 +77,25 @@ impl Daemon {
     /// The most resident memory that it has had, in MiB. Only Linux says.
     pub fn peak_memory(&self) -> u64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        line.trim_end_matches("kB").trim().parse::<u64>().unwrap().div_ceil(1024)
+        let line = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:"))
+            .unwrap();
+        line.trim_end_matches("kB")
+            .trim()
+            .parse::<u64>()
+            .unwrap()
+            .div_ceil(1024)
     }
 
     pub fn terminate(&self) {
-        assert!(Command::new("bash").args(["-c", &format!("kill {}", self.child.id())]).status().unwrap().success());
+        assert!(
+            Command::new("bash")
+                .args(["-c", &format!("kill {}", self.child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn exit_code(&mut self) -> Option<i32> {

@@ -63,12 +63,18 @@ fn text(rng: &mut Rng) -> String {
         2 => (0..rng.usize(1..4)).map(|_| rng.char(' '..='~')).collect(),
         _ => format!("value{}", rng.u8(..3)),
     };
-    (0..rng.usize(..3))
-        .fold(piece(rng), |text, _| text + [" ", " ", "\n", "\n", "\n\n", "\n  "][rng.usize(..6)] + &piece(rng))
+    (0..rng.usize(..3)).fold(piece(rng), |text, _| {
+        text + [" ", " ", "\n", "\n", "\n\n", "\n  "][rng.usize(..6)] + &piece(rng)
+    })
 }
 
 fn map<const N: usize>(entries: [(&str, Option<Tree>); N]) -> Tree {
-    Tree::Map(entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect())
+    Tree::Map(
+        entries
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.to_owned(), value?)))
+            .collect(),
+    )
 }
 
 fn word(text: &str) -> Option<Tree> {
@@ -77,7 +83,11 @@ fn word(text: &str) -> Option<Tree> {
 
 impl Generator<'_> {
     /// An alias to an earlier node of the same sort, or a new one that may get an anchor.
-    fn shareable(&mut self, pool: fn(&mut Self) -> &mut Vec<String>, make: impl FnOnce(&mut Self) -> Tree) -> Tree {
+    fn shareable(
+        &mut self,
+        pool: fn(&mut Self) -> &mut Vec<String>,
+        make: impl FnOnce(&mut Self) -> Tree,
+    ) -> Tree {
         let (roll, known) = (self.rng.u8(..10), pool(self).len());
         if roll < 2 && known > 0 {
             let index = self.rng.usize(..known);
@@ -87,7 +97,10 @@ impl Generator<'_> {
         if roll < 6 || !self.uses_anchors {
             return tree;
         }
-        let name = format!("n{}", self.texts.len() + self.maps.len() + self.templates.len());
+        let name = format!(
+            "n{}",
+            self.texts.len() + self.maps.len() + self.templates.len()
+        );
         pool(self).push(name.clone());
         Tree::Anchored(name, Box::new(tree))
     }
@@ -103,18 +116,33 @@ impl Generator<'_> {
             |this| {
                 let mut keys: Vec<_> = KEYS.into_iter().filter(|_| this.rng.u8(..5) < 2).collect();
                 keys.extend((keys.is_empty() && !this.has_hollow_maps).then_some("m"));
-                keys.extend(keys.first().copied().filter(|_| this.quirks && this.rng.u8(..4) == 0));
+                keys.extend(
+                    keys.first()
+                        .copied()
+                        .filter(|_| this.quirks && this.rng.u8(..4) == 0),
+                );
                 if this.rng.bool() {
                     this.rng.shuffle(&mut keys);
                 }
-                let value = |this: &mut Self| this.shareable(|this| &mut this.texts, |this| Tree::Text(text(this.rng)));
-                let mut entries: Vec<_> = keys.into_iter().map(|key| (key.to_owned(), value(this))).collect();
+                let value = |this: &mut Self| {
+                    this.shareable(|this| &mut this.texts, |this| Tree::Text(text(this.rng)))
+                };
+                let mut entries: Vec<_> = keys
+                    .into_iter()
+                    .map(|key| (key.to_owned(), value(this)))
+                    .collect();
                 if !this.maps.is_empty() && this.rng.u8(..3) == 0 {
-                    let mut alias = || Tree::Alias(this.maps[this.rng.usize(..this.maps.len())].clone());
-                    let merged = [alias(), Tree::List(vec![alias(), alias()])][this.rng.usize(..2)].clone();
+                    let mut alias =
+                        || Tree::Alias(this.maps[this.rng.usize(..this.maps.len())].clone());
+                    let merged =
+                        [alias(), Tree::List(vec![alias(), alias()])][this.rng.usize(..2)].clone();
                     // Only kubectl lets a `<<` override the keys before it.
                     entries.insert(
-                        if this.quirks { this.rng.usize(..=entries.len()) } else { 0 },
+                        if this.quirks {
+                            this.rng.usize(..=entries.len())
+                        } else {
+                            0
+                        },
                         ("<<".to_owned(), merged),
                     );
                 }
@@ -125,9 +153,17 @@ impl Generator<'_> {
 
     fn metadata(&mut self, name: &str) -> Tree {
         if self.rng.bool() {
-            map([("name", word(name)), ("labels", self.text_map()), ("annotations", self.text_map())])
+            map([
+                ("name", word(name)),
+                ("labels", self.text_map()),
+                ("annotations", self.text_map()),
+            ])
         } else {
-            map([("annotations", self.text_map()), ("labels", self.text_map()), ("name", word(name))])
+            map([
+                ("annotations", self.text_map()),
+                ("labels", self.text_map()),
+                ("name", word(name)),
+            ])
         }
     }
 
@@ -143,7 +179,9 @@ impl Generator<'_> {
                 let spec = Some(map([("containers", Some(Tree::List(vec![container])))]));
                 let metadata = match this.rng.u8(..8) {
                     0 => None,
-                    1 if this.has_hollow_maps => Some([Tree::Null, map([])][this.rng.usize(..2)].clone()),
+                    1 if this.has_hollow_maps => {
+                        Some([Tree::Null, map([])][this.rng.usize(..2)].clone())
+                    }
                     2 | 3 if this.has_hollow_maps => Some(map([("annotations", this.text_map())])),
                     _ => Some(this.metadata("pod")),
                 };
@@ -159,12 +197,30 @@ impl Generator<'_> {
     fn workload(&mut self, name: &str) -> Tree {
         let metadata = Some(self.metadata(name));
         let (api_version, kind, spec) = if self.rng.u8(..3) > 0 {
-            ("apps/v1", "Deployment", map([("template", self.template()), ("unrelated", self.text_map())]))
+            (
+                "apps/v1",
+                "Deployment",
+                map([
+                    ("template", self.template()),
+                    ("unrelated", self.text_map()),
+                ]),
+            )
         } else {
-            let tasks = (0..2).map(|_| map([("template", self.template())])).collect();
-            ("batch.volcano.sh/v1alpha1", "Job", map([("tasks", Some(Tree::List(tasks)))]))
+            let tasks = (0..2)
+                .map(|_| map([("template", self.template())]))
+                .collect();
+            (
+                "batch.volcano.sh/v1alpha1",
+                "Job",
+                map([("tasks", Some(Tree::List(tasks)))]),
+            )
         };
-        map([("apiVersion", word(api_version)), ("kind", word(kind)), ("metadata", metadata), ("spec", Some(spec))])
+        map([
+            ("apiVersion", word(api_version)),
+            ("kind", word(kind)),
+            ("metadata", metadata),
+            ("spec", Some(spec)),
+        ])
     }
 }
 
@@ -193,13 +249,21 @@ impl Case {
         let tree = match generator.rng.u8(..5) {
             0 => {
                 let items = Tree::List(vec![generator.workload(&name), generator.workload(&name)]);
-                map([("apiVersion", word("v1")), ("items", Some(items)), ("kind", word("List"))])
+                map([
+                    ("apiVersion", word("v1")),
+                    ("items", Some(items)),
+                    ("kind", word("List")),
+                ])
             }
             _ => generator.workload(&name),
         };
 
         let mut renderer = Renderer::new(rng, quirks);
-        let mut input = if is_json { renderer.json(&tree.to_json()) } else { renderer.yaml(&tree) };
+        let mut input = if is_json {
+            renderer.json(&tree.to_json())
+        } else {
+            renderer.yaml(&tree)
+        };
         let comments = renderer.comments;
         if rng.u8(..5) == 0 {
             input.pop();
@@ -208,41 +272,74 @@ impl Case {
             input = input.replace('\n', "\r\n");
         }
 
-        let some_keys = |rng: &mut Rng, odds| KEYS.into_iter().filter(|_| rng.u8(..odds) == 0).collect::<Vec<_>>();
+        let some_keys = |rng: &mut Rng, odds| {
+            KEYS.into_iter()
+                .filter(|_| rng.u8(..odds) == 0)
+                .collect::<Vec<_>>()
+        };
         let rule = if only_inserts {
             json!({"annotate": {"0-first": text(rng), "new": text(rng), "zzz": text(rng)}, "label": {"new": "x"}})
         } else {
-            let annotate: Value =
-                some_keys(rng, 4).into_iter().map(|key| (key, json!(rng.bool().then(|| text(rng))))).collect();
-            let label: Value =
-                some_keys(rng, 8).into_iter().map(|key| (key, json!(rng.bool().then_some("1.10")))).collect();
+            let annotate: Value = some_keys(rng, 4)
+                .into_iter()
+                .map(|key| (key, json!(rng.bool().then(|| text(rng)))))
+                .collect();
+            let label: Value = some_keys(rng, 8)
+                .into_iter()
+                .map(|key| (key, json!(rng.bool().then_some("1.10"))))
+                .collect();
             json!({"copy": some_keys(rng, 2), "move": some_keys(rng, 3), "annotate": annotate, "label": label})
         };
-        Self { seed, input, is_json, rule, comments, only_inserts }
+        Self {
+            seed,
+            input,
+            is_json,
+            rule,
+            comments,
+            only_inserts,
+        }
     }
 
     pub fn filter(&self) -> podstamp::Filter {
         podstamp::Filter::from_config(
-            &json!({"apiVersion": "podstamp/v1", "kind": "Config", "rules": [self.rule]}).to_string(),
+            &json!({"apiVersion": "podstamp/v1", "kind": "Config", "rules": [self.rule]})
+                .to_string(),
         )
         .unwrap()
     }
 
     pub fn output(&self) -> String {
-        let output = self.filter().apply(self.input.as_str()).unwrap_or_else(|error| panic!("{error}\n{self}"));
+        let output = self
+            .filter()
+            .apply(self.input.as_str())
+            .unwrap_or_else(|error| panic!("{error}\n{self}"));
         String::from_utf8(output.manifests).unwrap()
     }
 
     /// What the rule should make of one workload, as another parser read it.
     pub fn expected(&self, mut workload: Value) -> Value {
-        let listed = |flag: &str, key: &str| self.rule[flag].as_array().is_some_and(|keys| keys.contains(&json!(key)));
-        let own = workload["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
-        let travelling = own.iter().filter(|(key, _)| listed("copy", key) || listed("move", key));
+        let listed = |flag: &str, key: &str| {
+            self.rule[flag]
+                .as_array()
+                .is_some_and(|keys| keys.contains(&json!(key)))
+        };
+        let own = workload["metadata"]["annotations"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default();
+        let travelling = own
+            .iter()
+            .filter(|(key, _)| listed("copy", key) || listed("move", key));
         let stated = |flag: &str| self.rule[flag].as_object().unwrap().iter();
-        let annotations: serde_json::Map<_, _> =
-            travelling.chain(stated("annotate")).map(|(key, value)| (key.clone(), value.clone())).collect();
+        let annotations: serde_json::Map<_, _> = travelling
+            .chain(stated("annotate"))
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect();
 
-        let moved = own.keys().filter(|key| listed("move", key)).map(|key| (key, &Value::Null));
+        let moved = own
+            .keys()
+            .filter(|key| listed("move", key))
+            .map(|key| (key, &Value::Null));
         edit(&mut workload, "annotations", moved);
         for holder in ["/spec", "/spec/tasks/0", "/spec/tasks/1"] {
             if let Some(template) = workload.pointer_mut(&format!("{holder}/template")) {
@@ -259,11 +356,22 @@ impl Case {
 }
 
 /// Sets keys, or removes those whose value is null, and the map with its last key.
-fn edit<'c>(owner: &mut Value, field: &str, changes: impl Iterator<Item = (&'c String, &'c Value)>) {
-    let old = owner["metadata"][field].as_object().cloned().unwrap_or_default();
+fn edit<'c>(
+    owner: &mut Value,
+    field: &str,
+    changes: impl Iterator<Item = (&'c String, &'c Value)>,
+) {
+    let old = owner["metadata"][field]
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
     let mut new = old.clone();
     for (key, value) in changes {
-        drop(if value.is_null() { new.remove(key) } else { new.insert(key.clone(), value.clone()) });
+        drop(if value.is_null() {
+            new.remove(key)
+        } else {
+            new.insert(key.clone(), value.clone())
+        });
     }
     if new.is_empty() && !old.is_empty() {
         owner["metadata"].as_object_mut().unwrap().remove(field);
@@ -274,6 +382,10 @@ fn edit<'c>(owner: &mut Value, field: &str, changes: impl Iterator<Item = (&'c S
 
 impl std::fmt::Display for Case {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "seed {}, rule {}, input:\n{}", self.seed, self.rule, self.input)
+        write!(
+            out,
+            "seed {}, rule {}, input:\n{}",
+            self.seed, self.rule, self.input
+        )
     }
 }

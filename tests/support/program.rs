@@ -33,14 +33,28 @@ impl Finished {
     /// Asserts podstamp's way to fail: status 2, nothing on stdout, and `cause` on stderr.
     #[track_caller]
     pub fn fails_with(&self, cause: &str) {
-        assert_eq!((self.code, self.text().as_str()), (Some(2), ""), "{}", self.stderr);
-        assert!(self.stderr.contains(cause), "{cause:?} is not in {:?}", self.stderr);
+        assert_eq!(
+            (self.code, self.text().as_str()),
+            (Some(2), ""),
+            "{}",
+            self.stderr
+        );
+        assert!(
+            self.stderr.contains(cause),
+            "{cause:?} is not in {:?}",
+            self.stderr
+        );
     }
 }
 
 pub fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Finished {
-    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = spawned.unwrap_or_else(|error| panic!("cannot start {:?}: {error}", command.get_program()));
+    let spawned = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut child =
+        spawned.unwrap_or_else(|error| panic!("cannot start {:?}: {error}", command.get_program()));
     let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.as_ref());
     let output = std::thread::scope(|scope| {
         // The program may rightly stop before it has read everything.
@@ -56,7 +70,10 @@ pub fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Finished {
 
 pub fn podstamp(args: &[&str]) -> Command {
     let mut command = Command::new(PODSTAMP);
-    command.args(args).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+    command
+        .args(args)
+        .env_remove("CLICOLOR_FORCE")
+        .env_remove("NO_COLOR");
     command
 }
 
@@ -66,7 +83,9 @@ pub struct Folder(tempfile::TempDir);
 impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
@@ -77,8 +96,10 @@ impl Folder {
     }
 
     pub fn copy_in(&self, original: &Path, name: &str) {
-        for entry in
-            walkdir::WalkDir::new(original).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file())
+        for entry in walkdir::WalkDir::new(original)
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|entry| entry.file_type().is_file())
         {
             self.write(
                 Path::new(name).join(entry.path().strip_prefix(original).unwrap()),
@@ -108,13 +129,24 @@ impl Folder {
     /// A shell that stops at the first failure, even within a pipe. Its home is this folder.
     pub fn shell(&self, script: &str) -> Command {
         let mut paths = vec![Path::new(PODSTAMP).parent().unwrap().to_owned()];
-        paths.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+        paths.extend(std::env::split_paths(
+            &std::env::var_os("PATH").unwrap_or_default(),
+        ));
         let mut command = Command::new("bash");
-        command.args(["-e", "-o", "pipefail", "-c", script]).current_dir(self.0.path());
-        command.env("PATH", std::env::join_paths(paths).unwrap()).env("HOME", self.path(".home"));
-        for inherited in
-            ["KUBECONFIG", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "HELM_PLUGINS", "CLICOLOR_FORCE"]
-        {
+        command
+            .args(["-e", "-o", "pipefail", "-c", script])
+            .current_dir(self.0.path());
+        command
+            .env("PATH", std::env::join_paths(paths).unwrap())
+            .env("HOME", self.path(".home"));
+        for inherited in [
+            "KUBECONFIG",
+            "XDG_CACHE_HOME",
+            "XDG_CONFIG_HOME",
+            "XDG_DATA_HOME",
+            "HELM_PLUGINS",
+            "CLICOLOR_FORCE",
+        ] {
             command.env_remove(inherited);
         }
         command

@@ -26,7 +26,9 @@ pub struct Renderer<'r> {
 fn is_word(text: &str) -> bool {
     text.len() > 5
         && text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "./-".contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "./-".contains(c))
 }
 
 fn is_printable(character: char) -> bool {
@@ -39,8 +41,19 @@ fn pad(width: usize) -> String {
 
 impl<'r> Renderer<'r> {
     pub fn new(rng: &'r mut Rng, quirks: bool) -> Self {
-        let (step, flow, noise) = (rng.usize(1..=4), [0, 0, 15, 50][rng.usize(..4)], [0, 10, 30][rng.usize(..3)]);
-        Self { rng, step, flow, noise, quirks, comments: Vec::new() }
+        let (step, flow, noise) = (
+            rng.usize(1..=4),
+            [0, 0, 15, 50][rng.usize(..4)],
+            [0, 10, 30][rng.usize(..3)],
+        );
+        Self {
+            rng,
+            step,
+            flow,
+            noise,
+            quirks,
+            comments: Vec::new(),
+        }
     }
 
     fn chance(&mut self, percent: u8) -> bool {
@@ -48,7 +61,8 @@ impl<'r> Renderer<'r> {
     }
 
     fn comment(&mut self) -> String {
-        self.comments.push(format!("# note {}: é'\"]}},", self.comments.len()));
+        self.comments
+            .push(format!("# note {}: é'\"]}},", self.comments.len()));
         self.comments[self.comments.len() - 1].clone()
     }
 
@@ -64,8 +78,16 @@ impl<'r> Renderer<'r> {
     fn filler(&mut self, column: usize) -> String {
         let mut lines = String::new();
         while self.chance(self.noise) {
-            lines += &pad(if self.chance(70) { column } else { self.rng.usize(..=column) });
-            lines += &if self.rng.bool() { self.comment() } else { String::new() };
+            lines += &pad(if self.chance(70) {
+                column
+            } else {
+                self.rng.usize(..=column)
+            });
+            lines += &if self.rng.bool() {
+                self.comment()
+            } else {
+                String::new()
+            };
             lines.push('\n');
         }
         lines
@@ -91,8 +113,15 @@ impl<'r> Renderer<'r> {
         let mut text = String::new();
         for (key, value) in entries {
             let (filler, key, indent) = (self.filler(column), self.key(key), pad(column));
-            let head = if self.chance(self.noise / 8) { format!("? {key}\n{indent}:") } else { format!("{key}:") };
-            text += &format!("{filler}{indent}{head}{}", self.block_value(value, column, true));
+            let head = if self.chance(self.noise / 8) {
+                format!("? {key}\n{indent}:")
+            } else {
+                format!("{key}:")
+            };
+            text += &format!(
+                "{filler}{indent}{head}{}",
+                self.block_value(value, column, true)
+            );
         }
         text
     }
@@ -100,13 +129,17 @@ impl<'r> Renderer<'r> {
     /// What follows a colon or a dash at `column`, up to the end of its last line.
     fn block_value(&mut self, tree: &Tree, column: usize, after_key: bool) -> String {
         match tree {
-            Tree::Anchored(name, inner) => format!(" &{name}{}", self.block_value(inner, column, true)),
+            Tree::Anchored(name, inner) => {
+                format!(" &{name}{}", self.block_value(inner, column, true))
+            }
             Tree::Map(entries) if !entries.is_empty() && !self.chance(self.flow) => {
                 if after_key || self.chance(20) {
                     return self.line_end() + &self.block_map(entries, column + self.step);
                 }
                 let lines = self.block_map(entries, column + 2);
-                let starts_with_key = lines.get(column + 2..).is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+                let starts_with_key = lines
+                    .get(column + 2..)
+                    .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
                 if starts_with_key && lines.starts_with(&pad(column + 2)) {
                     format!(" {}", lines.trim_start())
                 } else {
@@ -114,15 +147,25 @@ impl<'r> Renderer<'r> {
                 }
             }
             Tree::List(items) if !items.is_empty() && !self.chance(self.flow) => {
-                let column = if after_key && self.rng.bool() { column } else { column + self.step };
+                let column = if after_key && self.rng.bool() {
+                    column
+                } else {
+                    column + self.step
+                };
                 let head = self.line_end();
-                items
-                    .iter()
-                    .fold(head, |text, item| format!("{text}{}-{}", pad(column), self.block_value(item, column, false)))
+                items.iter().fold(head, |text, item| {
+                    format!(
+                        "{text}{}-{}",
+                        pad(column),
+                        self.block_value(item, column, false)
+                    )
+                })
             }
             Tree::Null if self.rng.bool() => self.line_end(),
             Tree::Text(text)
-                if text.contains('\n') && text.chars().all(|c| c == '\n' || is_printable(c)) && self.chance(80) =>
+                if text.contains('\n')
+                    && text.chars().all(|c| c == '\n' || is_printable(c))
+                    && self.chance(80) =>
             {
                 self.block_scalar(text, column)
             }
@@ -133,20 +176,43 @@ impl<'r> Renderer<'r> {
                     pad(self.rng.usize(1..3))
                 };
                 let value = self.flow(tree, column + self.step);
-                let touches = self.quirks && value.ends_with(['"', '\'', '}', ']']) && self.chance(self.noise / 2);
-                format!("{gap}{value}{}", if touches { self.comment() + "\n" } else { self.line_end() })
+                let touches = self.quirks
+                    && value.ends_with(['"', '\'', '}', ']'])
+                    && self.chance(self.noise / 2);
+                format!(
+                    "{gap}{value}{}",
+                    if touches {
+                        self.comment() + "\n"
+                    } else {
+                        self.line_end()
+                    }
+                )
             }
         }
     }
 
     fn block_scalar(&mut self, text: &str, column: usize) -> String {
-        let needs_indicator = text.trim_start_matches('\n').starts_with(' ') || text.trim().is_empty();
-        let indicator = if needs_indicator || self.chance(10) { self.step.to_string() } else { String::new() };
-        let (style, chomping) = (["|", "|", ">"][self.rng.usize(..3)], ["", "-", "+"][self.rng.usize(..3)]);
+        let needs_indicator =
+            text.trim_start_matches('\n').starts_with(' ') || text.trim().is_empty();
+        let indicator = if needs_indicator || self.chance(10) {
+            self.step.to_string()
+        } else {
+            String::new()
+        };
+        let (style, chomping) = (
+            ["|", "|", ">"][self.rng.usize(..3)],
+            ["", "-", "+"][self.rng.usize(..3)],
+        );
         let indent = pad(column + self.step);
         let body: String = text
             .lines()
-            .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{indent}{line}\n") })
+            .map(|line| {
+                if line.is_empty() {
+                    "\n".to_owned()
+                } else {
+                    format!("{indent}{line}\n")
+                }
+            })
             .collect();
         format!(" {style}{indicator}{chomping}{}{body}", self.line_end())
     }
@@ -155,7 +221,11 @@ impl<'r> Renderer<'r> {
         let tag = if self.chance(3) { "!!str " } else { "" };
         let wrap = format!("\n{}", pad(column));
         let spelling = if text.split(' ').all(is_word) && self.chance(80) {
-            if self.rng.bool() { text.replace(' ', &wrap) } else { text.to_owned() }
+            if self.rng.bool() {
+                text.replace(' ', &wrap)
+            } else {
+                text.to_owned()
+            }
         } else if text.chars().all(is_printable) && self.rng.bool() {
             format!("'{}'", text.replace('\'', "''"))
         } else {
@@ -178,14 +248,24 @@ impl<'r> Renderer<'r> {
             Tree::Null => return ["null", "~"][self.rng.usize(..2)].to_owned(),
             Tree::Alias(name) => return format!("*{name}"),
             Tree::Anchored(name, tree) => return format!("&{name} {}", self.flow(tree, column)),
-            Tree::List(items) => ('[', items.iter().map(|item| self.flow(item, inner)).collect(), ']'),
+            Tree::List(items) => (
+                '[',
+                items.iter().map(|item| self.flow(item, inner)).collect(),
+                ']',
+            ),
             Tree::Map(entries) => (
                 '{',
-                entries.iter().map(|(key, value)| format!("{}: {}", self.key(key), self.flow(value, inner))).collect(),
+                entries
+                    .iter()
+                    .map(|(key, value)| format!("{}: {}", self.key(key), self.flow(value, inner)))
+                    .collect(),
                 '}',
             ),
         };
-        let (breaks, padding) = ([0, 0, 100, 40][self.rng.usize(..4)], pad(self.rng.usize(..2)));
+        let (breaks, padding) = (
+            [0, 0, 100, 40][self.rng.usize(..4)],
+            pad(self.rng.usize(..2)),
+        );
         let mut text = open.to_string();
         for (index, member) in members.iter().enumerate() {
             text += &if self.chance(breaks) {
@@ -194,9 +274,17 @@ impl<'r> Renderer<'r> {
                 padding.clone()
             };
             text += member;
-            text += if index + 1 < members.len() || self.chance(20) { "," } else { "" };
+            text += if index + 1 < members.len() || self.chance(20) {
+                ","
+            } else {
+                ""
+            };
         }
-        text += &if self.chance(breaks) { self.line_end() + &pad(column) } else { padding };
+        text += &if self.chance(breaks) {
+            self.line_end() + &pad(column)
+        } else {
+            padding
+        };
         format!("{text}{close}")
     }
 
@@ -206,7 +294,11 @@ impl<'r> Renderer<'r> {
         };
         let mut text = Vec::new();
         let formatter = serde_json::ser::PrettyFormatter::with_indent(indent.as_bytes());
-        serde::Serialize::serialize(value, &mut serde_json::Serializer::with_formatter(&mut text, formatter)).unwrap();
+        serde::Serialize::serialize(
+            value,
+            &mut serde_json::Serializer::with_formatter(&mut text, formatter),
+        )
+        .unwrap();
         String::from_utf8(text).unwrap() + "\n"
     }
 }
@@ -216,7 +308,10 @@ impl Tree {
     pub fn to_json(&self) -> serde_json::Value {
         match self {
             Self::Text(text) => text.as_str().into(),
-            Self::Map(entries) => entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect(),
+            Self::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| (key.as_str(), value.to_json()))
+                .collect(),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
             _ => serde_json::Value::Null,
         }

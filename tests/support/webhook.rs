@@ -27,11 +27,15 @@ impl Webhook {
             "env KUBECONFIG=webhook.kubeconfig podstamp serve --listen 127.0.0.1:0 --tls-cert tls.crt --tls-key tls.key {flags}"
         );
         let mut daemon = Daemon::start(folder, &command);
-        Self { address: daemon.await_line("listening on https://"), daemon }
+        Self {
+            address: daemon.await_line("listening on https://"),
+            daemon,
+        }
     }
 }
 
 pub fn review(uid: &str, operation: &str, object: &Value) -> Value {
-    let request = json!({"uid": uid, "operation": operation, "namespace": "shop", "object": object});
+    let request =
+        json!({"uid": uid, "operation": operation, "namespace": "shop", "object": object});
     json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request})
 }

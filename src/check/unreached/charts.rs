@@ -8,20 +8,34 @@ use crate::release::Release;
 use crate::stamp::{Unreached, UnreachedSort};
 
 fn chart_folder(source: &Source) -> Option<&Path> {
-    source.location().filter(|path| path.ends_with("Chart.yaml"))?.parent()
+    source
+        .location()
+        .filter(|path| path.ends_with("Chart.yaml"))?
+        .parent()
 }
 
 /// A chart counts once, by its `Chart.yaml`, or else by a template of it that was named.
 pub fn find(release: &Release<'_>) -> Vec<Unreached> {
     let targets = &release.sources[..release.targets];
-    let described =
-        targets.iter().filter(|source| source.name.ends_with("Chart.yaml") && chart_folder(source).is_some());
-    let folders: HashSet<_> = described.clone().filter_map(|source| chart_folder(source)).collect();
-    let is_described =
-        |source: &Source| source.location().is_some_and(|path| path.ancestors().any(|up| folders.contains(up)));
+    let described = targets
+        .iter()
+        .filter(|source| source.name.ends_with("Chart.yaml") && chart_folder(source).is_some());
+    let folders: HashSet<_> = described
+        .clone()
+        .filter_map(|source| chart_folder(source))
+        .collect();
+    let is_described = |source: &Source| {
+        source
+            .location()
+            .is_some_and(|path| path.ancestors().any(|up| folders.contains(up)))
+    };
     let mut seen = HashSet::new();
-    let others = targets.iter().filter_map(|source| source.chart.as_ref().filter(|_| !is_described(source)));
-    let names = described.map(|source| &source.name).chain(others.filter(|chart| seen.insert(*chart)));
+    let others = targets
+        .iter()
+        .filter_map(|source| source.chart.as_ref().filter(|_| !is_described(source)));
+    let names = described
+        .map(|source| &source.name)
+        .chain(others.filter(|chart| seen.insert(*chart)));
     let chart = |name: &String| Unreached {
         sort: UnreachedSort::Chart,
         input: name.clone(),

@@ -13,8 +13,18 @@ use crate::yaml::{self, Node, Step};
 
 /// Where the kinds that deploy a chart name it. Argo CD's `helm` shows that a folder in git is one.
 const CHARTS: [(&str, &str, UnreachedSort, &[&str]); 3] = [
-    ("helm.toolkit.fluxcd.io", "HelmRelease", UnreachedSort::HelmRelease, &["spec.chart.spec", "spec.chartRef"]),
-    ("argoproj.io", "Application", UnreachedSort::Application, &["spec.source", "spec.sources[]"]),
+    (
+        "helm.toolkit.fluxcd.io",
+        "HelmRelease",
+        UnreachedSort::HelmRelease,
+        &["spec.chart.spec", "spec.chartRef"],
+    ),
+    (
+        "argoproj.io",
+        "Application",
+        UnreachedSort::Application,
+        &["spec.source", "spec.sources[]"],
+    ),
     (
         "argoproj.io",
         "ApplicationSet",
@@ -33,7 +43,14 @@ fn makes_no_pods(group: &str, kind: &str) -> bool {
     matches!(
         (group, kind),
         ("", "ConfigMap" | "Secret" | "Service" | "ServiceAccount")
-            | ("rbac.authorization.k8s.io" | "networking.k8s.io" | "policy" | "apiextensions.k8s.io" | "kyverno.io", _)
+            | (
+                "rbac.authorization.k8s.io"
+                    | "networking.k8s.io"
+                    | "policy"
+                    | "apiextensions.k8s.io"
+                    | "kyverno.io",
+                _
+            )
     )
 }
 
@@ -54,21 +71,50 @@ fn may_count(kinds: &Kinds, group: &str, kind: &str, text: &[u8]) -> bool {
 /// Under a gate, a marker does not vouch for an unknown kind.
 pub fn find<'r>(config: &Config, release: &'r Release<'r>, is_gate: bool) -> Vec<Unreached> {
     let mut unreached = Vec::new();
-    for entry in
-        release.entries().iter().filter(|entry| release.is_manifest(entry) && release.role(entry.input) != Role::Patch)
+    for entry in release
+        .entries()
+        .iter()
+        .filter(|entry| release.is_manifest(entry) && release.role(entry.input) != Role::Patch)
     {
-        if entry.plain_type().is_some_and(|(group, kind)| !may_count(&config.kinds, group, kind, entry.bytes())) {
+        if entry
+            .plain_type()
+            .is_some_and(|(group, kind)| !may_count(&config.kinds, group, kind, entry.bytes()))
+        {
             continue;
         }
         entry.with_document(false, |parsed| {
-            for found in parsed.ok().and_then(|document| document.root()).into_iter().flat_map(k8s::find_resources) {
-                let Found::Resource(resource) = found else { continue };
-                let Some((sort, detail)) = classify(&config.kinds, &resource, is_gate) else { continue };
-                let (names, namespace) =
-                    ([Some(resource.name().unwrap_or_default())], config.namespace_or_default(resource.namespace));
-                if !config.skip.iter().any(|pattern| pattern.matches(&resource, &names, Some(namespace), false)) {
-                    let (input, line) = (entry.source.name.clone(), entry.source.line(resource.node.mark().offset()));
-                    unreached.push(Unreached { sort, input, line: Some(line), resource: Some(resource.id()), detail });
+            for found in parsed
+                .ok()
+                .and_then(|document| document.root())
+                .into_iter()
+                .flat_map(k8s::find_resources)
+            {
+                let Found::Resource(resource) = found else {
+                    continue;
+                };
+                let Some((sort, detail)) = classify(&config.kinds, &resource, is_gate) else {
+                    continue;
+                };
+                let (names, namespace) = (
+                    [Some(resource.name().unwrap_or_default())],
+                    config.namespace_or_default(resource.namespace),
+                );
+                if !config
+                    .skip
+                    .iter()
+                    .any(|pattern| pattern.matches(&resource, &names, Some(namespace), false))
+                {
+                    let (input, line) = (
+                        entry.source.name.clone(),
+                        entry.source.line(resource.node.mark().offset()),
+                    );
+                    unreached.push(Unreached {
+                        sort,
+                        input,
+                        line: Some(line),
+                        resource: Some(resource.id()),
+                        detail,
+                    });
                 }
             }
         });
@@ -76,25 +122,43 @@ pub fn find<'r>(config: &Config, release: &'r Release<'r>, is_gate: bool) -> Vec
     unreached
 }
 
-fn classify(kinds: &Kinds, resource: &Resource<'_>, is_gate: bool) -> Option<(UnreachedSort, Option<String>)> {
+fn classify(
+    kinds: &Kinds,
+    resource: &Resource<'_>,
+    is_gate: bool,
+) -> Option<(UnreachedSort, Option<String>)> {
     let (group, kind) = (resource.group(), resource.kind);
     // A missing apiVersion has a warning of its own.
     if makes_no_pods(group, kind) || resource.api_version.is_empty() {
         return None;
     }
     if kinds.is_workload(group, kind) {
-        let template =
-            || Some(format!("add {} to its manifest", kinds.paths(group, kind)?.first()?.rsplit_once('.')?.0));
-        return kinds.has_only_default_pods(resource).then(|| (UnreachedSort::NoTemplate, template()));
+        let template = || {
+            Some(format!(
+                "add {} to its manifest",
+                kinds.paths(group, kind)?.first()?.rsplit_once('.')?.0
+            ))
+        };
+        return kinds
+            .has_only_default_pods(resource)
+            .then(|| (UnreachedSort::NoTemplate, template()));
     }
     if let Some(&(.., sort, paths)) = CHARTS.iter().find(|row| (row.0, row.1) == (group, kind)) {
         let is_chart = |source: &Node<'_>| {
-            sort == UnreachedSort::HelmRelease || source.find(&["chart"]).or(source.find(&["helm"])).is_some()
+            sort == UnreachedSort::HelmRelease
+                || source.find(&["chart"]).or(source.find(&["helm"])).is_some()
         };
-        let chart = paths.iter().flat_map(|path| nodes_at(resource.node, path)).find(is_chart);
-        let name =
-            chart.and_then(|chart| ["chart", "path", "name"].into_iter().find_map(|key| chart.find_text(&[key])));
-        return (chart.is_some() || sort == UnreachedSort::HelmRelease).then(|| (sort, name.map(str::to_owned)));
+        let chart = paths
+            .iter()
+            .flat_map(|path| nodes_at(resource.node, path))
+            .find(is_chart);
+        let name = chart.and_then(|chart| {
+            ["chart", "path", "name"]
+                .into_iter()
+                .find_map(|key| chart.find_text(&[key]))
+        });
+        return (chart.is_some() || sort == UnreachedSort::HelmRelease)
+            .then(|| (sort, name.map(str::to_owned)));
     }
     let mut paths = IndexSet::new();
     let searched = Site::search(resource.node, &mut |site| {
@@ -102,23 +166,30 @@ fn classify(kinds: &Kinds, resource: &Resource<'_>, is_gate: bool) -> Option<(Un
         Ok(())
     });
     let has_pods = !paths.is_empty() || searched.is_err();
-    if let Some((group, kind)) =
-        kinds.in_other_case(group, kind).or_else(|| near_built_in(kinds, resource).filter(|_| has_pods))
+    if let Some((group, kind)) = kinds
+        .in_other_case(group, kind)
+        .or_else(|| near_built_in(kinds, resource).filter(|_| has_pods))
     {
         let api_version = if group == resource.group() {
             String::new()
         } else {
             format!(", with apiVersion: {group}/v1").replace(" /", " ")
         };
-        return Some((UnreachedSort::MisspeltKind, Some(format!("write {kind}{api_version}"))));
+        return Some((
+            UnreachedSort::MisspeltKind,
+            Some(format!("write {kind}{api_version}")),
+        ));
     }
-    let has_marker = || Markers::read(resource, &mut Vec::new()).is_ok_and(|markers| markers.first.is_some());
+    let has_marker =
+        || Markers::read(resource, &mut Vec::new()).is_ok_and(|markers| markers.first.is_some());
     if !has_pods || !is_gate && has_marker() {
         return None;
     }
     let detail = match (group, kind) {
         // Its schema has no field for the template's metadata.
-        ("kubeflow.org", "Notebook") => "only the webhook can stamp its pods, with ownedPods".to_owned(),
+        ("kubeflow.org", "Notebook") => {
+            "only the webhook can stamp its pods, with ownedPods".to_owned()
+        }
         _ => format!(
             "add this to a config: kinds: [{{group: '{group}', kind: {kind}, paths: ['{}']}}]",
             Vec::from_iter(paths).join("', '")
@@ -129,9 +200,15 @@ fn classify(kinds: &Kinds, resource: &Resource<'_>, is_gate: bool) -> Option<(Un
 
 /// A custom resource's group has a dot, so any other is a slip for one of Kubernetes' own.
 fn near_built_in<'k>(kinds: &'k Kinds, resource: &Resource<'_>) -> Option<(&'k str, &'k str)> {
-    let distance = |(_, kind): &(&str, &str)| strsim::osa_distance(&kind.to_lowercase(), &resource.kind.to_lowercase());
-    let built_in = kinds.all().filter(|(group, _)| !group.contains('.') && !resource.group().contains('.'));
-    built_in.min_by_key(distance).filter(|nearest| distance(nearest) <= 2)
+    let distance = |(_, kind): &(&str, &str)| {
+        strsim::osa_distance(&kind.to_lowercase(), &resource.kind.to_lowercase())
+    };
+    let built_in = kinds
+        .all()
+        .filter(|(group, _)| !group.contains('.') && !resource.group().contains('.'));
+    built_in
+        .min_by_key(distance)
+        .filter(|nearest| distance(nearest) <= 2)
 }
 
 fn path_for_config(site: &Site<'_>) -> String {

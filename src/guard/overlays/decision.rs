@@ -81,24 +81,45 @@ fn text_of(value: Option<&Value>) -> Option<&str> {
 impl<'r> Decider<'r> {
     pub fn new(context: Context<'r>) -> Self {
         let (judgements, trails, decisions, open_maps) = Default::default();
-        let builds = Builds::new(context.kustomizations, context.release, &context.config.kinds);
-        Self { context, builds, judgements, trails, decisions, open_maps }
+        let builds = Builds::new(
+            context.kustomizations,
+            context.release,
+            &context.config.kinds,
+        );
+        Self {
+            context,
+            builds,
+            judgements,
+            trails,
+            decisions,
+            open_maps,
+        }
     }
 
     pub fn judgement(&self, appearance: &Appearance, judge: &dyn Judge) -> Arc<Judgement<'r>> {
-        self.judgements.get(appearance.id(), || Judgement::of(appearance, self.context.config, judge).into())
+        self.judgements.get(appearance.id(), || {
+            Judgement::of(appearance, self.context.config, judge).into()
+        })
     }
 
     /// Whether the file of `layer` has a place for `slot`. That does not depend on whether this run may edit it.
     pub fn has_place(&self, layer: Address, slot: &Slot) -> bool {
-        let Context { release, config, .. } = self.context;
+        let Context {
+            release, config, ..
+        } = self.context;
         let maps = self.open_maps.get(layer.0, || {
             let (is_patch, mut maps) = (release.role(layer.0) == Role::Patch, HashSet::new());
-            for found in
-                release.resources_of(layer.0, |_, _| true).into_iter().filter(|found| !found.resource.is_encrypted)
+            for found in release
+                .resources_of(layer.0, |_, _| true)
+                .into_iter()
+                .filter(|found| !found.resource.is_encrypted)
             {
-                let Ok(workload) = Workload::of(&found.resource, &config.kinds) else { continue };
-                for (site, field) in workload.with_mirrors().flat_map(|one| Field::BOTH.map(|field| (&one.site, field)))
+                let Ok(workload) = Workload::of(&found.resource, &config.kinds) else {
+                    continue;
+                };
+                for (site, field) in workload
+                    .with_mirrors()
+                    .flat_map(|one| Field::BOTH.map(|field| (&one.site, field)))
                 {
                     maps.extend(
                         (!is_patch || merges_into(site, field))
@@ -113,7 +134,9 @@ impl<'r> Decider<'r> {
 
     fn may_edit(&self, layer: Address, slot: &Slot) -> bool {
         let release = self.context.release;
-        release.is_target(layer.0) && release.role(layer.0).is_stamped() && self.has_place(layer, slot)
+        release.is_target(layer.0)
+            && release.role(layer.0).is_stamped()
+            && self.has_place(layer, slot)
     }
 
     /// `None` if the build lacks the site.
@@ -122,16 +145,32 @@ impl<'r> Decider<'r> {
             let judgement = self.judgement(appearance, judge);
             let mut trail = follow(appearance, &judgement.path_of(slot)?)?;
             // A patch that brings the marker, or the value to copy, gets the key too.
-            let sources = judgement.wants.get(slot).filter(|_| trail.owner == 0).into_iter().flat_map(|want| {
-                let marker =
-                    if let Origin::Marker(marker) = want.by { Some((Field::Annotations, marker)) } else { None };
-                (want.cause == Cause::Copied).then_some((slot.field, &*slot.key)).into_iter().chain(marker)
-            });
+            let sources = judgement
+                .wants
+                .get(slot)
+                .filter(|_| trail.owner == 0)
+                .into_iter()
+                .flat_map(|want| {
+                    let marker = if let Origin::Marker(marker) = want.by {
+                        Some((Field::Annotations, marker))
+                    } else {
+                        None
+                    };
+                    (want.cause == Cause::Copied)
+                        .then_some((slot.field, &*slot.key))
+                        .into_iter()
+                        .chain(marker)
+                });
             let bringers = sources.filter_map(|(field, key)| {
                 let source = follow(appearance, &Key::path(&["metadata", field.key(), key]))?;
-                source.touches[source.owner].layer.filter(|&layer| self.has_place(layer, slot))
+                source.touches[source.owner]
+                    .layer
+                    .filter(|&layer| self.has_place(layer, slot))
             });
-            trail.owner = bringers.map(|layer| trail.places[&layer]).max().unwrap_or(trail.owner);
+            trail.owner = bringers
+                .map(|layer| trail.places[&layer])
+                .max()
+                .unwrap_or(trail.owner);
             Some(trail.into())
         })
     }
@@ -139,7 +178,10 @@ impl<'r> Decider<'r> {
     pub fn decide(&self, layer: Address, slot: &Slot, judge: &dyn Judge) -> Decision<'r> {
         self.decisions.get((layer, slot.clone()), || {
             let mut decision = self.reconcile(layer, slot, judge);
-            let obstacle = decision.write.as_ref().and_then(|want| self.obstacle_to(want, layer, slot, judge));
+            let obstacle = decision
+                .write
+                .as_ref()
+                .and_then(|want| self.obstacle_to(want, layer, slot, judge));
             if obstacle.is_some() {
                 (decision.write, decision.obstacle) = (None, obstacle);
             }
@@ -149,38 +191,59 @@ impl<'r> Decider<'r> {
 
     fn reconcile(&self, layer: Address, slot: &Slot, judge: &dyn Judge) -> Decision<'r> {
         // The results that builds need, each with the first such build, and the want that this layer has to serve.
-        let (mut results, mut served, mut doubts) =
-            (Vec::<(Option<String>, &Appearance)>::new(), None::<Want<'r>>, BTreeSet::new());
+        let (mut results, mut served, mut doubts) = (
+            Vec::<(Option<String>, &Appearance)>::new(),
+            None::<Want<'r>>,
+            BTreeSet::new(),
+        );
         let (mut stale, mut selecting, mut is_selected, mut is_free) = (None, None, false, true);
         let appearances = self.builds.appearances(layer);
-        for appearance in appearances.iter().filter(|one| one.build.superseded_by.is_none()) {
+        for appearance in appearances
+            .iter()
+            .filter(|one| one.build.superseded_by.is_none())
+        {
             let judgement = self.judgement(appearance, judge);
             if judgement.failure.is_some() {
-                return Decision { obstacle: Some(Obstacle::Failure), ..Decision::default() };
+                return Decision {
+                    obstacle: Some(Obstacle::Failure),
+                    ..Decision::default()
+                };
             }
-            let Some(trail) = self.trail(appearance, slot, judge) else { continue };
+            let Some(trail) = self.trail(appearance, slot, judge) else {
+                continue;
+            };
             let (want, place) = (judgement.wants.get(slot), trail.places[&layer]);
             let holds_key = matches!(trail.touches[place].value, Some(Some(_)));
             // A removal, or a stamp that is false, must leave every layer, or an earlier value would show.
-            let binds_all =
-                want.is_some_and(|want| want.value.is_none() || want.is_derived() && !want.doubts.is_empty());
+            let binds_all = want.is_some_and(|want| {
+                want.value.is_none() || want.is_derived() && !want.doubts.is_empty()
+            });
             // Where each later layer gives the key up, the base's value shows.
             let gives_up = |touch: &Touch| {
                 let decision = touch
                     .layer
                     .filter(|&it| !touch.is_whole && self.may_edit(it, slot))
                     .map(|it| self.decide(it, slot, judge));
-                decision.and_then(|decision| decision.write).is_some_and(|want| want.value.is_none())
+                decision
+                    .and_then(|decision| decision.write)
+                    .is_some_and(|want| want.value.is_none())
             };
-            let mut later = trail.touches[1..].iter().filter(|touch| touch.value.is_some()).peekable();
-            let is_uncovered = place == 0 && !binds_all && later.peek().is_some() && later.all(gives_up);
-            let serves = place == trail.owner || is_uncovered || binds_all && (holds_key || place == 0);
+            let mut later = trail.touches[1..]
+                .iter()
+                .filter(|touch| touch.value.is_some())
+                .peekable();
+            let is_uncovered =
+                place == 0 && !binds_all && later.peek().is_some() && later.all(gives_up);
+            let serves =
+                place == trail.owner || is_uncovered || binds_all && (holds_key || place == 0);
             if !serves && place < trail.owner {
                 continue;
             }
             is_free = false;
             is_selected |= want.is_some_and(|want| want.meets_selector.is_some());
-            stale = stale.or(want.filter(|want| serves && holds_key && want.is_derived()).cloned());
+            stale = stale.or(want
+                .filter(|want| serves && holds_key && want.is_derived())
+                .cloned());
             served = served.or(want.filter(|_| serves).cloned());
             doubts.extend(want.iter().flat_map(|want| &want.doubts));
             let result = want.map_or_else(
@@ -199,35 +262,62 @@ impl<'r> Decider<'r> {
             [(_, one), (_, other)] if one.member().address() != other.member().address() => {
                 Some(Obstacle::SharedPatch(layer.0))
             }
-            [(_, one), (_, other)] => Some(Obstacle::Disagreement(one.name_beside(other), other.name_beside(one))),
+            [(_, one), (_, other)] => Some(Obstacle::Disagreement(
+                one.name_beside(other),
+                other.name_beside(one),
+            )),
             _ => selecting.map(Obstacle::Selector),
         };
         let removal = stale.filter(|_| !is_selected).map(|want| want.as_removal());
-        Decision { write: if obstacle.is_some() { removal } else { served }, obstacle, is_free }
+        Decision {
+            write: if obstacle.is_some() { removal } else { served },
+            obstacle,
+            is_free,
+        }
     }
 
     /// What would break, or be lost, if `layer` got `want`.
-    pub fn obstacle_to(&self, want: &Want<'_>, layer: Address, slot: &Slot, judge: &dyn Judge) -> Option<Obstacle> {
+    pub fn obstacle_to(
+        &self,
+        want: &Want<'_>,
+        layer: Address,
+        slot: &Slot,
+        judge: &dyn Judge,
+    ) -> Option<Obstacle> {
         let new = want.value.as_deref();
         for appearance in self.builds.appearances(layer) {
-            let Some(trail) = self.trail(&appearance, slot, judge) else { continue };
-            let old = trail.touches[trail.places[&layer]].value.as_ref().and_then(|value| text_of(value.as_ref()));
+            let Some(trail) = self.trail(&appearance, slot, judge) else {
+                continue;
+            };
+            let old = trail.touches[trail.places[&layer]]
+                .value
+                .as_ref()
+                .and_then(|value| text_of(value.as_ref()));
             if old == new {
                 continue;
             }
-            let meets = |selector: &Selector, value| selector.failing_keys(|_| value).all(|key| key != slot.key);
-            let flipped = trail.selectors.iter().find(|(selector, _)| meets(selector, old) != meets(selector, new));
-            if let Some(by) =
-                trail.relied_on_by.filter(|_| old.is_some()).or(trail.read_by).or(flipped.map(|(_, by)| *by))
+            let meets = |selector: &Selector, value| {
+                selector.failing_keys(|_| value).all(|key| key != slot.key)
+            };
+            let flipped = trail
+                .selectors
+                .iter()
+                .find(|(selector, _)| meets(selector, old) != meets(selector, new));
+            if let Some(by) = trail
+                .relied_on_by
+                .filter(|_| old.is_some())
+                .or(trail.read_by)
+                .or(flipped.map(|(_, by)| *by))
             {
                 return Some(Obstacle::Reliance(by));
             }
             let judgement = self.judgement(&appearance, judge);
-            let mut copies = judgement
-                .wants
-                .iter()
-                .filter(|(copy, _)| copy.site != slot.site && (copy.field, &copy.key) == (slot.field, &slot.key));
-            let is_move = new.is_none() && want.cause == Cause::Copied && appearance.build.superseded_by.is_none();
+            let mut copies = judgement.wants.iter().filter(|(copy, _)| {
+                copy.site != slot.site && (copy.field, &copy.key) == (slot.field, &slot.key)
+            });
+            let is_move = new.is_none()
+                && want.cause == Cause::Copied
+                && appearance.build.superseded_by.is_none();
             if is_move
                 && copies.any(|(copy, want)| {
                     self.outcome(&appearance, copy, judge)
@@ -241,17 +331,32 @@ impl<'r> Decider<'r> {
     }
 
     /// What the build will have once the files are edited.
-    pub fn outcome(&self, appearance: &Appearance, slot: &Slot, judge: &dyn Judge) -> Option<Outcome> {
+    pub fn outcome(
+        &self,
+        appearance: &Appearance,
+        slot: &Slot,
+        judge: &dyn Judge,
+    ) -> Option<Outcome> {
         let trail = self.trail(appearance, slot, judge)?;
-        let mut outcome = Outcome { value: None, by: trail.touches[0].by, obstacle: None };
+        let mut outcome = Outcome {
+            value: None,
+            by: trail.touches[0].by,
+            obstacle: None,
+        };
         for touch in &trail.touches {
-            let decision =
-                touch.layer.filter(|&layer| self.may_edit(layer, slot)).map(|layer| self.decide(layer, slot, judge));
-            let Decision { write, obstacle, .. } = decision.unwrap_or_default();
+            let decision = touch
+                .layer
+                .filter(|&layer| self.may_edit(layer, slot))
+                .map(|layer| self.decide(layer, slot, judge));
+            let Decision {
+                write, obstacle, ..
+            } = decision.unwrap_or_default();
             outcome.obstacle = obstacle.or(outcome.obstacle);
             let value = match write.map(|want| want.value) {
                 Some(Some(text)) => Some(Some(text.as_str().into())),
-                Some(None) if matches!(touch.value, Some(Some(_))) => touch.is_whole.then_some(None),
+                Some(None) if matches!(touch.value, Some(Some(_))) => {
+                    touch.is_whole.then_some(None)
+                }
                 _ => touch.value.clone(),
             };
             if let Some(value) = value {
@@ -299,24 +404,42 @@ fn follow(appearance: &Appearance, path: &[Key]) -> Option<Trail> {
                     touch.value = Some(value.as_ref().and_then(|value| value.at(rest)).cloned());
                     touch.is_whole |= !rest.is_empty();
                 }
-                Effect::Relies if rest.is_empty() => _ = trail.relied_on_by.get_or_insert(change.by),
+                Effect::Relies if rest.is_empty() => {
+                    _ = trail.relied_on_by.get_or_insert(change.by)
+                }
                 Effect::Reads => _ = trail.read_by.get_or_insert(change.by),
                 Effect::Selects(selector) => trail.selectors.push((selector.clone(), change.by)),
                 Effect::Relies | Effect::Alters => {}
             }
         }
-        trail.touches.extend((touch.layer.is_some() || touch.value.is_some()).then_some(touch));
+        trail
+            .touches
+            .extend((touch.layer.is_some() || touch.value.is_some()).then_some(touch));
     }
-    trail.places = trail.touches.iter().enumerate().filter_map(|(place, touch)| Some((touch.layer?, place))).collect();
-    trail.owner = trail.touches.iter().rposition(|touch| touch.value.is_some())?;
+    trail.places = trail
+        .touches
+        .iter()
+        .enumerate()
+        .filter_map(|(place, touch)| Some((touch.layer?, place)))
+        .collect();
+    trail.owner = trail
+        .touches
+        .iter()
+        .rposition(|touch| touch.value.is_some())?;
     Some(trail)
 }
 
 /// Whether a patch has a pod template at `site`, and deletes neither that nor its map of `field`.
 fn merges_into(site: &Site<'_>, field: Field) -> bool {
-    let map = site.holder().zip(site.key(field)).and_then(|(holder, key)| holder.get(key));
+    let map = site
+        .holder()
+        .zip(site.key(field))
+        .and_then(|(holder, key)| holder.get(key));
     let nulls_holder = site.holder().is_none() && site.nearest().get("metadata").is_some();
-    let deletes =
-        site.trail().iter().chain(&map).any(|node| node.is_null() || node.find_text(&["$patch"]) == Some("delete"));
+    let deletes = site
+        .trail()
+        .iter()
+        .chain(&map)
+        .any(|node| node.is_null() || node.find_text(&["$patch"]) == Some("delete"));
     site.holder().or(site.pod_spec()).is_some() && !deletes && !nulls_holder
 }

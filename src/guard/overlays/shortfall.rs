@@ -10,7 +10,8 @@ use crate::release::Release;
 use crate::stamp::SkippedKey;
 use crate::yaml::Problem;
 
-const STAMP_THE_BUILD: &str = "stamp the build, with `kustomize build | podstamp` or podstamp as a KRM function";
+const STAMP_THE_BUILD: &str =
+    "stamp the build, with `kustomize build | podstamp` or podstamp as a KRM function";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
@@ -34,7 +35,13 @@ pub enum Reason {
 pub struct Shortfalls(BTreeMap<(Reason, bool), (BTreeSet<usize>, BTreeSet<String>)>);
 
 impl Shortfalls {
-    pub fn add(&mut self, reason: Reason, is_warning: bool, inputs: impl IntoIterator<Item = usize>, key: &str) {
+    pub fn add(
+        &mut self,
+        reason: Reason,
+        is_warning: bool,
+        inputs: impl IntoIterator<Item = usize>,
+        key: &str,
+    ) {
         let (blamed, keys) = self.0.entry((reason, is_warning)).or_default();
         blamed.extend(inputs);
         keys.insert(key.to_owned());
@@ -43,11 +50,23 @@ impl Shortfalls {
     pub fn add_obstacle(&mut self, obstacle: &Obstacle, is_warning: bool, key: &str) {
         match *obstacle {
             Obstacle::Doubt(ref blames) => {
-                let Some(why) = blames.first().map(|blame| blame.why) else { return };
-                let inputs = blames.iter().filter(|blame| blame.why == why).map(|blame| blame.by);
-                self.add(Reason::Doubt(why), is_warning || why == Why::Generated, inputs, key);
+                let Some(why) = blames.first().map(|blame| blame.why) else {
+                    return;
+                };
+                let inputs = blames
+                    .iter()
+                    .filter(|blame| blame.why == why)
+                    .map(|blame| blame.by);
+                self.add(
+                    Reason::Doubt(why),
+                    is_warning || why == Why::Generated,
+                    inputs,
+                    key,
+                );
             }
-            Obstacle::Disagreement(one, other) => self.add(Reason::Disagreement, is_warning, [one, other], key),
+            Obstacle::Disagreement(one, other) => {
+                self.add(Reason::Disagreement, is_warning, [one, other], key)
+            }
             Obstacle::SharedPatch(by) => self.add(Reason::SharedPatch, is_warning, [by], key),
             Obstacle::Reliance(by) => self.add(Reason::Reliance, is_warning, [by], key),
             Obstacle::Selector(by) => self.add(Reason::Selector, true, [by], key),
@@ -58,20 +77,23 @@ impl Shortfalls {
 
     /// Whether the build is known to fall short on `key`.
     pub fn has(&self, key: &str) -> bool {
-        self.0.iter().any(|((reason, _), (_, keys))| *reason != Reason::UnreadStep && keys.contains(key))
+        self.0
+            .iter()
+            .any(|((reason, _), (_, keys))| *reason != Reason::UnreadStep && keys.contains(key))
     }
 
     pub fn skipped_keys(&self) -> impl Iterator<Item = SkippedKey> {
-        let of_reason = |((reason, _), (_, keys)): (&(Reason, bool), &(_, BTreeSet<String>))| -> Vec<_> {
-            let text = match reason {
-                Reason::Doubt(_) => "a build may make it false",
-                Reason::Disagreement | Reason::SharedPatch => "its builds disagree",
-                Reason::Reliance | Reason::Selector => "a kustomization relies on it",
-                Reason::NoArrival => "it would not reach the pods",
-                _ => return Vec::new(),
+        let of_reason =
+            |((reason, _), (_, keys)): (&(Reason, bool), &(_, BTreeSet<String>))| -> Vec<_> {
+                let text = match reason {
+                    Reason::Doubt(_) => "a build may make it false",
+                    Reason::Disagreement | Reason::SharedPatch => "its builds disagree",
+                    Reason::Reliance | Reason::Selector => "a kustomization relies on it",
+                    Reason::NoArrival => "it would not reach the pods",
+                    _ => return Vec::new(),
+                };
+                keys.iter().map(|key| SkippedKey::new(key, text)).collect()
             };
-            keys.iter().map(|key| SkippedKey::new(key, text)).collect()
-        };
         self.0.iter().flat_map(of_reason)
     }
 

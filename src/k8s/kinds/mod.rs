@@ -28,7 +28,9 @@ pub struct Kinds {
 }
 
 fn row(group: &str, kind: &str) -> Option<&'static Row> {
-    TABLE.iter().find(|row| row.kinds.contains(&kind) && row.groups.contains(&group))
+    TABLE
+        .iter()
+        .find(|row| row.kinds.contains(&kind) && row.groups.contains(&group))
 }
 
 /// Whether filling `site` would take the place of a template that `resource` gets from elsewhere.
@@ -36,13 +38,19 @@ fn would_replace_inherited(resource: &Resource<'_>, site: &Site<'_>) -> bool {
     let in_spec = |keys: &[&str]| resource.node.find(&["spec"])?.find(keys);
     match (resource.group(), resource.kind) {
         ("argoproj.io", "Rollout") if in_spec(&["workloadRef"]).is_some() => {
-            let is_filled = |keys: &[&str]| in_spec(keys).is_some_and(|map| !map.entries().is_empty());
-            in_spec(&["template", "spec", "containers"]).and_then(|list| list.items().next()).is_none()
-                && !["annotations", "labels"].iter().any(|key| is_filled(&["template", "metadata", key]))
+            let is_filled =
+                |keys: &[&str]| in_spec(keys).is_some_and(|map| !map.entries().is_empty());
+            in_spec(&["template", "spec", "containers"])
+                .and_then(|list| list.items().next())
+                .is_none()
+                && !["annotations", "labels"]
+                    .iter()
+                    .any(|key| is_filled(&["template", "metadata", key]))
         }
         ("flink.apache.org", "FlinkDeployment") if in_spec(&["podTemplate"]).is_none() => {
             site.identity == "spec.podTemplate.metadata"
-                && in_spec(&["flinkConfiguration"]).is_some_and(|options| names_template_file(options, ""))
+                && in_spec(&["flinkConfiguration"])
+                    .is_some_and(|options| names_template_file(options, ""))
         }
         _ => false,
     }
@@ -50,18 +58,24 @@ fn would_replace_inherited(resource: &Resource<'_>, site: &Site<'_>) -> bool {
 
 /// A Grafana that runs elsewhere has no pods.
 fn is_external(resource: &Resource<'_>) -> bool {
-    resource.is("grafana.integreatly.org", "Grafana") && resource.node.find(&["spec", "external"]).is_some()
+    resource.is("grafana.integreatly.org", "Grafana")
+        && resource.node.find(&["spec", "external"]).is_some()
 }
 
 /// Flink's options may be flat or nested.
 fn names_template_file(options: Node<'_>, prefix: &str) -> bool {
     prefix.starts_with("kubernetes.pod-template-file")
-        || options.entries().into_iter().any(|(key, value)| names_template_file(value, &format!("{prefix}{key}.")))
+        || options
+            .entries()
+            .into_iter()
+            .any(|(key, value)| names_template_file(value, &format!("{prefix}{key}.")))
 }
 
 impl Kinds {
     fn find_custom(&self, group: &str, kind: &str) -> Option<&CustomKind> {
-        self.custom.iter().rfind(|custom| custom.group == group && custom.kind == kind)
+        self.custom
+            .iter()
+            .rfind(|custom| custom.group == group && custom.kind == kind)
     }
 
     /// `None` for an unknown kind.
@@ -80,14 +94,21 @@ impl Kinds {
     pub fn in_other_case(&self, group: &str, kind: &str) -> Option<(&str, &str)> {
         let kind = kind.trim_matches(|character: char| !character.is_alphanumeric());
         TABLE.iter().find_map(|row| {
-            let kind = row.kinds.iter().find(|known| known.eq_ignore_ascii_case(kind))?;
+            let kind = row
+                .kinds
+                .iter()
+                .find(|known| known.eq_ignore_ascii_case(kind))?;
             Some((*row.groups.iter().find(|known| **known == group)?, *kind))
         })
     }
 
     pub fn update(&self, group: &str, kind: &str) -> Update {
-        let stated = self.find_custom(group, kind).and_then(|custom| custom.update);
-        stated.or(row(group, kind).map(|row| row.update)).unwrap_or(Update::Operator)
+        let stated = self
+            .find_custom(group, kind)
+            .and_then(|custom| custom.update);
+        stated
+            .or(row(group, kind).map(|row| row.update))
+            .unwrap_or(Update::Operator)
     }
 
     /// Where `resource` keeps its pods' metadata. One of an unknown kind is searched.
@@ -96,16 +117,24 @@ impl Kinds {
     }
 
     /// Like `sites`, with only one in memory at a time.
-    pub fn each_site<'d>(&'d self, resource: &Resource<'d>, visit: Visit<'_, 'd>) -> Result<(), Problem> {
+    pub fn each_site<'d>(
+        &'d self,
+        resource: &Resource<'d>,
+        visit: Visit<'_, 'd>,
+    ) -> Result<(), Problem> {
         let (group, kind) = (resource.group(), resource.kind);
-        let Some(paths) = self.paths(group, kind) else { return Site::search(resource.node, visit) };
+        let Some(paths) = self.paths(group, kind) else {
+            return Site::search(resource.node, visit);
+        };
         let config = row(group, kind).and_then(|row| row.config);
-        Site::each_along(resource.node, &paths, &mut |site| match is_external(resource)
-            || would_replace_inherited(resource, &site)
-        {
-            true => Ok(()),
-            false => visit(site.with_config(config)),
-        })
+        Site::each_along(
+            resource.node,
+            &paths,
+            &mut |site| match is_external(resource) || would_replace_inherited(resource, &site) {
+                true => Ok(()),
+                false => visit(site.with_config(config)),
+            },
+        )
     }
 
     /// The paths of the other places in `resource` that follow its keys.
@@ -116,7 +145,10 @@ impl Kinds {
     /// Whether the operator of `resource` overrides or refuses this key on its pods.
     pub fn is_reserved(&self, resource: &Resource<'_>, field: Field, key: &str) -> bool {
         let reserved = row(resource.group(), resource.kind).map_or(&[][..], |row| row.reserved);
-        let mut keys = reserved.iter().filter(|(own, _)| *own == field).flat_map(|(_, keys)| *keys);
+        let mut keys = reserved
+            .iter()
+            .filter(|(own, _)| *own == field)
+            .flat_map(|(_, keys)| *keys);
         keys.any(|&own| own == key || own.ends_with('/') && key.starts_with(own))
     }
 
@@ -138,10 +170,18 @@ impl Kinds {
 
     /// Every group and kind, once.
     pub fn all(&self) -> impl Iterator<Item = (&str, &str)> {
-        let built_in = TABLE
+        let built_in = TABLE.iter().flat_map(|row| {
+            row.groups
+                .iter()
+                .flat_map(|&group| row.kinds.iter().map(move |&kind| (group, kind)))
+        });
+        let custom = self
+            .custom
             .iter()
-            .flat_map(|row| row.groups.iter().flat_map(|&group| row.kinds.iter().map(move |&kind| (group, kind))));
-        let custom = self.custom.iter().map(|custom| (custom.group.as_str(), custom.kind.as_str()));
-        built_in.chain(custom).collect::<indexmap::IndexSet<_>>().into_iter()
+            .map(|custom| (custom.group.as_str(), custom.kind.as_str()));
+        built_in
+            .chain(custom)
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
     }
 }

@@ -48,11 +48,17 @@ pub const fn row(groups: Words, kinds: Words, update: Update, paths: Words) -> R
 
 impl Row {
     pub const fn mirrors(self, mirror: Mirror, paths: Words) -> Self {
-        Self { mirrors: Some((mirror, paths)), ..self }
+        Self {
+            mirrors: Some((mirror, paths)),
+            ..self
+        }
     }
 
     pub const fn config(self, config: &'static ConfigPaths) -> Self {
-        Self { config: Some(config), ..self }
+        Self {
+            config: Some(config),
+            ..self
+        }
     }
 
     pub const fn reserves(self, reserved: &'static [(Field, Words)]) -> Self {
@@ -60,10 +66,16 @@ impl Row {
     }
 
     pub const fn keeps_annotations(self) -> Self {
-        Self { keeps_annotations: true, ..self }
+        Self {
+            keeps_annotations: true,
+            ..self
+        }
     }
 
     pub const fn has_default_pods(self) -> Self {
-        Self { has_default_pods: true, ..self }
+        Self {
+            has_default_pods: true,
+            ..self
+        }
     }
 }

@@ -7,7 +7,11 @@ use crate::k8s::site::ConfigPaths;
 use crate::k8s::update::Update::*;
 
 const fn holders(holders: &'static [&'static str]) -> ConfigPaths {
-    ConfigPaths { holders, config_maps: &[], secrets: &[] }
+    ConfigPaths {
+        holders,
+        config_maps: &[],
+        secrets: &[],
+    }
 }
 
 const TEMPLATE: &[&str] = &["spec.template.metadata"];
@@ -37,7 +41,11 @@ const SPARK_CONFIG: &ConfigPaths = &ConfigPaths {
 const PROMETHEUS_CONFIG: &ConfigPaths = &ConfigPaths {
     holders: &["^"],
     config_maps: &["^configMaps[]"],
-    secrets: &["^secrets[]", "^thanos.objectStorageConfig.name", "^thanos.tracingConfig.name"],
+    secrets: &[
+        "^secrets[]",
+        "^thanos.objectStorageConfig.name",
+        "^thanos.tracingConfig.name",
+    ],
 };
 const THANOS_RULER_CONFIG: &ConfigPaths = &ConfigPaths {
     holders: &["^"],
@@ -51,8 +59,13 @@ const THANOS_RULER_CONFIG: &ConfigPaths = &ConfigPaths {
     ],
 };
 /// Not `^^*`, which would take the build pod's too.
-const CONNECT_CONFIG: &ConfigPaths =
-    &holders(&["^", "^^connectContainer", "^^bridgeContainer", "^^initContainer", "^^^externalConfiguration"]);
+const CONNECT_CONFIG: &ConfigPaths = &holders(&[
+    "^",
+    "^^connectContainer",
+    "^^bridgeContainer",
+    "^^initContainer",
+    "^^^externalConfiguration",
+]);
 const VICTORIA_CONFIG: &ConfigPaths = &ConfigPaths {
     holders: &["^"],
     config_maps: &[
@@ -60,17 +73,28 @@ const VICTORIA_CONFIG: &ConfigPaths = &ConfigPaths {
         "^extraEnvs[].valueFrom.configMapKeyRef.name",
         "^extraEnvsFrom[].configMapRef.name",
     ],
-    secrets: &["^secrets[]", "^extraEnvs[].valueFrom.secretKeyRef.name", "^extraEnvsFrom[].secretRef.name"],
+    secrets: &[
+        "^secrets[]",
+        "^extraEnvs[].valueFrom.secretKeyRef.name",
+        "^extraEnvsFrom[].secretRef.name",
+    ],
 };
 /// The pod has the volumes, and the containers are its siblings.
 const STRIMZI_CONFIG: &ConfigPaths = &holders(&["^^*"]);
 
-const APP_LABELS: (Field, &[&str]) =
-    (Labels, &["app.kubernetes.io/instance", "app.kubernetes.io/managed-by", "app.kubernetes.io/name"]);
+const APP_LABELS: (Field, &[&str]) = (
+    Labels,
+    &[
+        "app.kubernetes.io/instance",
+        "app.kubernetes.io/managed-by",
+        "app.kubernetes.io/name",
+    ],
+);
 const APP_VERSION: (Field, &[&str]) = (Labels, &["app.kubernetes.io/version"]);
 const DEFAULT_CONTAINER: (Field, &[&str]) = (Annotations, &[keys::DEFAULT_CONTAINER]);
 const STRIMZI_DOMAINS: &[&str] = &["app.kubernetes.io/", "strimzi.io/"];
-const STRIMZI_KEYS: &[(Field, &[&str])] = &[(Labels, STRIMZI_DOMAINS), (Annotations, STRIMZI_DOMAINS)];
+const STRIMZI_KEYS: &[(Field, &[&str])] =
+    &[(Labels, STRIMZI_DOMAINS), (Annotations, STRIMZI_DOMAINS)];
 
 #[rustfmt::skip]
 pub const TABLE: &[Row] = &[

@@ -27,7 +27,9 @@ fn is_removed_by(pattern: &KeyPattern, key: &str) -> bool {
 /// Whether a pattern of `rule` would remove `key` at `site`, if the input had it there.
 pub fn removes_by_pattern(rule: &Rule, site: &Site<'_>, field: Field, key: &str) -> bool {
     let removes = |assignment: &Assignment| match &assignment.operation {
-        Operation::RemoveMatching(pattern) => assignment.field == field && is_removed_by(pattern, key),
+        Operation::RemoveMatching(pattern) => {
+            assignment.field == field && is_removed_by(pattern, key)
+        }
         Operation::Put { .. } => false,
     };
     (site.is_own() || rule.target != Target::Workload) && rule.assignments.iter().any(removes)
@@ -36,7 +38,9 @@ pub fn removes_by_pattern(rule: &Rule, site: &Site<'_>, field: Field, key: &str)
 impl<'r> Assigner<'r> {
     pub fn new(context: Context<'r>) -> Result<Self, Diagnostic> {
         context.config.check_vars()?;
-        Ok(Self { viewer: Viewer::new(context) })
+        Ok(Self {
+            viewer: Viewer::new(context),
+        })
     }
 
     pub fn on_workload<'d>(&self, subject: &mut Subject<'d>, rule: &'d Rule) -> Result<(), Fault> {
@@ -45,31 +49,69 @@ impl<'r> Assigner<'r> {
 
     pub fn on_pods<'d>(&self, subject: &mut Subject<'d>, rule: &'d Rule) -> Result<(), Fault> {
         self.apply(subject, rule, Side::Pods)?;
-        if subject.rules.last().is_some_and(|(_, last)| std::ptr::eq(*last, rule)) {
+        if subject
+            .rules
+            .last()
+            .is_some_and(|(_, last)| std::ptr::eq(*last, rule))
+        {
             notes::add(subject);
         }
         Ok(())
     }
 
     /// For each pod, and at least once, whether the condition of `rule` holds.
-    pub fn pods_that_meet<'d>(&self, rule: &'d Rule, subject: &mut Subject<'d>) -> Result<Vec<bool>, Fault> {
-        let Some(condition) = &rule.selection.when else { return Ok(vec![true]) };
-        let views = self.viewer.views(subject, condition.uses(), |rule| rule.selection.when.is_none())?;
+    pub fn pods_that_meet<'d>(
+        &self,
+        rule: &'d Rule,
+        subject: &mut Subject<'d>,
+    ) -> Result<Vec<bool>, Fault> {
+        let Some(condition) = &rule.selection.when else {
+            return Ok(vec![true]);
+        };
+        let views = self.viewer.views(subject, condition.uses(), |rule| {
+            rule.selection.when.is_none()
+        })?;
         let mark = subject.workload.resource.node.mark();
-        views.iter().map(|view| Ok(view.meets(condition, mark, &mut subject.notices)?)).collect()
+        views
+            .iter()
+            .map(|view| Ok(view.meets(condition, mark, &mut subject.notices)?))
+            .collect()
     }
 
-    fn apply<'d>(&self, subject: &mut Subject<'d>, rule: &'d Rule, side: Side) -> Result<(), Fault> {
+    fn apply<'d>(
+        &self,
+        subject: &mut Subject<'d>,
+        rule: &'d Rule,
+        side: Side,
+    ) -> Result<(), Fault> {
         if !reaches(rule, side, subject.workload.is_bare_pod()) {
             return Ok(());
         }
-        let uses = || rule.assignments.iter().map(Assignment::uses).fold(Uses::default(), Uses::or);
+        let uses = || {
+            rule.assignments
+                .iter()
+                .map(Assignment::uses)
+                .fold(Uses::default(), Uses::or)
+        };
         let has_templates = rule.assignments.iter().any(Assignment::has_template);
-        let mut views = if has_templates { self.viewer.views(subject, uses(), |_| true)? } else { Vec::new() };
+        let mut views = if has_templates {
+            self.viewer.views(subject, uses(), |_| true)?
+        } else {
+            Vec::new()
+        };
         let mut pods = subject.workload.pods().iter();
         views.retain(|_| pods.next().is_none_or(|pod| pod.is_chosen));
-        let Subject { workload, notices, skipped_keys, .. } = subject;
-        let mut writer = Writer { rule, notices, skipped_keys };
+        let Subject {
+            workload,
+            notices,
+            skipped_keys,
+            ..
+        } = subject;
+        let mut writer = Writer {
+            rule,
+            notices,
+            skipped_keys,
+        };
         for assignment in &rule.assignments {
             if side == Side::Workload {
                 writer.write(assignment, workload.own.draft_mut(assignment.field), &views)?;
@@ -79,8 +121,13 @@ impl<'r> Assigner<'r> {
                 let view = views.get(index..=index).unwrap_or_default();
                 writer.write(assignment, pod.draft_mut(assignment.field), view)?;
             }
-            if let (Operation::Put { key, value: None }, true) = (&assignment.operation, workload.has_templates()) {
-                workload.own.draft_mut(assignment.field).do_not_carry(&key.source);
+            if let (Operation::Put { key, value: None }, true) =
+                (&assignment.operation, workload.has_templates())
+            {
+                workload
+                    .own
+                    .draft_mut(assignment.field)
+                    .do_not_carry(&key.source);
             }
         }
         Ok(())
@@ -94,35 +141,74 @@ struct Writer<'a, 'd> {
 }
 
 impl<'d> Writer<'_, 'd> {
-    fn write(&mut self, assignment: &Assignment, draft: &mut Draft<'d>, views: &[PodView<'_>]) -> Result<(), Problem> {
-        let by = self.rule.source.origin(assignment.option(), assignment.line);
+    fn write(
+        &mut self,
+        assignment: &Assignment,
+        draft: &mut Draft<'d>,
+        views: &[PodView<'_>],
+    ) -> Result<(), Problem> {
+        let by = self
+            .rule
+            .source
+            .origin(assignment.option(), assignment.line);
         let (key, value) = match &assignment.operation {
             Operation::Put { key, value } => (key, value.as_ref()),
             Operation::RemoveMatching(pattern) => {
-                let matching = draft.all_keys().filter(|key| is_removed_by(pattern, key)).map(str::to_owned);
-                matching.collect::<Vec<_>>().iter().for_each(|key| draft.put(key, None, Cause::Stated, by));
+                let matching = draft
+                    .all_keys()
+                    .filter(|key| is_removed_by(pattern, key))
+                    .map(str::to_owned);
+                matching
+                    .collect::<Vec<_>>()
+                    .iter()
+                    .for_each(|key| draft.put(key, None, Cause::Stated, by));
                 return Ok(());
             }
         };
         let is_wanted = |key: &str| !(self.rule.if_absent && draft.has_value(key));
         if !assignment.has_template() {
             match value.is_none() || is_wanted(&key.source) {
-                true => self.put(draft, &key.source, value.map(|value| &*value.source), Facts::default(), by),
+                true => self.put(
+                    draft,
+                    &key.source,
+                    value.map(|value| &*value.source),
+                    Facts::default(),
+                    by,
+                ),
                 false => self.skip(&key.source, &Computed::NotWanted),
             }
             return Ok(());
         }
-        let results = Computation { key, value, draft, notices: self.notices }.run(views, is_wanted)?;
+        let results = Computation {
+            key,
+            value,
+            draft,
+            notices: self.notices,
+        }
+        .run(views, is_wanted)?;
         for (name, result) in results {
             match result {
-                Computed::Put(text) => self.put(draft, &name, text.as_deref(), facts_of(key, assignment.uses()), by),
+                Computed::Put(text) => self.put(
+                    draft,
+                    &name,
+                    text.as_deref(),
+                    facts_of(key, assignment.uses()),
+                    by,
+                ),
                 _ => self.skip(&name, &result),
             }
         }
         Ok(())
     }
 
-    fn put(&self, draft: &mut Draft<'d>, key: &str, text: Option<&str>, facts: Facts, by: Origin<'d>) {
+    fn put(
+        &self,
+        draft: &mut Draft<'d>,
+        key: &str,
+        text: Option<&str>,
+        facts: Facts,
+        by: Origin<'d>,
+    ) {
         // A default depends on what else sets the key, and gives way to it.
         if self.rule.if_absent && text.is_some() {
             return draft.put_text(key, text, Cause::Derived(facts), by);
@@ -134,7 +220,11 @@ impl<'d> Writer<'_, 'd> {
     }
 
     fn skip(&mut self, key: &str, result: &Computed) {
-        let reason = if matches!(result, Computed::NotWanted) { "it has a value already" } else { "a fact is missing" };
+        let reason = if matches!(result, Computed::NotWanted) {
+            "it has a value already"
+        } else {
+            "a fact is missing"
+        };
         self.skipped_keys.push(SkippedKey::new(key, reason));
     }
 }

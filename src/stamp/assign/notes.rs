@@ -10,14 +10,23 @@ use crate::yaml::Problem;
 /// It looks at what all the rules have left.
 pub fn add(subject: &mut Subject<'_>) {
     let (workload, mut notes) = (&subject.workload, Vec::new());
-    let own = subject.rules.iter().filter(|(_, rule)| reaches(rule, Side::Workload, workload.is_bare_pod()));
+    let own = subject
+        .rules
+        .iter()
+        .filter(|(_, rule)| reaches(rule, Side::Workload, workload.is_bare_pod()));
     own.for_each(|(_, rule)| note_spared_keys(rule, &workload.own, &mut notes));
     for (place, pod) in workload.pods().iter().enumerate() {
-        for rule in subject.rules_of_pod(place).filter(|rule| reaches(rule, Side::Pods, workload.is_bare_pod())) {
+        for rule in subject
+            .rules_of_pod(place)
+            .filter(|rule| reaches(rule, Side::Pods, workload.is_bare_pod()))
+        {
             note_spared_keys(rule, pod, &mut notes);
             if rule.if_absent && rule.target == Target::Both {
-                notes
-                    .extend(rule.assignments.iter().filter_map(|one| different_default(rule, one, &workload.own, pod)));
+                notes.extend(
+                    rule.assignments
+                        .iter()
+                        .filter_map(|one| different_default(rule, one, &workload.own, pod)),
+                );
             }
         }
     }
@@ -26,30 +35,55 @@ pub fn add(subject: &mut Subject<'_>) {
 
 fn note_spared_keys(rule: &Rule, template: &Template<'_>, notes: &mut Vec<Notice>) {
     for assignment in &rule.assignments {
-        let Operation::RemoveMatching(pattern) = &assignment.operation else { continue };
+        let Operation::RemoveMatching(pattern) = &assignment.operation else {
+            continue;
+        };
         let (draft, option) = (template.draft(assignment.field), assignment.option());
         // A key that a rule has set is wanted.
-        for key in draft.keys().filter(|key| pattern.matches(key) && is_spared(key) && draft.request(key).is_none()) {
+        for key in draft
+            .keys()
+            .filter(|key| pattern.matches(key) && is_spared(key) && draft.request(key).is_none())
+        {
             let message = format!(
                 "the {} {key} is kept, since a pattern does not remove a marker or a deploy tool's key",
                 draft.field.singular()
             );
             let help = match rule.source {
                 RuleSource::Flags => format!("to remove it, add --{option} {key}-"),
-                RuleSource::Config { .. } => format!("to remove it, add `{key}: null` under `{option}`"),
+                RuleSource::Config { .. } => {
+                    format!("to remove it, add `{key}: null` under `{option}`")
+                }
             };
             notes.push(note(Topic::SparedKey, draft, key, message, help));
         }
     }
 }
 
-fn different_default(rule: &Rule, assignment: &Assignment, own: &Template<'_>, pod: &Template<'_>) -> Option<Notice> {
-    let Operation::Put { key, value: Some(_) } = &assignment.operation else { return None };
+fn different_default(
+    rule: &Rule,
+    assignment: &Assignment,
+    own: &Template<'_>,
+    pod: &Template<'_>,
+) -> Option<Notice> {
+    let Operation::Put {
+        key,
+        value: Some(_),
+    } = &assignment.operation
+    else {
+        return None;
+    };
     let (key, field) = (key.as_literal()?, assignment.field);
     let (outer, inner) = (own.draft(field).text(key)?, pod.draft(field).text(key)?);
     (outer != inner).then(|| {
-        let message = format!("the {} {key} has one value on the workload and another on its pods", field.singular());
-        let copy = rule.source.option(if assignment.option() == "label" { "copyLabels" } else { "copy" });
+        let message = format!(
+            "the {} {key} has one value on the workload and another on its pods",
+            field.singular()
+        );
+        let copy = rule.source.option(if assignment.option() == "label" {
+            "copyLabels"
+        } else {
+            "copy"
+        });
         note(
             Topic::DifferentDefault,
             pod.draft(field),
@@ -61,5 +95,7 @@ fn different_default(rule: &Rule, assignment: &Assignment, own: &Template<'_>, p
 }
 
 fn note(topic: Topic, draft: &Draft<'_>, key: &str, message: String, help: String) -> Notice {
-    topic.note(Problem::at(draft.mark_of(key), message).help(help)).about_key(key)
+    topic
+        .note(Problem::at(draft.mark_of(key), message).help(help))
+        .about_key(key)
 }

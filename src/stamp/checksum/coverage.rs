@@ -49,11 +49,17 @@ pub struct Checksum {
 impl<'a, 'r: 'a> Coverage<'a, 'r> {
     /// The kind that a pod names, then its stand-ins.
     fn kinds(store: Store) -> impl Iterator<Item = Store> {
-        [store].into_iter().chain(Store::STAND_INS.into_iter().filter(move |one| one.produces() == store))
+        [store].into_iter().chain(
+            Store::STAND_INS
+                .into_iter()
+                .filter(move |one| one.produces() == store),
+        )
     }
 
     fn members(&self, store: Store, name: &str) -> Vec<&'a Member> {
-        let Lookup::Build(appearance, assumed) = self.lookup else { return Vec::new() };
+        let Lookup::Build(appearance, assumed) = self.lookup else {
+            return Vec::new();
+        };
         Self::kinds(store)
             .flat_map(|store| appearance.meant_by(store.kind(), name, assumed))
             .filter(|one| one.store().is_some())
@@ -63,11 +69,19 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
     /// The objects that give what the pod calls `name`, each before its rivals.
     fn find(&self, store: Store, name: &str) -> Vec<Arc<[Address]>> {
         let Lookup::Input(directory) = self.lookup else {
-            return self.members(store, name).iter().filter_map(|member| Some([member.address()?].into())).collect();
+            return self
+                .members(store, name)
+                .iter()
+                .filter_map(|member| Some([member.address()?].into()))
+                .collect();
         };
-        let found: Vec<Choices> =
-            Self::kinds(store).map(|store| directory.find(store, name, &self.referrer, self.objects)).collect();
-        found.iter().flat_map(|choices| choices.iter().cloned()).collect()
+        let found: Vec<Choices> = Self::kinds(store)
+            .map(|store| directory.find(store, name, &self.referrer, self.objects))
+            .collect();
+        found
+            .iter()
+            .flat_map(|choices| choices.iter().cloned())
+            .collect()
     }
 
     /// Adds and excludes what the marker names. Returns the patterns that match something.
@@ -75,7 +89,14 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
         let mut matched = Vec::new();
         for pattern in &sources.added {
             for name in self.names_matching(pattern) {
-                uses.insert((pattern.store, name), Use { reads_all: true, is_direct: true, ..Use::default() });
+                uses.insert(
+                    (pattern.store, name),
+                    Use {
+                        reads_all: true,
+                        is_direct: true,
+                        ..Use::default()
+                    },
+                );
                 matched.push(&*pattern.text);
             }
             self.note_if_opted_out(pattern);
@@ -87,38 +108,54 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
                 matched.push(&pattern.text);
             }
         }
-        sources.added.iter().chain(&sources.excluded).for_each(|pattern| self.note_if_renamed(pattern));
+        sources
+            .added
+            .iter()
+            .chain(&sources.excluded)
+            .for_each(|pattern| self.note_if_renamed(pattern));
         uses.retain(|&(store, name), _| !sources.excludes(store, name));
         matched
     }
 
     /// kustomize repairs the references in a pod, but not the names in a marker.
     fn note_if_renamed(&mut self, pattern: &'a SourcePattern) {
-        let names =
-            matches!(self.lookup, Lookup::Build(..)).then(|| self.names_matching(pattern)).into_iter().flatten();
-        if names.flat_map(|name| self.members(pattern.store, name)).any(|it| !pattern.matches(pattern.store, it.name()))
+        let names = matches!(self.lookup, Lookup::Build(..))
+            .then(|| self.names_matching(pattern))
+            .into_iter()
+            .flatten();
+        if names
+            .flat_map(|name| self.members(pattern.store, name))
+            .any(|it| !pattern.matches(pattern.store, it.name()))
         {
             let message = format!(
                 "{} in {CHECKSUM_SOURCES} goes by the name in the file, which a kustomization changes",
                 pattern.text
             );
-            self.remark(
-                Topic::Overlay.note(Problem::new(message).help("stamping the build would give another checksum")),
-            );
+            self.remark(Topic::Overlay.note(
+                Problem::new(message).help("stamping the build would give another checksum"),
+            ));
         }
     }
 
     fn note_if_opted_out(&mut self, added: &SourcePattern) {
-        let found = added.literal().map(|name| self.find(added.store, name)).unwrap_or_default();
+        let found = added
+            .literal()
+            .map(|name| self.find(added.store, name))
+            .unwrap_or_default();
         if found
             .iter()
             .filter_map(|one| self.objects.at(one[0]))
             .any(|one| opts_out_of_checksums(&one.located.resource))
         {
-            let message = format!("the checksum leaves out {} of {CHECKSUM_SOURCES}, which opts out", added.text);
+            let message = format!(
+                "the checksum leaves out {} of {CHECKSUM_SOURCES}, which opts out",
+                added.text
+            );
             self.remark(
-                Topic::NotCovered
-                    .note(Problem::new(message).help("remove `podstamp/checksums: \"false\"` from that object")),
+                Topic::NotCovered.note(
+                    Problem::new(message)
+                        .help("remove `podstamp/checksums: \"false\"` from that object"),
+                ),
             );
         }
     }
@@ -127,19 +164,29 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
         let mut names: Vec<_> = match (pattern.literal(), self.lookup) {
             (Some(name), _) => vec![name],
             (None, Lookup::Input(directory)) => directory.names_matching(pattern).to_vec(),
-            (None, Lookup::Build(appearance, _)) => {
-                appearance.names().filter(|name| pattern.matches(pattern.store, name)).collect()
-            }
+            (None, Lookup::Build(appearance, _)) => appearance
+                .names()
+                .filter(|name| pattern.matches(pattern.store, name))
+                .collect(),
         };
-        names
-            .retain(|name| !self.find(pattern.store, name).is_empty() || !self.members(pattern.store, name).is_empty());
+        names.retain(|name| {
+            !self.find(pattern.store, name).is_empty()
+                || !self.members(pattern.store, name).is_empty()
+        });
         names
     }
 
     pub fn warn_of_unmatched(&mut self, sources: &ChecksumSources, matched: &[&str], mark: Mark) {
-        for pattern in sources.added.iter().chain(&sources.excluded).filter(|one| !matched.contains(&&*one.text)) {
+        for pattern in sources
+            .added
+            .iter()
+            .chain(&sources.excluded)
+            .filter(|one| !matched.contains(&&*one.text))
+        {
             let (text, kind) = (&pattern.text, pattern.store.kind());
-            let message = format!("{text} in {CHECKSUM_SOURCES} matches no {kind} of the input in this namespace");
+            let message = format!(
+                "{text} in {CHECKSUM_SOURCES} matches no {kind} of the input in this namespace"
+            );
             self.remark(Topic::UnknownSource.warning(Problem::at(mark, message)));
         }
     }
@@ -158,35 +205,64 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
             let choices = self.find(store, name);
             if choices.is_empty() && self.counts(store, usage) {
                 checksum.misses_for_namespace |= self.note_other_namespaces(store, name);
-                checksum.covered.absent.push(format!("{}/{name}", store.kind()));
+                checksum
+                    .covered
+                    .absent
+                    .push(format!("{}/{name}", store.kind()));
             }
-            checksum.doubts.extend(self.doubts_in_build(store, name, usage));
-            for (choice, object) in choices.iter().filter_map(|choice| Some((choice, objects.at(choice[0])?))) {
+            checksum
+                .doubts
+                .extend(self.doubts_in_build(store, name, usage));
+            for (choice, object) in choices
+                .iter()
+                .filter_map(|choice| Some((choice, objects.at(choice[0])?)))
+            {
                 if !self.counts(object.store, usage) {
                     self.note_not_covered(object, name);
                     continue;
                 }
                 let part_of = |object: &'a Object<'r>| -> Result<_, &Diagnostic> {
-                    let contents =
-                        (!opts_out_of_checksums(&object.located.resource)).then(|| object.contents()).transpose()?;
-                    Ok(contents.map(|contents| Part { store: object.store, name, usage, contents }))
+                    let contents = (!opts_out_of_checksums(&object.located.resource))
+                        .then(|| object.contents())
+                        .transpose()?;
+                    Ok(contents.map(|contents| Part {
+                        store: object.store,
+                        name,
+                        usage,
+                        contents,
+                    }))
                 };
                 let part = match part_of(object) {
                     Ok(part) => part,
-                    Err(fault) if self.release.is_target(object.located.input) => return Err(fault.clone()),
+                    Err(fault) if self.release.is_target(object.located.input) => {
+                        return Err(fault.clone());
+                    }
                     // A fault in context does not fail the run.
                     Err(_) => {
-                        checksum.doubts.push(Blame { why: Why::Changes, by: object.located.input });
+                        checksum.doubts.push(Blame {
+                            why: Why::Changes,
+                            by: object.located.input,
+                        });
                         continue;
                     }
                 };
                 let (hasher, mode) = (self.hasher, self.mode);
-                let sum_of = |object| part_of(object).ok().map(|part| part.map(|part| hasher.fingerprint(mode, &part)));
+                let sum_of = |object| {
+                    part_of(object)
+                        .ok()
+                        .map(|part| part.map(|part| hasher.fingerprint(mode, &part)))
+                };
                 self.warn_of_rivals(object, choice, usage, sum_of);
-                checksum.addresses.extend(part.map(|_| object.located.address()));
-                checksum.covered.covers.extend(
-                    part.map(|_| format!("{}/{}", object.store.kind(), object.located.resource.name().unwrap_or(name))),
-                );
+                checksum
+                    .addresses
+                    .extend(part.map(|_| object.located.address()));
+                checksum.covered.covers.extend(part.map(|_| {
+                    format!(
+                        "{}/{}",
+                        object.store.kind(),
+                        object.located.resource.name().unwrap_or(name)
+                    )
+                }));
                 parts.extend(part);
             }
         }
@@ -198,55 +274,94 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
     }
 
     fn doubts_in_build(&self, store: Store, name: &str, usage: &Use<'_>) -> Vec<Blame> {
-        let Lookup::Build(appearance, _) = self.lookup else { return Vec::new() };
+        let Lookup::Build(appearance, _) = self.lookup else {
+            return Vec::new();
+        };
         let (members, mut doubts) = (self.members(store, name), Vec::new());
         if members.is_empty() && self.counts(store, usage) {
-            doubts.extend(appearance.build.unseen_from.map(|by| Blame { why: Why::Unseen, by }));
+            doubts.extend(appearance.build.unseen_from.map(|by| Blame {
+                why: Why::Unseen,
+                by,
+            }));
         }
         let marker = Key::path(&["metadata", "annotations", CHECKSUMS]);
         let matters = |path: &[Key]| {
-            path == marker || !["metadata", "type", "immutable"].contains(&path.first().map_or("", Key::name))
+            path == marker
+                || !["metadata", "type", "immutable"].contains(&path.first().map_or("", Key::name))
         };
-        for member in members.into_iter().filter(|member| member.store().is_some_and(|store| self.counts(store, usage)))
-        {
-            let opts_out = |body: &Value| body.at(&marker).and_then(|it| parse_boolean(it.scalar()?)) == Some(false);
+        for member in members.into_iter().filter(|member| {
+            member
+                .store()
+                .is_some_and(|store| self.counts(store, usage))
+        }) {
+            let opts_out = |body: &Value| {
+                body.at(&marker).and_then(|it| parse_boolean(it.scalar()?)) == Some(false)
+            };
             if opts_out(&member.body) && (opts_out(&member.written) || member.address().is_none()) {
                 continue;
             }
             doubts.extend(
-                member.generator.into_iter().chain(member.lost_by()).chain(appearance.blame_if_partial(member)),
+                member
+                    .generator
+                    .into_iter()
+                    .chain(member.lost_by())
+                    .chain(appearance.blame_if_partial(member)),
             );
-            doubts.extend(member.unknowns().into_iter().filter(|(path, _)| matters(path)).map(|(_, blame)| blame));
-            let differs = |path: &[Key]| matters(path) && member.body.at(path) != member.written.at(path);
-            doubts.extend(member.changed_by(differs).filter(|_| member.address().is_some()));
+            doubts.extend(
+                member
+                    .unknowns()
+                    .into_iter()
+                    .filter(|(path, _)| matters(path))
+                    .map(|(_, blame)| blame),
+            );
+            let differs =
+                |path: &[Key]| matters(path) && member.body.at(path) != member.written.at(path);
+            doubts.extend(
+                member
+                    .changed_by(differs)
+                    .filter(|_| member.address().is_some()),
+            );
         }
         doubts
     }
 
     /// The precise checksum holds the names. The plain one rests only on their order and on those of Secrets.
     fn judge_new_names(&mut self, parts: &[Part<'_>], checksum: &mut Checksum) {
-        let built: Vec<_> =
-            parts.iter().filter_map(|part| Some((part, *self.members(part.store, part.name).first()?))).collect();
+        let built: Vec<_> = parts
+            .iter()
+            .filter_map(|part| Some((part, *self.members(part.store, part.name).first()?)))
+            .collect();
         let is_reordered = !built.is_sorted_by_key(|(part, member)| (part.store, member.name()));
         let name = Key::path(&["metadata", "name"]);
-        for (part, member) in
-            built.into_iter().filter(|(part, member)| !part.store.is_stand_in() && member.name() != part.name)
+        for (part, member) in built
+            .into_iter()
+            .filter(|(part, member)| !part.store.is_stand_in() && member.name() != part.name)
         {
-            let Some(blame) = member.changed_by(|path| path == name).last() else { continue };
+            let Some(blame) = member.changed_by(|path| path == name).last() else {
+                continue;
+            };
             if self.mode == ChecksumMode::Precise {
                 checksum.doubts.push(blame);
             } else if is_reordered || part.store == Store::Secret {
                 let (by, kind) = (&self.release.sources[blame.by].name, part.store.kind());
-                let message =
-                    format!("{by} renames the {kind} {}, so stamping the build would give another checksum", part.name);
-                return self.remark(Topic::Overlay.note(Problem::new(message).help("this one follows the same data")));
+                let message = format!(
+                    "{by} renames the {kind} {}, so stamping the build would give another checksum",
+                    part.name
+                );
+                return self.remark(
+                    Topic::Overlay
+                        .note(Problem::new(message).help("this one follows the same data")),
+                );
             }
         }
     }
 
     fn note_other_namespaces(&mut self, store: Store, name: &str) -> bool {
-        let Lookup::Input(directory) = self.lookup else { return false };
-        let stores = Self::kinds(store).filter(|one| *one == store || self.mode == ChecksumMode::Precise);
+        let Lookup::Input(directory) = self.lookup else {
+            return false;
+        };
+        let stores =
+            Self::kinds(store).filter(|one| *one == store || self.mode == ChecksumMode::Precise);
         let mut held = stores.flat_map(|store| directory.namespaces(store, name));
         let first: Vec<_> = held.by_ref().take(4).collect();
         let namespaces = listed(first.into_iter().chain(held.next().map(|_| "others")));
@@ -254,8 +369,11 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
             return false;
         }
         let kind = store.kind();
-        let message = format!("the checksum leaves out {kind} {name}, which is only in other namespaces: {namespaces}");
-        let problem = Problem::new(message).help("--namespace says where resources that state none will go");
+        let message = format!(
+            "the checksum leaves out {kind} {name}, which is only in other namespaces: {namespaces}"
+        );
+        let problem =
+            Problem::new(message).help("--namespace says where resources that state none will go");
         self.remark(Topic::OtherNamespace.note(problem));
         true
     }
@@ -268,7 +386,8 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
             Store::Secret => format!("Secret {name}, which a volume's driver reads"),
             stand_in => format!("the {} that produces Secret {name}", stand_in.kind()),
         };
-        let problem = Problem::new(format!("the checksum leaves out {what}")).help("--checksums=precise covers it");
+        let problem = Problem::new(format!("the checksum leaves out {what}"))
+            .help("--checksums=precise covers it");
         self.remark(Topic::NotCovered.note(problem));
     }
 
@@ -280,18 +399,37 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
         sum_of: impl Fn(&'a Object<'r>) -> T,
     ) {
         let is_partial = self.mode == ChecksumMode::Precise && !usage.reads_all;
-        let key = || (all[0], all.len(), is_partial.then(|| usage.keys.iter().map(|&key| key.to_owned()).collect()));
+        let key = || {
+            (
+                all[0],
+                all.len(),
+                is_partial.then(|| usage.keys.iter().map(|&key| key.to_owned()).collect()),
+            )
+        };
         let others = (all.len() > 1).then(|| {
             self.rivals.get(key(), || {
-                let (own, rivals) = (sum_of(chosen), all[1..].iter().rev().filter_map(|&rival| self.objects.at(rival)));
-                let others =
-                    listed(rivals.filter(|rival| sum_of(rival) != own).map(|rival| &rival.located.source.name));
+                let (own, rivals) = (
+                    sum_of(chosen),
+                    all[1..]
+                        .iter()
+                        .rev()
+                        .filter_map(|&rival| self.objects.at(rival)),
+                );
+                let others = listed(
+                    rivals
+                        .filter(|rival| sum_of(rival) != own)
+                        .map(|rival| &rival.located.source.name),
+                );
                 (!others.is_empty()).then(|| others.into())
             })
         });
-        let Some(others) = others.flatten() else { return };
+        let Some(others) = others.flatten() else {
+            return;
+        };
         let (id, file) = (chosen.located.resource.id(), &chosen.located.source.name);
-        let message = format!("the checksum is that of {id} in {file}, but other data is just as near, in {others}");
+        let message = format!(
+            "the checksum is that of {id} in {file}, but other data is just as near, in {others}"
+        );
         let help = "stamp each release on its own, or leave the others out with --exclude";
         self.remark(Topic::AmbiguousSource.warning(Problem::new(message).help(help)));
     }

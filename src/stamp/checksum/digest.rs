@@ -35,21 +35,39 @@ impl<'d> Contents<'d> {
     pub fn of(store: Store, resource: &Resource<'d>) -> Result<Self, Problem> {
         // A later field overrides an earlier one.
         let (maps, described): (&[(&[&str], _)], &[&[&str]]) = match store {
-            Store::ConfigMap => (&[(&["binaryData"], Coding::Base64), (&["data"], Coding::Text)], &[]),
-            Store::Secret => (&[(&["data"], Coding::Base64), (&["stringData"], Coding::Text)], &[]),
-            Store::SealedSecret => {
-                (&[(&["spec", "encryptedData"], Coding::Text)], &[&["spec", "template"], &["spec", "data"]])
-            }
+            Store::ConfigMap => (
+                &[(&["binaryData"], Coding::Base64), (&["data"], Coding::Text)],
+                &[],
+            ),
+            Store::Secret => (
+                &[(&["data"], Coding::Base64), (&["stringData"], Coding::Text)],
+                &[],
+            ),
+            Store::SealedSecret => (
+                &[(&["spec", "encryptedData"], Coding::Text)],
+                &[&["spec", "template"], &["spec", "data"]],
+            ),
             Store::ExternalSecret => (&[], &[&["spec"]]),
         };
-        let is_templated = store.is_stand_in() && resource.node.find(&["spec", "template", "data"]).is_some();
-        let mut contents = Self { is_templated, ..Self::default() };
+        let is_templated =
+            store.is_stand_in() && resource.node.find(&["spec", "template", "data"]).is_some();
+        let mut contents = Self {
+            is_templated,
+            ..Self::default()
+        };
         for &(path, coding) in maps {
-            resource.node.find(path).map_or(Ok(()), |map| contents.add_map(&path.join("."), map, coding))?;
+            resource
+                .node
+                .find(path)
+                .map_or(Ok(()), |map| contents.add_map(&path.join("."), map, coding))?;
         }
         for path in described {
             let pointer: String = path[1..].iter().flat_map(|key| ["/", key]).collect();
-            resource.node.find(path).into_iter().for_each(|node| contents.add_scalars(pointer.clone(), node));
+            resource
+                .node
+                .find(path)
+                .into_iter()
+                .for_each(|node| contents.add_scalars(pointer.clone(), node));
         }
         Ok(contents)
     }
@@ -59,12 +77,18 @@ impl<'d> Contents<'d> {
             return Err(map.mistyped(field, "a map"));
         }
         for (key, value) in map.entries() {
-            let text = value.text().ok_or_else(|| value.mistyped(&format!("{field}.{key}"), "text"))?;
+            let text = value
+                .text()
+                .ok_or_else(|| value.mistyped(&format!("{field}.{key}"), "text"))?;
             let decoded = (coding == Coding::Base64).then(|| yaml::decode_base64(text));
             if decoded == Some(None) {
-                self.not_base64.get_or_insert_with(|| (format!("{field}.{key}"), value.mark()));
+                self.not_base64
+                    .get_or_insert_with(|| (format!("{field}.{key}"), value.mark()));
             }
-            self.entries.insert(key.into(), decoded.flatten().map_or(text.as_bytes().into(), Cow::Owned));
+            self.entries.insert(
+                key.into(),
+                decoded.flatten().map_or(text.as_bytes().into(), Cow::Owned),
+            );
         }
         Ok(())
     }
@@ -72,7 +96,10 @@ impl<'d> Contents<'d> {
     /// Adds each scalar below `node` under its JSON Pointer, so that order and style do not count.
     fn add_scalars(&mut self, pointer: String, node: Node<'d>) {
         for (key, value) in node.entries() {
-            self.add_scalars(format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), value);
+            self.add_scalars(
+                format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")),
+                value,
+            );
         }
         for (index, item) in node.items().enumerate() {
             self.add_scalars(format!("{pointer}/{index}"), item);
@@ -87,23 +114,38 @@ impl<'d> Contents<'d> {
     }
 
     pub fn whole(&self) -> &Digest {
-        let parts = || self.entries.iter().flat_map(|(key, value)| [key.as_bytes(), value]);
-        self.whole.get_or_init(|| parts().fold(Sha256::new(), with_length).finalize().into())
+        let parts = || {
+            self.entries
+                .iter()
+                .flat_map(|(key, value)| [key.as_bytes(), value])
+        };
+        self.whole
+            .get_or_init(|| parts().fold(Sha256::new(), with_length).finalize().into())
     }
 
     /// The keys that `usage` covers, each with the digest of its value.
     pub fn covered_by(&self, usage: &Use<'_>) -> impl Iterator<Item = (&str, &Digest)> {
-        let digest_each =
-            || self.entries.iter().map(|(key, value)| (key.to_string(), Sha256::digest(value).into())).collect();
+        let digest_each = || {
+            self.entries
+                .iter()
+                .map(|(key, value)| (key.to_string(), Sha256::digest(value).into()))
+                .collect()
+        };
         let all = self.of_each_value.get_or_init(digest_each);
         let is_all = usage.reads_all || self.is_templated;
         let paths = all.range::<str, _>((Included("/"), Excluded("0")));
         let named = usage.keys.iter().filter_map(|&key| all.get_key_value(key));
         let some: BTreeMap<_, _> = paths.chain(named).filter(|_| !is_all).collect();
-        is_all.then_some(all).into_iter().flatten().chain(some).map(|(key, digest)| (&**key, digest))
+        is_all
+            .then_some(all)
+            .into_iter()
+            .flatten()
+            .chain(some)
+            .map(|(key, digest)| (&**key, digest))
     }
 }
 
 pub fn with_length(hash: Sha256, part: &[u8]) -> Sha256 {
-    hash.chain_update((part.len() as u64).to_be_bytes()).chain_update(part)
+    hash.chain_update((part.len() as u64).to_be_bytes())
+        .chain_update(part)
 }

@@ -42,7 +42,10 @@ pub struct Hasher {
 impl Part<'_> {
     fn add_entries(&self, mut hash: Sha256) -> Sha256 {
         for (key, digest) in self.contents.covered_by(self.usage) {
-            hash = [self.store.kind(), self.name, key].map(str::as_bytes).into_iter().fold(hash, with_length);
+            hash = [self.store.kind(), self.name, key]
+                .map(str::as_bytes)
+                .into_iter()
+                .fold(hash, with_length);
             hash.update(digest);
         }
         hash
@@ -64,7 +67,9 @@ impl Hasher {
             match (mode, part.store) {
                 (ChecksumMode::Plain, Store::Secret) => hash.chain_update(slowed()),
                 (ChecksumMode::Plain, _) => hash.chain_update(part.contents.whole()),
-                (ChecksumMode::Precise, Store::Secret) if part.contents.covered_by(part.usage).next().is_some() => {
+                (ChecksumMode::Precise, Store::Secret)
+                    if part.contents.covered_by(part.usage).next().is_some() =>
+                {
                     [part.store.kind(), part.name]
                         .map(str::as_bytes)
                         .into_iter()
@@ -74,14 +79,25 @@ impl Hasher {
                 (ChecksumMode::Precise, _) => self.add_entries(hash, part),
             }
         };
-        parts.iter().fold(Sha256::new(), add).finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        parts
+            .iter()
+            .fold(Sha256::new(), add)
+            .finalize()
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 
     fn add_entries(&self, hash: Sha256, part: &Part<'_>) -> Sha256 {
         if !part.usage.reads_all || part.contents.len() <= MANY_ENTRIES {
             return part.add_entries(hash);
         }
-        let key = (hash.clone().finalize().into(), part.store, part.name.to_owned(), *part.contents.whole());
+        let key = (
+            hash.clone().finalize().into(),
+            part.store,
+            part.name.to_owned(),
+            *part.contents.whole(),
+        );
         self.resumed.get(key, || part.add_entries(hash))
     }
 
@@ -95,9 +111,15 @@ impl Hasher {
             });
             memory.resize(SECRET_KIB as usize, Block::default());
             let (mut slowed, salt) = (Digest::default(), format!("{SALT_PREFIX}{name}"));
-            let params = Params::new(SECRET_KIB, SECRET_PASSES, 1, None).expect("the parameters are valid");
+            let params =
+                Params::new(SECRET_KIB, SECRET_PASSES, 1, None).expect("the parameters are valid");
             Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
-                .hash_password_into_with_memory(&digest, salt.as_bytes(), &mut slowed, &mut memory[..])
+                .hash_password_into_with_memory(
+                    &digest,
+                    salt.as_bytes(),
+                    &mut slowed,
+                    &mut memory[..],
+                )
                 .expect("the salt and the memory are large enough");
             slowed
         })

@@ -16,7 +16,10 @@ pub struct Object<'r> {
 
 impl<'r> Object<'r> {
     pub fn contents(&self) -> Result<&Contents<'r>, &Diagnostic> {
-        let read = || Contents::of(self.store, &self.located.resource).map_err(|fault| self.located.diagnose(fault));
+        let read = || {
+            Contents::of(self.store, &self.located.resource)
+                .map_err(|fault| self.located.diagnose(fault))
+        };
         self.contents.get_or_init(read).as_ref()
     }
 
@@ -34,7 +37,10 @@ pub struct Objects<'r> {
 
 impl<'r> Objects<'r> {
     pub fn new(release: &'r Release<'r>) -> Self {
-        Self { release, by_input: release.sources.iter().map(|_| OnceLock::new()).collect() }
+        Self {
+            release,
+            by_input: release.sources.iter().map(|_| OnceLock::new()).collect(),
+        }
     }
 
     pub fn of(&self, input: usize) -> &[Object<'r>] {
@@ -46,18 +52,26 @@ impl<'r> Objects<'r> {
                     contents: OnceLock::new(),
                 })
             };
-            let found = self.release.resources_of(input, |group, kind| Store::of(group, kind).is_some());
+            let found = self
+                .release
+                .resources_of(input, |group, kind| Store::of(group, kind).is_some());
             found.into_iter().filter_map(object).collect()
         })
     }
 
     pub fn at(&self, address: Address) -> Option<&Object<'r>> {
         let objects = self.of(address.0);
-        objects.binary_search_by_key(&address, |object| object.located.address()).ok().map(|place| &objects[place])
+        objects
+            .binary_search_by_key(&address, |object| object.located.address())
+            .ok()
+            .map(|place| &objects[place])
     }
 
     /// Those of the targets that have been read.
     pub fn read(&self) -> impl Iterator<Item = &Object<'r>> {
-        self.by_input[..self.release.targets].iter().filter_map(OnceLock::get).flatten()
+        self.by_input[..self.release.targets]
+            .iter()
+            .filter_map(OnceLock::get)
+            .flatten()
     }
 }

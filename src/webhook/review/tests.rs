@@ -22,7 +22,8 @@ fn decide(config: &str, object: &Json, old: Option<&Json>) -> Review {
 
 fn attempt(config: &str, object: &Json, old: Option<&Json>) -> Result<Review, Undecided> {
     let text = format!("{{apiVersion: podstamp/v1, kind: Config, {config}}}").into_bytes();
-    let config = Config::from_source(&Source::new("config", text.into()).unwrap(), Path::new("")).unwrap();
+    let config =
+        Config::from_source(&Source::new("config", text.into()).unwrap(), Path::new("")).unwrap();
     let operation = if old.is_some() { "UPDATE" } else { "CREATE" };
     let request = json!({"uid": "1", "operation": operation, "namespace": "shop", "object": object, "oldObject": old});
     let body = json!({"apiVersion": API_VERSION, "kind": KIND, "request": request}).to_string();
@@ -43,7 +44,10 @@ fn sets_team(value: &str) -> Vec<Json> {
 
 #[test]
 fn a_workload_that_takes_updates_is_patched_on_create_and_update() {
-    for (api_version, kind) in [("apps/v1", "Deployment"), ("apps.kruise.io/v1alpha1", "BroadcastJob")] {
+    for (api_version, kind) in [
+        ("apps/v1", "Deployment"),
+        ("apps.kruise.io/v1alpha1", "BroadcastJob"),
+    ] {
         let object = workload(api_version, kind, json!({"team": "mine"}));
         for old in [None, Some(&object)] {
             assert_eq!(decide(TEAM, &object, old).outcome(), "patched", "{kind}");
@@ -58,10 +62,16 @@ fn an_update_of_a_job_keeps_what_runs() {
     assert_eq!(decide(TEAM, &applied, None).operations(), sets_team("core"));
     for running in ["core", "earlier"] {
         let review = decide(TEAM, &applied, Some(&job(json!({"team": running}))));
-        assert_eq!((review.operations(), review.warnings), (sets_team(running), vec![]));
+        assert_eq!(
+            (review.operations(), review.warnings),
+            (sets_team(running), vec![])
+        );
     }
     let unstamped = job(json!({"a": "b"}));
-    assert_eq!(decide(TEAM, &unstamped, Some(&unstamped)).outcome(), "unchanged");
+    assert_eq!(
+        decide(TEAM, &unstamped, Some(&unstamped)).outcome(),
+        "unchanged"
+    );
 }
 
 #[test]
@@ -70,23 +80,40 @@ fn the_kinds_table_and_the_state_decide_what_is_held() {
     hook["metadata"]["annotations"] = json!({"helm.sh/hook": "pre-upgrade"});
     assert_eq!(decide(TEAM, &hook, Some(&hook)).outcome(), "unchanged");
     hook["spec"]["suspend"] = json!(true);
-    assert_eq!(decide(TEAM, &hook, Some(&hook)).operations(), sets_team("core"));
+    assert_eq!(
+        decide(TEAM, &hook, Some(&hook)).operations(),
+        sets_team("core")
+    );
 
     let widget = workload("example.com/v1", "Widget", json!({"a": "b"}));
     let config = format!(
         "{TEAM}, kinds: [{{group: example.com, kind: Widget, paths: spec.template.metadata, effect: refused}}]"
     );
-    assert_eq!(decide(&config, &widget, Some(&widget)).outcome(), "unchanged");
+    assert_eq!(
+        decide(&config, &widget, Some(&widget)).outcome(),
+        "unchanged"
+    );
 }
 
 #[test]
 fn templates_defaults_and_targets_apply() {
     let config = "vars: {region: eu}, rules: [{expand: true, ifAbsent: true, target: both, annotate: \
                   {team: core, id: '{{ namespace }}/{{ name }}:{{ container.tag }}@{{ vars.region }}'}}]";
-    let review = decide(config, &workload("apps/v1", "Deployment", json!({"team": "mine"})), None);
+    let review = decide(
+        config,
+        &workload("apps/v1", "Deployment", json!({"team": "mine"})),
+        None,
+    );
     let id = "shop/web:1.2@eu";
-    let own = json!({"op": "add", "path": "/metadata/annotations", "value": {"id": id, "team": "core"}});
-    assert_eq!(review.operations(), [own, json!({"op": "add", "path": format!("{POD_ANNOTATIONS}/id"), "value": id})]);
+    let own =
+        json!({"op": "add", "path": "/metadata/annotations", "value": {"id": id, "team": "core"}});
+    assert_eq!(
+        review.operations(),
+        [
+            own,
+            json!({"op": "add", "path": format!("{POD_ANNOTATIONS}/id"), "value": id})
+        ]
+    );
 }
 
 #[test]
@@ -94,8 +121,15 @@ fn what_is_owned_or_faulty_is_admitted_as_it_is() {
     let mut object = workload("apps/v1", "ReplicaSet", json!({}));
     object["metadata"]["annotations"] = json!({"podstamp/copy": "a*,".repeat(257)});
     let review = decide(TEAM, &object, None);
-    assert_eq!((review.outcome(), &review.response()["response"]["allowed"]), ("invalid", &json!(true)));
-    assert!(review.warnings[0].contains("more than 256 patterns"), "{:?}", review.warnings);
+    assert_eq!(
+        (review.outcome(), &review.response()["response"]["allowed"]),
+        ("invalid", &json!(true))
+    );
+    assert!(
+        review.warnings[0].contains("more than 256 patterns"),
+        "{:?}",
+        review.warnings
+    );
 
     object["metadata"]["ownerReferences"] =
         json!([{"apiVersion": "apps/v1", "kind": "Deployment", "name": "web", "controller": true}]);
@@ -107,7 +141,15 @@ fn a_default_gives_way_to_a_key_that_was_carried_over_by_hand() {
     let mut object = workload("apps/v1", "Deployment", json!({"team": "by-hand"}));
     object["metadata"]["annotations"] = json!({"podstamp/declared": r#"{"keys":{},"version":1}"#});
     for old in [None, Some(&object)] {
-        assert_eq!(decide("rules: [{ifAbsent: true, annotate: {team: core}}]", &object, old).outcome(), "unchanged");
+        assert_eq!(
+            decide(
+                "rules: [{ifAbsent: true, annotate: {team: core}}]",
+                &object,
+                old
+            )
+            .outcome(),
+            "unchanged"
+        );
         assert_eq!(decide(TEAM, &object, old).operations(), sets_team("core"));
     }
 }
@@ -121,14 +163,20 @@ fn exceeds(object: &Json, word: &str) -> Option<bool> {
 
 fn copying(kind: &str, patterns: &str, keys: usize, value: &str, spec: Json) -> Json {
     let keys = (0..keys).map(|number| (format!("example.com/key-{number}"), value));
-    let annotations: Json = keys.chain([("podstamp/copy".to_owned(), patterns)]).collect();
+    let annotations: Json = keys
+        .chain([("podstamp/copy".to_owned(), patterns)])
+        .collect();
     json!({"apiVersion": "ray.io/v1", "kind": kind, "metadata": {"annotations": annotations}, "spec": spec})
 }
 
 #[test]
 fn values_are_capped_and_text_of_the_same_size_is_not() {
     let of = |spec| exceeds(&copying("Other", "*", 0, "", spec), "values");
-    let specs = [json!("0,".repeat(40_000)), json!(vec![0; 40_000]), json!("\u{7f}".repeat(40_000))];
+    let specs = [
+        json!("0,".repeat(40_000)),
+        json!(vec![0; 40_000]),
+        json!("\u{7f}".repeat(40_000)),
+    ];
     assert_eq!(specs.map(of), [None, Some(true), Some(true)]);
 }
 
@@ -137,26 +185,54 @@ fn keys_and_their_text_count_for_each_template_of_a_known_or_a_searched_kind() {
     for kind in ["RayCluster", "Other"] {
         let of = |keys, value: &str, templates, word| {
             let groups = vec![json!({"template": {"spec": {"containers": []}}}); templates];
-            exceeds(&copying(kind, "*", keys, value, json!({"workerGroupSpecs": groups})), word)
+            exceeds(
+                &copying(kind, "*", keys, value, json!({"workerGroupSpecs": groups})),
+                word,
+            )
         };
-        assert_eq!([of(50, "", 1, ""), of(1, "", 50, ""), of(50, "", 50, "more keys")], [None, None, Some(true)]);
+        assert_eq!(
+            [
+                of(50, "", 1, ""),
+                of(1, "", 50, ""),
+                of(50, "", 50, "more keys")
+            ],
+            [None, None, Some(true)]
+        );
         let long = &"v".repeat(20_000);
-        assert_eq!([of(1, long, 1, ""), of(1, long, 10, "more text")], [None, Some(true)]);
+        assert_eq!(
+            [of(1, long, 1, ""), of(1, long, 10, "more text")],
+            [None, Some(true)]
+        );
     }
 }
 
 #[test]
 fn each_pattern_counts_against_each_key() {
-    let of = |patterns, keys| exceeds(&copying("Other", &"*.io/x, ".repeat(patterns), keys, "", json!({})), "match");
-    assert_eq!([of(256, 1), of(1, 256), of(256, 256)], [None, None, Some(true)]);
+    let of = |patterns, keys| {
+        exceeds(
+            &copying("Other", &"*.io/x, ".repeat(patterns), keys, "", json!({})),
+            "match",
+        )
+    };
+    assert_eq!(
+        [of(256, 1), of(1, 256), of(256, 256)],
+        [None, None, Some(true)]
+    );
 }
 
 #[test]
 fn the_record_of_a_deploy_tool_is_never_parsed() {
     let mut old = workload("batch/v1", "Job", json!({"team": "earlier"}));
     old["metadata"]["annotations"] = json!({crate::k8s::keys::LAST_APPLIED: "[".repeat(1 << 20)});
-    let review = decide(TEAM, &workload("batch/v1", "Job", json!({"a": "b"})), Some(&old));
-    assert_eq!((review.operations(), review.warnings), (sets_team("earlier"), vec![]));
+    let review = decide(
+        TEAM,
+        &workload("batch/v1", "Job", json!({"a": "b"})),
+        Some(&old),
+    );
+    assert_eq!(
+        (review.operations(), review.warnings),
+        (sets_team("earlier"), vec![])
+    );
 }
 
 #[test]
@@ -167,9 +243,18 @@ fn a_copied_key_goes_with_its_source_unless_something_else_wants_it() {
     old["metadata"]["annotations"] = json!({"team": "core"});
     let removal = json!({"op": "remove", "path": format!("{POD_ANNOTATIONS}/team")});
     let patch = |config| decide(config, &new, Some(&old)).operations();
-    assert_eq!(patch("rules: [{copy: [team]}]"), std::slice::from_ref(&removal));
-    assert_eq!(patch("rules: [{copy: [team], annotate: {team: core}}]"), [vec![removal], sets_team("core")].concat());
-    for config in ["rules: [{copy: [other]}]", "skip: [deploy/web], rules: [{copy: [team]}]"] {
+    assert_eq!(
+        patch("rules: [{copy: [team]}]"),
+        std::slice::from_ref(&removal)
+    );
+    assert_eq!(
+        patch("rules: [{copy: [team], annotate: {team: core}}]"),
+        [vec![removal], sets_team("core")].concat()
+    );
+    for config in [
+        "rules: [{copy: [other]}]",
+        "skip: [deploy/web], rules: [{copy: [team]}]",
+    ] {
         assert_eq!(patch(config), [] as [Json; 0], "{config}");
     }
 }
@@ -183,28 +268,44 @@ fn a_condition_and_a_template_see_the_pod() {
     object["spec"]["replicas"] = json!(2);
     object["spec"]["template"]["spec"]["volumes"] = json!([{"name": "data", "emptyDir": {}}]);
     let review = decide(config, &object, None);
-    assert_eq!((review.operations(), review.warnings), (sets_team("data-3"), vec![]));
+    assert_eq!(
+        (review.operations(), review.warnings),
+        (sets_team("data-3"), vec![])
+    );
 }
 
 #[test]
 fn skip_stops_rules_and_markers() {
     let mut object = workload("apps/v1", "Deployment", json!({"a": "b"}));
     object["metadata"]["annotations"] = json!({"podstamp/image-tags": "true"});
-    for (skip, outcome) in [("shop/deploy/web", "unchanged"), ("other/deploy/web", "patched")] {
-        assert_eq!(decide(&format!("skip: [{skip}], {TEAM}"), &object, None).outcome(), outcome);
+    for (skip, outcome) in [
+        ("shop/deploy/web", "unchanged"),
+        ("other/deploy/web", "patched"),
+    ] {
+        assert_eq!(
+            decide(&format!("skip: [{skip}], {TEAM}"), &object, None).outcome(),
+            outcome
+        );
     }
 }
 
 #[test]
 fn an_owned_pod_takes_only_its_own_rules_and_only_when_it_is_new() {
     let owner = json!({"apiVersion": "tekton.dev/v1", "kind": "TaskRun", "name": "build", "controller": true});
-    let metadata = json!({"generateName": "build-", "labels": {"app": "build"}, "ownerReferences": [owner]});
+    let metadata =
+        json!({"generateName": "build-", "labels": {"app": "build"}, "ownerReferences": [owner]});
     let mut pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata});
-    let config =
-        "rules: [{label: {other: rule}}, {ownedPods: true, selector: app=build, label: {team: core, app: new}}]";
+    let config = "rules: [{label: {other: rule}}, {ownedPods: true, selector: app=build, label: {team: core, app: new}}]";
     let review = decide(config, &pod, None);
-    assert_eq!(review.operations(), [json!({"op": "add", "path": "/metadata/labels/team", "value": "core"})]);
-    assert!(matches!(&review.warnings[..], [only] if only.contains("label app keeps")), "{:?}", review.warnings);
+    assert_eq!(
+        review.operations(),
+        [json!({"op": "add", "path": "/metadata/labels/team", "value": "core"})]
+    );
+    assert!(
+        matches!(&review.warnings[..], [only] if only.contains("label app keeps")),
+        "{:?}",
+        review.warnings
+    );
     assert_eq!(decide(config, &pod, Some(&pod)).outcome(), "unchanged");
 
     let mut job = workload("batch/v1", "Job", json!({}));

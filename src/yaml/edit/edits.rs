@@ -50,7 +50,10 @@ impl<'d> Edits<'d> {
         path.iter().fold(self, |edits, step| match *step {
             Step::Index(index) => edits.items.get_or_insert_with(index, Self::default),
             Step::Key(key) | Step::LeadingKey(key) => {
-                let inner = edits.keys.get_or_insert_with(key.into(), || Edit::Remove).make_within();
+                let inner = edits
+                    .keys
+                    .get_or_insert_with(key.into(), || Edit::Remove)
+                    .make_within();
                 inner.leads = matches!(step, Step::LeadingKey(_));
                 inner
             }
@@ -85,9 +88,13 @@ impl<'d> Edits<'d> {
     /// What `node` means once edited.
     pub fn applied_to(&self, node: Option<Node<'d>>) -> Value<'d> {
         if node.is_some_and(Node::is_list) || !self.appended.is_empty() {
-            let items =
-                node.into_iter().flat_map(Node::items).enumerate().map(|(index, item)| {
-                    self.item(index).map_or(Value::Copy(item), |edits| edits.applied_to(Some(item)))
+            let items = node
+                .into_iter()
+                .flat_map(Node::items)
+                .enumerate()
+                .map(|(index, item)| {
+                    self.item(index)
+                        .map_or(Value::Copy(item), |edits| edits.applied_to(Some(item)))
                 });
             return Value::List(items.chain(self.appended.iter().cloned()).collect());
         }
@@ -101,10 +108,16 @@ impl<'d> Edits<'d> {
             .collect();
         let was_sorted = old.keys().is_sorted();
         let added = self.keys().filter(|(key, _)| !old.contains_key(key));
-        entries.extend(added.filter_map(|(key, edit)| Some((key.to_owned(), edit.applied_to(None)?))));
+        entries
+            .extend(added.filter_map(|(key, edit)| Some((key.to_owned(), edit.applied_to(None)?))));
         entries.sort_by(|(a, _), (b, _)| {
-            let trails = |key: &str| old.contains_key(key) || !self.key(key).is_some_and(Edit::leads);
-            trails(a).cmp(&trails(b)).then(if was_sorted { a.cmp(b) } else { std::cmp::Ordering::Equal })
+            let trails =
+                |key: &str| old.contains_key(key) || !self.key(key).is_some_and(Edit::leads);
+            trails(a).cmp(&trails(b)).then(if was_sorted {
+                a.cmp(b)
+            } else {
+                std::cmp::Ordering::Equal
+            })
         });
         Value::Map(entries)
     }
@@ -140,11 +153,13 @@ impl Value<'_> {
     pub fn to_json(&self) -> Result<serde_json::Value, crate::yaml::problem::Problem> {
         match self {
             Self::Text(text) => Ok(text.as_str().into()),
-            Self::Literal(literal) => {
-                serde_json::from_str(literal).map_err(|error| crate::yaml::problem::Problem::new(error.to_string()))
-            }
+            Self::Literal(literal) => serde_json::from_str(literal)
+                .map_err(|error| crate::yaml::problem::Problem::new(error.to_string())),
             Self::Copy(node) => node.to_json(),
-            Self::Map(entries) => entries.iter().map(|(key, value)| Ok((key.as_str(), value.to_json()?))).collect(),
+            Self::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| Ok((key.as_str(), value.to_json()?)))
+                .collect(),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
         }
     }
@@ -154,10 +169,14 @@ impl From<serde_json::Value> for Value<'_> {
     fn from(json: serde_json::Value) -> Self {
         match json {
             serde_json::Value::String(text) => Self::Text(text),
-            serde_json::Value::Array(items) => Self::List(items.into_iter().map(Self::from).collect()),
-            serde_json::Value::Object(map) => {
-                Self::Map(map.into_iter().map(|(key, value)| (key, value.into())).collect())
+            serde_json::Value::Array(items) => {
+                Self::List(items.into_iter().map(Self::from).collect())
             }
+            serde_json::Value::Object(map) => Self::Map(
+                map.into_iter()
+                    .map(|(key, value)| (key, value.into()))
+                    .collect(),
+            ),
             literal => Self::Literal(literal.to_string()),
         }
     }

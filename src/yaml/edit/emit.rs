@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use super::edits::{Edits, Value};
-use crate::yaml::scalar::{ScalarType, double_quoted, is_plain_safe, is_plain_syntax, is_printable_text};
+use crate::yaml::scalar::{
+    ScalarType, double_quoted, is_plain_safe, is_plain_syntax, is_printable_text,
+};
 use crate::yaml::tree::node::Node;
 use crate::yaml::tree::slots::{Spelling, Style, Tag};
 
@@ -16,8 +18,16 @@ pub fn spaces(count: usize) -> String {
 
 /// `value` as a YAML document of its own.
 pub fn to_document(value: &Value<'_>) -> String {
-    let Parts { head, body } = Block { step: 2, block_scalars: true }.parts(value, 0, 0);
-    if head.is_empty() { body } else { format!("{head}\n{body}") }
+    let Parts { head, body } = Block {
+        step: 2,
+        block_scalars: true,
+    }
+    .parts(value, 0, 0);
+    if head.is_empty() {
+        body
+    } else {
+        format!("{head}\n{body}")
+    }
 }
 
 /// Turns a copied map or list into one of copies.
@@ -25,14 +35,21 @@ fn unfold<'v, 'd>(value: &'v Value<'d>) -> Cow<'v, Value<'d>> {
     match value {
         Value::Copy(node) if node.is_list() => Cow::Owned(Edits::default().applied_to(Some(*node))),
         Value::Copy(node) if node.is_map() => Cow::Owned(Value::Map(
-            node.entries().into_iter().map(|(key, value)| (key.to_owned(), Value::Copy(value))).collect(),
+            node.entries()
+                .into_iter()
+                .map(|(key, value)| (key.to_owned(), Value::Copy(value)))
+                .collect(),
         )),
         _ => Cow::Borrowed(value),
     }
 }
 
 fn one_line(text: &str, in_flow: bool) -> String {
-    if is_plain_safe(text, in_flow) { text.to_owned() } else { double_quoted(text) }
+    if is_plain_safe(text, in_flow) {
+        text.to_owned()
+    } else {
+        double_quoted(text)
+    }
 }
 
 /// A copied scalar that is not text, which is spelled alike in every style.
@@ -46,20 +63,29 @@ fn copied_literal(node: Node<'_>) -> Option<String> {
 
 /// A copied scalar's style, its `!!str` if it has one, and its source text.
 fn reusable_spelling<'d>(node: Node<'d>) -> Option<(Style, &'static str, &'d str)> {
-    let scalar = node.scalar().filter(|scalar| scalar.spelling == Spelling::Reusable)?;
+    let scalar = node
+        .scalar()
+        .filter(|scalar| scalar.spelling == Spelling::Reusable)?;
     let tag = match scalar.tag {
         None => "",
         Some(Tag::Core(ScalarType::Text)) => "!!str ",
         Some(_) => return None,
     };
     let spelling = node.resolved().spelling();
-    (!spelling.is_empty() && is_printable_text(spelling, b"\n\r\t")).then_some((scalar.style, tag, spelling))
+    (!spelling.is_empty() && is_printable_text(spelling, b"\n\r\t")).then_some((
+        scalar.style,
+        tag,
+        spelling,
+    ))
 }
 
 fn source_lines(spelling: &str) -> impl Iterator<Item = &str> {
-    spelling
-        .split('\n')
-        .flat_map(|line| line.strip_suffix("\r\r").or(line.strip_suffix('\r')).unwrap_or(line).split('\r'))
+    spelling.split('\n').flat_map(|line| {
+        line.strip_suffix("\r\r")
+            .or(line.strip_suffix('\r'))
+            .unwrap_or(line)
+            .split('\r')
+    })
 }
 
 fn indented_lines<'l>(lines: impl Iterator<Item = &'l str>, indent: usize) -> String {
@@ -80,7 +106,10 @@ pub struct Parts {
 
 impl Parts {
     fn head(head: String) -> Self {
-        Self { head, body: String::new() }
+        Self {
+            head,
+            body: String::new(),
+        }
     }
 }
 
@@ -115,8 +144,13 @@ impl Block {
     }
 
     pub fn of_key(self, value: &Value<'_>, column: usize) -> Parts {
-        let is_list = matches!(value, Value::List(_)) || matches!(value, Value::Copy(node) if node.is_list());
-        self.parts(value, column, if is_list { column } else { column + self.step })
+        let is_list =
+            matches!(value, Value::List(_)) || matches!(value, Value::Copy(node) if node.is_list());
+        self.parts(
+            value,
+            column,
+            if is_list { column } else { column + self.step },
+        )
     }
 
     pub fn of_item(self, value: &Value<'_>, column: usize) -> Parts {
@@ -125,11 +159,19 @@ impl Block {
 
     /// `parent` is the column of the key or dash that owns the value, `inner` that of its children.
     fn parts(self, value: &Value<'_>, parent: usize, inner: usize) -> Parts {
-        let lines = |body| Parts { head: String::new(), body };
+        let lines = |body| Parts {
+            head: String::new(),
+            body,
+        };
         match &*unfold(value) {
             Value::Map(entries) if entries.is_empty() => Parts::head("{}".to_owned()),
             Value::List(items) if items.is_empty() => Parts::head("[]".to_owned()),
-            Value::Map(entries) => lines(entries.iter().map(|(key, value)| self.entry(key, value, inner)).collect()),
+            Value::Map(entries) => lines(
+                entries
+                    .iter()
+                    .map(|(key, value)| self.entry(key, value, inner))
+                    .collect(),
+            ),
             Value::List(items) => lines(items.iter().map(|item| self.item(item, inner)).collect()),
             Value::Literal(literal) => Parts::head(literal.clone()),
             Value::Text(text) => self.text(text, parent),
@@ -143,20 +185,32 @@ impl Block {
     fn text(self, text: &str, parent: usize) -> Parts {
         let content = text.trim_end_matches('\n');
         // Lines of blanks are legal in a block, but editors strip them and parsers disagree on them.
-        let fits_line = |line: &str| line.is_empty() || !line.trim().is_empty() && is_printable_text(line, b"\t");
-        if !self.block_scalars || !text.contains('\n') || content.is_empty() || !content.split('\n').all(fits_line) {
+        let fits_line = |line: &str| {
+            line.is_empty() || !line.trim().is_empty() && is_printable_text(line, b"\t")
+        };
+        if !self.block_scalars
+            || !text.contains('\n')
+            || content.is_empty()
+            || !content.split('\n').all(fits_line)
+        {
             return Parts::head(one_line(text, false));
         }
         let step = self.step.min(9);
-        let indicator =
-            if content.trim_start_matches('\n').starts_with([' ', '\t']) { step.to_string() } else { String::new() };
+        let indicator = if content.trim_start_matches('\n').starts_with([' ', '\t']) {
+            step.to_string()
+        } else {
+            String::new()
+        };
         let chomping = match text.len() - content.len() {
             0 => "-",
             1 => "",
             _ => "+",
         };
         let lines = text.strip_suffix('\n').unwrap_or(text).split('\n');
-        Parts { head: format!("|{indicator}{chomping}"), body: indented_lines(lines, parent + step) }
+        Parts {
+            head: format!("|{indicator}{chomping}"),
+            body: indented_lines(lines, parent + step),
+        }
     }
 
     /// A copied scalar in its own spelling, re-indented.
@@ -168,17 +222,29 @@ impl Block {
             if style == Style::Plain && !is_plain_syntax(first, false) {
                 return None;
             }
-            let rest = indented_lines(lines.map(|line| line.trim_start_matches([' ', '\t'])), parent + self.step);
+            let rest = indented_lines(
+                lines.map(|line| line.trim_start_matches([' ', '\t'])),
+                parent + self.step,
+            );
             let gap = if rest.is_empty() { "" } else { "\n" };
-            return Some(Parts::head(format!("{tag}{first}{gap}{}", rest.trim_end_matches('\n'))));
+            return Some(Parts::head(format!(
+                "{tag}{first}{gap}{}",
+                rest.trim_end_matches('\n')
+            )));
         };
         if !self.block_scalars || node.text()?.trim().is_empty() {
             return None;
         }
         let header = first.split([' ', '\t', '#']).next()?;
-        let step = header.chars().find_map(|c| c.to_digit(10)).map_or(self.step, |digit| digit as usize);
+        let step = header
+            .chars()
+            .find_map(|c| c.to_digit(10))
+            .map_or(self.step, |digit| digit as usize);
         let content = lines.map(|line| line.get(content_indent..).unwrap_or_default());
-        Some(Parts { head: format!("{tag}{header}"), body: indented_lines(content, parent + step) })
+        Some(Parts {
+            head: format!("{tag}{header}"),
+            body: indented_lines(content, parent + step),
+        })
     }
 }
 
@@ -196,7 +262,11 @@ pub struct Flow {
 impl Flow {
     pub fn entry(&self, key: &str, value: &Value<'_>, indent: &str) -> String {
         let key = self.text(key);
-        let explicit = if key.len() > MAX_SIMPLE_KEY && !self.quoted { "? " } else { "" };
+        let explicit = if key.len() > MAX_SIMPLE_KEY && !self.quoted {
+            "? "
+        } else {
+            ""
+        };
         format!("{explicit}{key}{}{}", self.colon, self.value(value, indent))
     }
 
@@ -205,15 +275,27 @@ impl Flow {
         let inner = format!("{indent}{}", self.step.as_deref().unwrap_or_default());
         let enclose = |open, members: Vec<String>, close| match self.step {
             Some(_) if !members.is_empty() => {
-                format!("{open}\n{inner}{}\n{indent}{close}", members.join(&format!(",\n{inner}")))
+                format!(
+                    "{open}\n{inner}{}\n{indent}{close}",
+                    members.join(&format!(",\n{inner}"))
+                )
             }
             _ => format!("{open}{}{close}", members.join(self.comma)),
         };
         match &*unfold(value) {
-            Value::Map(entries) => {
-                enclose('{', entries.iter().map(|(key, value)| self.entry(key, value, &inner)).collect(), '}')
-            }
-            Value::List(items) => enclose('[', items.iter().map(|item| self.value(item, &inner)).collect(), ']'),
+            Value::Map(entries) => enclose(
+                '{',
+                entries
+                    .iter()
+                    .map(|(key, value)| self.entry(key, value, &inner))
+                    .collect(),
+                '}',
+            ),
+            Value::List(items) => enclose(
+                '[',
+                items.iter().map(|item| self.value(item, &inner)).collect(),
+                ']',
+            ),
             Value::Literal(literal) => literal.clone(),
             Value::Text(text) => self.text(text),
             Value::Copy(node) => copied_literal(*node)
@@ -223,7 +305,11 @@ impl Flow {
     }
 
     fn text(&self, text: &str) -> String {
-        if self.quoted { double_quoted(text) } else { one_line(text, true) }
+        if self.quoted {
+            double_quoted(text)
+        } else {
+            one_line(text, true)
+        }
     }
 
     fn respelled(&self, node: Node<'_>) -> Option<String> {

@@ -16,7 +16,9 @@ use super::tree::node::Tree;
 use super::tree::text::Text;
 
 pub fn checked_splices(tree: &Tree<'_>, edits: &Edits<'_>) -> Result<Vec<Splice>, Problem> {
-    let root = tree.root().ok_or_else(|| Problem::at(tree.text.mark(0), "the document is empty"))?;
+    let root = tree
+        .root()
+        .ok_or_else(|| Problem::at(tree.text.mark(0), "the document is empty"))?;
     for mode in [Mode::Normal, Mode::Cautious] {
         let mut splices = splice::splices(root, edits, mode);
         if let Some(checked) = check::check(root, edits, &splices) {
@@ -28,15 +30,20 @@ pub fn checked_splices(tree: &Tree<'_>, edits: &Edits<'_>) -> Result<Vec<Splice>
             return Ok(splices);
         }
     }
-    Err(Problem::at(root.mark(), "the result check failed: the edited text would not mean what was intended")
-        .help("this is a bug in podstamp; writing the maps to edit in plain block style avoids it"))
+    Err(Problem::at(
+        root.mark(),
+        "the result check failed: the edited text would not mean what was intended",
+    )
+    .help("this is a bug in podstamp; writing the maps to edit in plain block style avoids it"))
 }
 
 /// Rewrites the splices that reach the line break which was added to an unterminated last line,
 /// so that they apply to the input, and leave its last line unterminated where that is safe.
 fn remove_padding(text: &Text<'_>, splices: &mut Vec<Splice>, ends_in_block_scalar: bool) {
     let (bytes, padding, end) = (text.bytes(), text.padding().as_bytes(), text.range.len());
-    let Some(last) = splices.last().filter(|last| last.range.end > end) else { return };
+    let Some(last) = splices.last().filter(|last| last.range.end > end) else {
+        return;
+    };
     let tail_is_new = last.range.end == bytes.len();
 
     // The edited text from `start` on, which is long enough to show what precedes its line break.
@@ -51,9 +58,13 @@ fn remove_padding(text: &Text<'_>, splices: &mut Vec<Splice>, ends_in_block_scal
     }
     // Other readers would drop the line break from a block scalar that the edit left last.
     if let Some(unpadded) = tail.strip_suffix(padding)
-        && !(tail_is_new && (ends_in_block_scalar || unpadded.last().copied().is_some_and(is_break)))
+        && !(tail_is_new
+            && (ends_in_block_scalar || unpadded.last().copied().is_some_and(is_break)))
     {
         tail.truncate(unpadded.len());
     }
-    splices.push(Splice { range: start..end, text: tail });
+    splices.push(Splice {
+        range: start..end,
+        text: tail,
+    });
 }

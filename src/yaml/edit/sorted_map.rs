@@ -36,12 +36,14 @@ impl<K: Ord, V> SortedMap<K, V> {
     {
         match self {
             // Equality is cheaper than order: for text, the lengths mostly decide it.
-            Self::Vector(entries) if entries.len() <= 4 => {
-                entries.iter().find(|(found, _)| found.borrow() == key).map(|(_, value)| value)
-            }
-            Self::Vector(entries) => {
-                entries.binary_search_by(|(found, _)| found.borrow().cmp(key)).ok().map(|index| &entries[index].1)
-            }
+            Self::Vector(entries) if entries.len() <= 4 => entries
+                .iter()
+                .find(|(found, _)| found.borrow() == key)
+                .map(|(_, value)| value),
+            Self::Vector(entries) => entries
+                .binary_search_by(|(found, _)| found.borrow().cmp(key))
+                .ok()
+                .map(|index| &entries[index].1),
             Self::Tree(entries) => entries.get(key),
         }
     }

@@ -17,19 +17,25 @@ impl Encoding {
         let unreadable = |cause: &str| Problem::new(cause).help("save the file as UTF-8");
         let (encoding, unit): (_, fn([u8; 2]) -> u16) = match bytes {
             [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-                return Err(unreadable("the input is UTF-32, which kubectl does not read"));
+                return Err(unreadable(
+                    "the input is UTF-32, which kubectl does not read",
+                ));
             }
             [0xff, 0xfe, ..] => (Self::Utf16Le, u16::from_le_bytes),
             [0xfe, 0xff, ..] => (Self::Utf16Be, u16::from_be_bytes),
             [0, ..] | [_, 0, ..] => {
-                return Err(unreadable("the input is binary, or UTF-16 without a byte order mark"));
+                return Err(unreadable(
+                    "the input is binary, or UTF-16 without a byte order mark",
+                ));
             }
             _ => return Ok((Self::Utf8, None)),
         };
         let (pairs, odd_byte) = bytes[2..].as_chunks();
         match char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>() {
             Ok(text) if odd_byte.is_empty() => Ok((encoding, Some(text.into_bytes()))),
-            _ => Err(unreadable("the input starts as UTF-16 but is not valid UTF-16")),
+            _ => Err(unreadable(
+                "the input starts as UTF-16 but is not valid UTF-16",
+            )),
         }
     }
 
@@ -41,7 +47,11 @@ impl Encoding {
             Self::Utf16Be => u16::to_be_bytes,
         };
         let text = String::from_utf8_lossy(&utf8);
-        "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(unit).collect()
+        "\u{feff}"
+            .encode_utf16()
+            .chain(text.encode_utf16())
+            .flat_map(unit)
+            .collect()
     }
 }
 
@@ -53,7 +63,10 @@ mod tests {
     fn utf16_survives_a_round_trip() {
         for encoding in [Encoding::Utf16Le, Encoding::Utf16Be] {
             let text = "a: Zoë 🚀\r\n".as_bytes().to_vec();
-            assert_eq!(Encoding::decode(&encoding.encode(text.clone())), Ok((encoding, Some(text))));
+            assert_eq!(
+                Encoding::decode(&encoding.encode(text.clone())),
+                Ok((encoding, Some(text)))
+            );
         }
     }
 

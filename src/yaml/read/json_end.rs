@@ -26,7 +26,9 @@ pub fn json_end(bytes: &[u8], mut at: usize) -> Option<usize> {
             _ => json.literal(at)?,
         };
         loop {
-            let Some(expected) = closer else { return Some(at) };
+            let Some(expected) = closer else {
+                return Some(at);
+            };
             at = json.token(at);
             match json.byte(at) {
                 b',' => break,
@@ -65,13 +67,21 @@ impl Json<'_> {
     fn string(self, start: usize) -> Option<usize> {
         let mut at = (self.byte(start) == b'"').then_some(start + 1)?;
         loop {
-            at = search::find(self.0, at, |window| window.is(b'"') | window.is(b'\\') | window.is_control());
+            at = search::find(self.0, at, |window| {
+                window.is(b'"') | window.is(b'\\') | window.is_control()
+            });
             if self.byte(at) == b'"' {
                 return Some(at + 1);
             }
             at += match self.0[at..] {
-                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-                [b'\\', b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(u8::is_ascii_hexdigit) => 6,
+                [
+                    b'\\',
+                    b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't',
+                    ..,
+                ] => 2,
+                [b'\\', b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(u8::is_ascii_hexdigit) => {
+                    6
+                }
                 _ => return None,
             };
         }
@@ -85,7 +95,11 @@ impl Json<'_> {
             [b'-', ..] => at += 1,
             _ => {}
         }
-        at = if self.byte(at) == b'0' { at + 1 } else { self.digits(at)? };
+        at = if self.byte(at) == b'0' {
+            at + 1
+        } else {
+            self.digits(at)?
+        };
         if self.byte(at) == b'.' {
             at = self.digits(at + 1)?;
         }
@@ -97,7 +111,10 @@ impl Json<'_> {
 
     /// One digit or more.
     fn digits(self, start: usize) -> Option<usize> {
-        let count = self.0[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let count = self.0[start..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
         (count > 0).then_some(start + count)
     }
 }

@@ -21,13 +21,20 @@ use super::tree::node::Tree;
 
 pub fn tree(chunk: Chunk<'_>) -> Result<Tree<'_>, Problem> {
     if chunk.bytes.len() > limits::MAX_DOCUMENT_BYTES {
-        return Err(Problem::at(chunk.mark(), "one document exceeds the size limit of 4 GiB"));
+        return Err(Problem::at(
+            chunk.mark(),
+            "one document exceeds the size limit of 4 GiB",
+        ));
     }
     if chunk.follows_stray_bom {
-        let message = "a byte order mark follows the `---`, and kubectl reads it as part of the first key";
-        return Err(Problem::at(chunk.mark(), message).help("remove the mark (U+FEFF), or the `---` before it"));
+        let message =
+            "a byte order mark follows the `---`, and kubectl reads it as part of the first key";
+        return Err(Problem::at(chunk.mark(), message)
+            .help("remove the mark (U+FEFF), or the `---` before it"));
     }
-    let Some(tree) = fast::read(chunk) else { return general::read(chunk) };
+    let Some(tree) = fast::read(chunk) else {
+        return general::read(chunk);
+    };
     // This puts every text that any test reads through both readers, those of the result check included.
     if cfg!(debug_assertions) {
         agreement::matching_general_tree(chunk, &tree);

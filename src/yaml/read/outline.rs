@@ -27,9 +27,14 @@ impl<'t> Outline<'t> {
                 [] | [b'#', ..] => {}
                 [b'-'] | [b'-', b' ', ..] if !entries.is_empty() => {}
                 _ => {
-                    let length = line.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+                    let length = line
+                        .iter()
+                        .take_while(|byte| byte.is_ascii_alphanumeric())
+                        .count();
                     let rest = line[length..].strip_prefix(b":").filter(|_| length > 0)?;
-                    rest.first().is_none_or(|&byte| is_blank(byte)).then_some(())?;
+                    rest.first()
+                        .is_none_or(|&byte| is_blank(byte))
+                        .then_some(())?;
                     entries.push((&line[..length], rest));
                 }
             }
@@ -44,14 +49,21 @@ impl<'t> Outline<'t> {
 
     /// The value of a key that occurs once, if it is one word on the key's own line.
     pub fn word(&self, key: &str) -> Option<&'t str> {
-        let mut found = self.entries.iter().filter(|(name, _)| *name == key.as_bytes());
-        let ((_, rest), None) = (found.next()?, found.next()) else { return None };
+        let mut found = self
+            .entries
+            .iter()
+            .filter(|(name, _)| *name == key.as_bytes());
+        let ((_, rest), None) = (found.next()?, found.next()) else {
+            return None;
+        };
         let mut words = str::from_utf8(rest).ok()?.split_ascii_whitespace();
         let word = words.next()?;
         let unquoted = |quote| word.strip_prefix(quote)?.strip_suffix(quote);
         let word = unquoted('"').or_else(|| unquoted('\'')).unwrap_or(word);
         let simple = word.starts_with(|first: char| first.is_ascii_alphabetic())
-            && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-'));
+            && word
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-'));
         let alone = words.next().is_none_or(|next| next.starts_with('#'));
         (simple && alone && resolve(word) == ScalarType::Text).then_some(word)
     }
@@ -64,7 +76,11 @@ fn next_unindented_line(text: &[u8], from: usize) -> usize {
     let mut at = from;
     // The fold has no early exit, which lets the compiler vectorise it.
     while let Some(window) = text[at..].first_chunk::<{ STRIDE + 1 }>() {
-        if window[..STRIDE].iter().zip(&window[1..]).fold(false, |any, pair| any | is_hit(pair)) {
+        if window[..STRIDE]
+            .iter()
+            .zip(&window[1..])
+            .fold(false, |any, pair| any | is_hit(pair))
+        {
             break;
         }
         at += STRIDE;
@@ -99,7 +115,12 @@ mod tests {
     #[test]
     fn reads_a_plainly_written_key() {
         let filler = "  a: b\n".repeat(40);
-        assert_eq!(kind(&format!("# c\nspec:\n{filler}\nkind: Role # c\nrules:\n- a\n")), Some("Role"));
+        assert_eq!(
+            kind(&format!(
+                "# c\nspec:\n{filler}\nkind: Role # c\nrules:\n- a\n"
+            )),
+            Some("Role")
+        );
         assert_eq!(kind("kind: 'Role'\r\n"), Some("Role"));
     }
 

@@ -37,7 +37,9 @@ const WORDS: &[&str] = &[
     "a...",
 ];
 const BLOCK_WORDS: &[&str] = &["a, b", "x[0]", "x{y}", "$(A)"];
-const TEXT_LINES: &[&str] = &["a: b", "- c", "# d", " e", "\tf", "g  ", "---", "'", "\"", "|", "", "", " ", "\t"];
+const TEXT_LINES: &[&str] = &[
+    "a: b", "- c", "# d", " e", "\tf", "g  ", "---", "'", "\"", "|", "", "", " ", "\t",
+];
 const ESCAPES: &[&str] = &[
     "\\n",
     "\\t",
@@ -63,10 +65,10 @@ const ESCAPES: &[&str] = &[
     "\\ud83d\\ude80",
 ];
 const DAMAGE: &[&str] = &[
-    "", " ", "  ", "\n", "\n ", "\n  ", "\n    ", "\r", "\r\n", "\t", "\n\t", "- ", "-", ": ", ":", "? ", "?", "#",
-    " #", "\"", "'", "\\", "[", "]", "{", "}", ",", "|", ">", "+", "2", "0", "&a ", "*a", "!", "<<", "%", "@", "\n---",
-    "\n...", "\n--- ", "\0", "\x1b", "\x7f", "\u{85}", "\u{9f}", "\u{2028}", "\u{feff}", "\u{ffff}", "\\ud83d", "\\u",
-    "e", ".",
+    "", " ", "  ", "\n", "\n ", "\n  ", "\n    ", "\r", "\r\n", "\t", "\n\t", "- ", "-", ": ", ":",
+    "? ", "?", "#", " #", "\"", "'", "\\", "[", "]", "{", "}", ",", "|", ">", "+", "2", "0", "&a ",
+    "*a", "!", "<<", "%", "@", "\n---", "\n...", "\n--- ", "\0", "\x1b", "\x7f", "\u{85}",
+    "\u{9f}", "\u{2028}", "\u{feff}", "\u{ffff}", "\\ud83d", "\\u", "e", ".",
 ];
 
 struct Writer<'r> {
@@ -75,7 +77,10 @@ struct Writer<'r> {
 }
 
 pub fn document(rng: &mut Rng) -> String {
-    let mut writer = Writer { rng, out: String::new() };
+    let mut writer = Writer {
+        rng,
+        out: String::new(),
+    };
     match writer.rng.u8(..8) {
         0 => writer.json_members(3, true),
         1 => writer.flow(0, 3),
@@ -89,7 +94,11 @@ pub fn document(rng: &mut Rng) -> String {
     if rng.u8(..8) == 0 {
         out.pop();
     }
-    if rng.u8(..6) == 0 { out.replace('\n', "\r\n") } else { out }
+    if rng.u8(..6) == 0 {
+        out.replace('\n', "\r\n")
+    } else {
+        out
+    }
 }
 
 /// Makes one to three small changes, which may also break UTF-8.
@@ -228,7 +237,11 @@ impl Writer<'_> {
             } else {
                 self.scalar(None)
             }
-            self.any(if remaining > 0 { &[",", ",", " ,"] } else { &["", "", ","] });
+            self.any(if remaining > 0 {
+                &[",", ",", " ,"]
+            } else {
+                &["", "", ","]
+            });
         }
         self.flow_gap(parent);
         self.out.push(if is_map { '}' } else { ']' });

@@ -4,8 +4,15 @@ use memchr::memmem::Finder;
 
 /// Whether any scalar in `text` could hold one of `words`, which consist of lower-case letters and dashes.
 pub fn may_spell(text: &[u8], words: &[Finder<'_>]) -> bool {
-    let may_hide = |at| if text[at] == b'!' { tag_may_hide(text, at) } else { escape_may_hide(text, at) };
-    words.iter().any(|word| word.find(text).is_some()) || memchr::memchr2_iter(b'\\', b'!', text).any(may_hide)
+    let may_hide = |at| {
+        if text[at] == b'!' {
+            tag_may_hide(text, at)
+        } else {
+            escape_may_hide(text, at)
+        }
+    };
+    words.iter().any(|word| word.find(text).is_some())
+        || memchr::memchr2_iter(b'\\', b'!', text).any(may_hide)
 }
 
 fn is_in_word(byte: u8) -> bool {
@@ -19,7 +26,9 @@ fn escape_may_hide(text: &[u8], at: usize) -> bool {
         [b'u', ..] => 4,
         [b'U', ..] => 8,
         // NEL, LS and PS are line breaks too.
-        [b'\n' | b'\r', rest @ ..] | [0xc2, 0x85, rest @ ..] | [0xe2, 0x80, 0xa8 | 0xa9, rest @ ..] => {
+        [b'\n' | b'\r', rest @ ..]
+        | [0xc2, 0x85, rest @ ..]
+        | [0xe2, 0x80, 0xa8 | 0xa9, rest @ ..] => {
             let word_goes_on = match rest.trim_ascii_start() {
                 [] | [b'\\', b' ', ..] => false,
                 [next, ..] => is_in_word(*next) || *next == b'\\',
@@ -28,8 +37,11 @@ fn escape_may_hide(text: &[u8], at: usize) -> bool {
         }
         _ => return false,
     };
-    let hex = text.get(at + 2..at + 2 + digits).and_then(|hex| str::from_utf8(hex).ok());
-    hex.and_then(|hex| u8::from_str_radix(hex, 16).ok()).is_some_and(is_in_word)
+    let hex = text
+        .get(at + 2..at + 2 + digits)
+        .and_then(|hex| str::from_utf8(hex).ok());
+    hex.and_then(|hex| u8::from_str_radix(hex, 16).ok())
+        .is_some_and(is_in_word)
 }
 
 /// Whether the `!` at `at` may belong to the tag `!!binary`, whose scalar is base64 of any text.
@@ -38,9 +50,13 @@ fn tag_may_hide(text: &[u8], at: usize) -> bool {
     if text[..at].trim_ascii_end().ends_with(b"%TAG") {
         return true;
     }
-    let [b'!' | b'<', rest @ ..] = &text[at + 1..] else { return false };
-    let name =
-        &rest[..rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || b":.,%".contains(&byte)).count()];
+    let [b'!' | b'<', rest @ ..] = &text[at + 1..] else {
+        return false;
+    };
+    let name = &rest[..rest
+        .iter()
+        .take_while(|&&byte| byte.is_ascii_alphanumeric() || b":.,%".contains(&byte))
+        .count()];
     name.ends_with(b"binary") || name.contains(&b'%')
 }
 
@@ -72,13 +88,19 @@ mod tests {
             "%TAG !e! tag:yaml.org,2002:bin\r--- !e!ary c3RhbXA=",
         ] {
             let tree = read::tree(Chunk::whole(text.as_bytes(), Dialect::Yaml)).unwrap();
-            assert_eq!(tree.root().and_then(|root| root.text()), Some("stamp"), "{text:?}");
+            assert_eq!(
+                tree.root().and_then(|root| root.text()),
+                Some("stamp"),
+                "{text:?}"
+            );
             assert!(may_spell_stamp(text), "{text:?}");
         }
     }
 
     #[test]
     fn everyday_escapes_and_tags_hide_nothing() {
-        assert!(!may_spell_stamp("a: \"\\u003c \\n one\\\n  \\ two\"\nb: !!str 100%\nc: a != b! <!-- binary"));
+        assert!(!may_spell_stamp(
+            "a: \"\\u003c \\n one\\\n  \\ two\"\nb: !!str 100%\nc: a != b! <!-- binary"
+        ));
     }
 }

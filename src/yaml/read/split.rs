@@ -23,7 +23,12 @@ pub struct Chunk<'t> {
 
 impl<'t> Chunk<'t> {
     pub(in crate::yaml) fn whole(bytes: &'t [u8], dialect: Dialect) -> Self {
-        Self { bytes, dialect, start: 0, follows_stray_bom: false }
+        Self {
+            bytes,
+            dialect,
+            start: 0,
+            follows_stray_bom: false,
+        }
     }
 
     pub fn range(&self) -> Range<usize> {
@@ -37,9 +42,13 @@ impl<'t> Chunk<'t> {
     /// kubectl ends the last line of YAML, which matters to a block scalar. It also spares edits a special case.
     pub(super) fn terminated(self) -> Cow<'t, [u8]> {
         match self.bytes.last() {
-            Some(&last) if self.dialect == Dialect::Yaml && !is_break(last) => {
-                Cow::Owned([self.bytes, Lines(self.bytes).line_break(self.bytes.len()).as_bytes()].concat())
-            }
+            Some(&last) if self.dialect == Dialect::Yaml && !is_break(last) => Cow::Owned(
+                [
+                    self.bytes,
+                    Lines(self.bytes).line_break(self.bytes.len()).as_bytes(),
+                ]
+                .concat(),
+            ),
             _ => Cow::Borrowed(self.bytes),
         }
     }
@@ -54,21 +63,45 @@ pub fn split(input: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
     // A separator with no document before it goes to kubectl's parser with the next one, so it ends none.
     let mut is_after_opening = false;
     let chunks = std::iter::from_fn(move || {
-        if let Some(value) = (dialect == Dialect::Json).then(|| json_object_at(input, start)).flatten() {
+        if let Some(value) = (dialect == Dialect::Json)
+            .then(|| json_object_at(input, start))
+            .flatten()
+        {
             start = value.end;
-            return Some(Chunk { start: value.start, ..Chunk::whole(&input[value], dialect) });
+            return Some(Chunk {
+                start: value.start,
+                ..Chunk::whole(&input[value], dialect)
+            });
         }
-        let is_after_json =
-            std::mem::replace(&mut dialect, Dialect::Yaml) == Dialect::Json && start > after_bom(input, 0);
+        let is_after_json = std::mem::replace(&mut dialect, Dialect::Yaml) == Dialect::Json
+            && start > after_bom(input, 0);
         let from = start;
         let rest = input.get(from..).filter(|rest| !rest.is_empty())?;
-        let line_starts = std::iter::once(from).chain(separators.find_iter(rest).map(|at| from + at + 1));
-        let mut separators = line_starts.filter_map(|line| Some((line, after_separator(input, line, line == from)?)));
-        let (end, next) = separators.find(|&(_, next)| next > from).unwrap_or((input.len(), input.len()));
+        let line_starts =
+            std::iter::once(from).chain(separators.find_iter(rest).map(|at| from + at + 1));
+        let mut separators = line_starts
+            .filter_map(|line| Some((line, after_separator(input, line, line == from)?)));
+        let (end, next) = separators
+            .find(|&(_, next)| next > from)
+            .unwrap_or((input.len(), input.len()));
         start = after_bom(input, next);
-        let (bytes, follows_stray_bom) = (&input[from..end], is_after_opening && input[..from].ends_with(BOM));
-        is_after_opening = !is_after_opening && if is_after_json { bytes.trim_ascii() } else { bytes }.is_empty();
-        Some(Chunk { bytes, dialect, start: from, follows_stray_bom })
+        let (bytes, follows_stray_bom) = (
+            &input[from..end],
+            is_after_opening && input[..from].ends_with(BOM),
+        );
+        is_after_opening = !is_after_opening
+            && if is_after_json {
+                bytes.trim_ascii()
+            } else {
+                bytes
+            }
+            .is_empty();
+        Some(Chunk {
+            bytes,
+            dialect,
+            start: from,
+            follows_stray_bom,
+        })
     });
     chunks.filter(|chunk| !chunk.bytes.trim_ascii_start().is_empty())
 }
@@ -80,13 +113,21 @@ pub fn first_document(input: &[u8]) -> Option<Chunk<'_>> {
 }
 
 fn after_bom(input: &[u8], at: usize) -> usize {
-    if input[at..].starts_with(BOM) { at + BOM.len() } else { at }
+    if input[at..].starts_with(BOM) {
+        at + BOM.len()
+    } else {
+        at
+    }
 }
 
 fn json_object_at(input: &[u8], at: usize) -> Option<Range<usize>> {
     let rest = input[at..].trim_ascii_start();
     let start = input.len() - rest.len();
-    if rest.starts_with(b"{") { Some(start..json_end(input, start)?) } else { None }
+    if rest.starts_with(b"{") {
+        Some(start..json_end(input, start)?)
+    } else {
+        None
+    }
 }
 
 /// Where the next document starts, if the line at `line` is a separator.
@@ -109,7 +150,11 @@ fn after_separator(input: &[u8], line: usize, is_first: bool) -> Option<usize> {
 fn after_blank_line(input: &[u8], at: usize) -> Option<usize> {
     let end = memchr::memchr(b'\n', &input[at..]).map_or(input.len(), |found| at + found + 1);
     let before_comment = input[at..end].split(|&byte| byte == b'#').next()?;
-    str::from_utf8(before_comment).ok()?.trim().is_empty().then_some(end)
+    str::from_utf8(before_comment)
+        .ok()?
+        .trim()
+        .is_empty()
+        .then_some(end)
 }
 
 #[cfg(test)]
@@ -117,13 +162,18 @@ mod tests {
     use super::*;
 
     fn documents(input: &str) -> Vec<(&str, Dialect)> {
-        split(input.as_bytes()).map(|chunk| (&input[chunk.range()], chunk.dialect)).collect()
+        split(input.as_bytes())
+            .map(|chunk| (&input[chunk.range()], chunk.dialect))
+            .collect()
     }
 
     #[test]
     fn separators_may_carry_comments_and_precede_a_bom() {
         let found = documents("--- # one\na: 1\n---#two\r\n\u{feff}b: |\n  ---\n---\n\n---");
-        assert_eq!(found, [("a: 1\n", Dialect::Yaml), ("b: |\n  ---\n", Dialect::Yaml)]);
+        assert_eq!(
+            found,
+            [("a: 1\n", Dialect::Yaml), ("b: |\n  ---\n", Dialect::Yaml)]
+        );
     }
 
     /// As kubectl 1.34 reads each.
@@ -141,22 +191,40 @@ mod tests {
             ("{}\n---\n", true),
         ] {
             let input = format!("{before}\u{feff}b: 2\n");
-            assert_eq!(split(input.as_bytes()).last().unwrap().parse().is_err(), is_text, "{before:?}");
+            assert_eq!(
+                split(input.as_bytes()).last().unwrap().parse().is_err(),
+                is_text,
+                "{before:?}"
+            );
         }
     }
 
     #[test]
     fn any_white_space_may_follow_a_separator() {
-        for space in ["\u{a0}", "\u{85}", "\u{2028} # c", "\x0b\x0c", " \u{3000}\r\r"] {
+        for space in [
+            "\u{a0}",
+            "\u{85}",
+            "\u{2028} # c",
+            "\x0b\x0c",
+            " \u{3000}\r\r",
+        ] {
             let input = format!("a: 1\n---{space}\nb: 2\n---{space}");
-            assert_eq!(documents(&input), [("a: 1\n", Dialect::Yaml), ("b: 2\n", Dialect::Yaml)], "{space:?}");
+            assert_eq!(
+                documents(&input),
+                [("a: 1\n", Dialect::Yaml), ("b: 2\n", Dialect::Yaml)],
+                "{space:?}"
+            );
         }
     }
 
     #[test]
     fn json_is_read_as_json_only_at_the_start() {
         let found = documents("{\"a\": 1}{}\n---\n{\"b\": 2}\n");
-        let expected = [("{\"a\": 1}", Dialect::Json), ("{}", Dialect::Json), ("{\"b\": 2}\n", Dialect::Yaml)];
+        let expected = [
+            ("{\"a\": 1}", Dialect::Json),
+            ("{}", Dialect::Json),
+            ("{\"b\": 2}\n", Dialect::Yaml),
+        ];
         assert_eq!(found, expected);
         assert_eq!(documents("{a: 1}\n"), [("{a: 1}\n", Dialect::Yaml)]);
     }

@@ -15,18 +15,25 @@ use crate::yaml::tree::node::Node;
 
 /// `PODSTAMP_CASES=1000000` overrides `count`, to search further.
 fn seeds(count: u64) -> impl Iterator<Item = Rng> {
-    (0..std::env::var("PODSTAMP_CASES").map_or(count, |count| count.parse().unwrap())).map(Rng::with_seed)
+    (0..std::env::var("PODSTAMP_CASES").map_or(count, |count| count.parse().unwrap()))
+        .map(Rng::with_seed)
 }
 
 /// The share of `results` that are true, in percent.
 fn percent(results: impl Iterator<Item = bool>) -> usize {
-    let (passed, all) = results.fold((0, 0), |(passed, all), result| (passed + usize::from(result), all + 1));
+    let (passed, all) = results.fold((0, 0), |(passed, all), result| {
+        (passed + usize::from(result), all + 1)
+    });
     100 * passed / all
 }
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
-    entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file())
+    let entries = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter();
+    entries
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.is_file())
 }
 
 #[test]
@@ -43,23 +50,36 @@ fn the_fast_reader_takes_each_everyday_style() {
         "{\n\t\"a\": {\n\t\t\"b\" : []\n\t}\n}\n",
     ] {
         assert!(assert_readers_agree(text.as_bytes()), "{text:?}");
-        assert!(assert_readers_agree(text.replace('\n', "\r\n").as_bytes()), "{text:?} with CRLF");
+        assert!(
+            assert_readers_agree(text.replace('\n', "\r\n").as_bytes()),
+            "{text:?} with CRLF"
+        );
     }
 }
 
 #[test]
 fn the_general_reader_takes_what_is_rare() {
-    for text in
-        ["a: &x b\nc: *x\n", "a: !!str 1\n", "<<: {a: b}\n", "? a\n: b\n", "a: b\r\r\n", "a: {b}\n", "a: b\n...\n"]
-    {
+    for text in [
+        "a: &x b\nc: *x\n",
+        "a: !!str 1\n",
+        "<<: {a: b}\n",
+        "? a\n: b\n",
+        "a: b\r\r\n",
+        "a: {b}\n",
+        "a: b\n...\n",
+    ] {
         let chunk = split(text.as_bytes()).next().unwrap();
-        assert!(fast::read(chunk).is_none() && general::read(chunk).is_ok(), "{text:?}");
+        assert!(
+            fast::read(chunk).is_none() && general::read(chunk).is_ok(),
+            "{text:?}"
+        );
     }
 }
 
 #[test]
 fn generated_documents_give_one_tree() {
-    let taken = percent(seeds(10_000).map(|mut rng| assert_readers_agree(document(&mut rng).as_bytes())));
+    let taken =
+        percent(seeds(10_000).map(|mut rng| assert_readers_agree(document(&mut rng).as_bytes())));
     assert!(taken >= 50, "the fast reader took only {taken}%");
 }
 
@@ -76,12 +96,26 @@ fn damaged_documents_give_one_tree_or_are_declined() {
 fn the_limits_on_depth_and_key_length_are_the_same() {
     let mut texts = Vec::new();
     for depth in 250..260 {
-        texts.extend(["- ".repeat(depth) + "a\n", format!("{{\"a\":{}{}}}", "[".repeat(depth), "]".repeat(depth))]);
+        texts.extend([
+            "- ".repeat(depth) + "a\n",
+            format!("{{\"a\":{}{}}}", "[".repeat(depth), "]".repeat(depth)),
+        ]);
     }
-    for key in (1015..1030).chain(16_375..16_390).map(|length| "k".repeat(length)) {
-        texts.extend([format!("a: b\n{key}: c\n"), format!("a: {{{key}: c}}\n"), format!("{{\"{key}\": 1}}")]);
+    for key in (1015..1030)
+        .chain(16_375..16_390)
+        .map(|length| "k".repeat(length))
+    {
+        texts.extend([
+            format!("a: b\n{key}: c\n"),
+            format!("a: {{{key}: c}}\n"),
+            format!("{{\"{key}\": 1}}"),
+        ]);
     }
-    let taken = percent(texts.iter().map(|text| assert_readers_agree(text.as_bytes())));
+    let taken = percent(
+        texts
+            .iter()
+            .map(|text| assert_readers_agree(text.as_bytes())),
+    );
     assert!((10..90).contains(&taken), "the fast reader took {taken}%");
 }
 
@@ -91,7 +125,10 @@ fn edit_every_map<'d>(node: Node<'d>, is_item: bool, edits: &mut Edits<'d>) {
         edit_every_map(item, true, edits.at(&[Step::Index(index)]));
     }
     let entries = node.entries();
-    for (key, &value) in entries.iter().filter(|(_, value)| value.is_map() || value.is_list()) {
+    for (key, &value) in entries
+        .iter()
+        .filter(|(_, value)| value.is_map() || value.is_list())
+    {
         edit_every_map(value, false, edits.at(&[Step::Key(key)]));
     }
     if let Some((key, &value)) = entries.first() {
@@ -111,7 +148,10 @@ fn golden_files_give_one_tree_and_one_edited_result() {
             let [fast, general] = trees.each_ref().map(|tree| {
                 let mut edits = Edits::default();
                 edit_every_map(tree.root()?, false, &mut edits);
-                Some(checked_splices(tree, &edits).unwrap_or_else(|problem| panic!("{path:?}: {problem:?}")))
+                Some(
+                    checked_splices(tree, &edits)
+                        .unwrap_or_else(|problem| panic!("{path:?}: {problem:?}")),
+                )
             });
             assert_eq!(fast, general, "{path:?}");
             edited += usize::from(fast.is_some());
@@ -124,8 +164,16 @@ fn golden_files_give_one_tree_and_one_edited_result() {
 #[test]
 #[ignore = "needs the manifests in ../shared/corpus"]
 fn the_fast_reader_takes_the_corpus() {
-    const WORKLOADS: [&str; 8] =
-        ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "Pod"];
+    const WORKLOADS: [&str; 8] = [
+        "Deployment",
+        "StatefulSet",
+        "DaemonSet",
+        "ReplicaSet",
+        "ReplicationController",
+        "Job",
+        "CronJob",
+        "Pod",
+    ];
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
     let (mut documents, mut workloads, mut of_kbld) = (Vec::new(), Vec::new(), Vec::new());
     for path in files(&folder) {
@@ -134,17 +182,34 @@ fn the_fast_reader_takes_the_corpus() {
             let taken = both_trees(chunk).map(|[fast, _]| fast);
             let is_taken = taken.is_some();
             let tree = taken.or_else(|| general::read(chunk).ok());
-            let kind = tree.as_ref().and_then(|tree| tree.root()?.find_text(&["kind"]));
+            let kind = tree
+                .as_ref()
+                .and_then(|tree| tree.root()?.find_text(&["kind"]));
             documents.push(is_taken);
-            workloads.extend(kind.is_some_and(|kind| WORKLOADS.contains(&kind)).then_some(is_taken));
+            workloads.extend(
+                kind.is_some_and(|kind| WORKLOADS.contains(&kind))
+                    .then_some(is_taken),
+            );
             of_kbld.extend(path.ends_with("kbld/charts.yaml").then_some(is_taken));
             if !is_taken {
-                println!("declined: {kind:?} at byte {} of {}", chunk.range().start, path.display());
+                println!(
+                    "declined: {kind:?} at byte {} of {}",
+                    chunk.range().start,
+                    path.display()
+                );
             }
         }
     }
-    for (name, all) in [("documents", &documents), ("workloads", &workloads), ("documents from kbld", &of_kbld)] {
-        println!("the fast reader takes {} of {} {name}", all.iter().filter(|&&is_taken| is_taken).count(), all.len());
+    for (name, all) in [
+        ("documents", &documents),
+        ("workloads", &workloads),
+        ("documents from kbld", &of_kbld),
+    ] {
+        println!(
+            "the fast reader takes {} of {} {name}",
+            all.iter().filter(|&&is_taken| is_taken).count(),
+            all.len()
+        );
     }
     assert!(percent(workloads.into_iter()) >= 99);
     assert_eq!(percent(of_kbld.into_iter()), 100);

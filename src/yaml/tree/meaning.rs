@@ -10,7 +10,9 @@ use crate::yaml::scalar::{self, Number, ScalarType};
 impl Tree<'_> {
     /// `None` for a document that is empty, only comments, or `null`.
     pub fn root(&self) -> Option<Node<'_>> {
-        (!self.slots.all().is_empty()).then(|| self.node(0)).filter(|root| !root.is_null())
+        (!self.slots.all().is_empty())
+            .then(|| self.node(0))
+            .filter(|root| !root.is_null())
     }
 }
 
@@ -38,7 +40,11 @@ impl<'d> Node<'d> {
 
     pub fn is_null(self) -> bool {
         match self.scalar() {
-            Some(Scalar { tag: None, style: Style::Plain, .. }) => self.raw_text().is_some_and(scalar::is_null),
+            Some(Scalar {
+                tag: None,
+                style: Style::Plain,
+                ..
+            }) => self.raw_text().is_some_and(scalar::is_null),
             Some(Scalar { tag, .. }) => tag == Some(Tag::Core(ScalarType::Null)),
             None => false,
         }
@@ -56,21 +62,33 @@ impl<'d> Node<'d> {
 
     /// A scalar's text, whatever its type. Null is the empty text, as in an annotation.
     pub fn text(self) -> Option<&'d str> {
-        if self.is_null() { Some("") } else { self.raw_text() }
+        if self.is_null() {
+            Some("")
+        } else {
+            self.raw_text()
+        }
     }
 
     /// Like `text`, for a value that is going to be written somewhere. `name` is for the error.
     pub fn utf8_text(self, name: &str) -> Result<&'d str, Problem> {
         let name = || format!("the value of {}", name.escape_debug());
-        if self.scalar().is_some_and(|scalar| scalar.spelling == Spelling::InvalidUtf8) {
-            return Err(Problem::at(self.mark(), name() + " is not valid UTF-8").help("save the file as UTF-8"));
+        if self
+            .scalar()
+            .is_some_and(|scalar| scalar.spelling == Spelling::InvalidUtf8)
+        {
+            return Err(Problem::at(self.mark(), name() + " is not valid UTF-8")
+                .help("save the file as UTF-8"));
         }
-        self.text().ok_or_else(|| self.mistyped(&name(), "text").help("quote it, or write it as a `|` block"))
+        self.text().ok_or_else(|| {
+            self.mistyped(&name(), "text")
+                .help("quote it, or write it as a `|` block")
+        })
     }
 
     /// Whether the node is a scalar with a tag that YAML does not define.
     pub fn has_foreign_tag(self) -> bool {
-        self.scalar().is_some_and(|scalar| scalar.tag == Some(Tag::Other))
+        self.scalar()
+            .is_some_and(|scalar| scalar.tag == Some(Tag::Other))
     }
 
     /// The node's type with its article, for messages.
@@ -87,13 +105,21 @@ impl<'d> Node<'d> {
 
     /// The error for a node that should have been something else.
     pub fn mistyped(self, name: &str, expected: &str) -> Problem {
-        Problem::at(self.mark(), format!("{name} must be {expected}, but is {}", self.describe()))
+        Problem::at(
+            self.mark(),
+            format!("{name} must be {expected}, but is {}", self.describe()),
+        )
     }
 
     /// The value of `key`, null included. This scans the map, so loops should use `entries`.
     pub fn get(self, key: &str) -> Option<Self> {
         if !self.tree.slots.has_merge_keys {
-            return self.resolved().pairs().filter(|(name, _)| name.is_key(key)).last().map(|(_, value)| value);
+            return self
+                .resolved()
+                .pairs()
+                .filter(|(name, _)| name.is_key(key))
+                .last()
+                .map(|(_, value)| value);
         }
         let mut found = None;
         self.each_entry(&mut |name, value| {
@@ -106,7 +132,9 @@ impl<'d> Node<'d> {
 
     /// Follows `keys` through nested maps. A null counts as absent.
     pub fn find(self, keys: &[&str]) -> Option<Self> {
-        keys.iter().try_fold(self, |node, key| node.get(key)).filter(|node| !node.is_null())
+        keys.iter()
+            .try_fold(self, |node, key| node.get(key))
+            .filter(|node| !node.is_null())
     }
 
     /// The text at `keys`, unless it is empty.
@@ -137,20 +165,31 @@ impl<'d> Node<'d> {
 
     /// Where `key` is written, or else the map.
     pub fn key_mark(self, key: &str) -> Mark {
-        let written = self.resolved().pairs().filter(|(name, _)| name.key_text() == key);
+        let written = self
+            .resolved()
+            .pairs()
+            .filter(|(name, _)| name.key_text() == key);
         written.last().map_or(self, |(name, _)| name).mark()
     }
 
     /// The first key that is written a second time, and where.
     pub fn repeated_key(self) -> Option<(&'d str, Mark)> {
         let mut seen = std::collections::HashSet::new();
-        let mut keys = self.resolved().pairs().map(|(key, _)| key).filter(|key| !key.is_merge_key());
-        keys.find(|key| !seen.insert(key.key_text())).map(|key| (key.key_text(), key.mark()))
+        let mut keys = self
+            .resolved()
+            .pairs()
+            .map(|(key, _)| key)
+            .filter(|key| !key.is_merge_key());
+        keys.find(|key| !seen.insert(key.key_text()))
+            .map(|key| (key.key_text(), key.mark()))
     }
 
     /// The items of a list. Anything else has none.
     pub fn items(self) -> impl Iterator<Item = Self> {
-        self.is_list().then(|| self.resolved().children()).into_iter().flatten()
+        self.is_list()
+            .then(|| self.resolved().children())
+            .into_iter()
+            .flatten()
     }
 
     pub fn to_json(self) -> Result<serde_json::Value, Problem> {
@@ -158,12 +197,20 @@ impl<'d> Node<'d> {
         let text = self.text().unwrap_or_default();
         let json = match self.scalar_type() {
             None if self.is_list() => return self.items().map(Self::to_json).collect(),
-            None => return self.entries().into_iter().map(|(key, value)| Ok((key, value.to_json()?))).collect(),
+            None => {
+                return self
+                    .entries()
+                    .into_iter()
+                    .map(|(key, value)| Ok((key, value.to_json()?)))
+                    .collect();
+            }
             Some(ScalarType::Null) => Some(Json::Null),
             Some(ScalarType::Text) => Some(self.utf8_text("a field")?.into()),
             Some(ScalarType::Bool) => scalar::boolean(text).map(Json::Bool),
             Some(ScalarType::Number) => match scalar::number(text) {
-                Some(Number::Integer(value)) => serde_json::Number::from_i128(value).map(Json::Number),
+                Some(Number::Integer(value)) => {
+                    serde_json::Number::from_i128(value).map(Json::Number)
+                }
                 Some(Number::Float(value)) => serde_json::Number::from_f64(value).map(Json::Number),
                 None => None,
             },

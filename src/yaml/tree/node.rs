@@ -95,7 +95,9 @@ impl<'d> Node<'d> {
     /// A scalar's text, in which a null keeps its spelling.
     #[inline]
     pub(in crate::yaml) fn raw_text(self) -> Option<&'d str> {
-        self.tree.slots.value(self.resolved().slot(), &self.tree.text.readable)
+        self.tree
+            .slots
+            .value(self.resolved().slot(), &self.tree.text.readable)
     }
 
     #[inline]
@@ -107,8 +109,19 @@ impl<'d> Node<'d> {
     #[inline]
     pub(in crate::yaml) fn is_key(self, key: &str) -> bool {
         let slot = self.slot();
-        let quotes = if matches!(slot.shape, Shape::Scalar(Scalar { style: Style::Plain, .. })) { 0 } else { 2 };
-        (!slot.is_verbatim() || (slot.end - slot.start) as usize == key.len() + quotes) && self.key_text() == key
+        let quotes = if matches!(
+            slot.shape,
+            Shape::Scalar(Scalar {
+                style: Style::Plain,
+                ..
+            })
+        ) {
+            0
+        } else {
+            2
+        };
+        (!slot.is_verbatim() || (slot.end - slot.start) as usize == key.len() + quotes)
+            && self.key_text() == key
     }
 
     #[inline]
@@ -122,7 +135,10 @@ impl<'d> Node<'d> {
 
     #[inline]
     pub(in crate::yaml) fn children(self) -> impl Iterator<Item = Self> + Clone {
-        self.tree.slots.children(self.id).map(move |id| self.tree.node(id))
+        self.tree
+            .slots
+            .children(self.id)
+            .map(move |id| self.tree.node(id))
     }
 
     /// A map's keys and values as written, duplicates and `<<` included.
@@ -130,7 +146,11 @@ impl<'d> Node<'d> {
     pub(in crate::yaml) fn pairs(self) -> impl Iterator<Item = (Self, Self)> + Clone {
         let slots = self.tree.slots.all();
         let mut key = self.id + 1;
-        let end = if matches!(self.shape(), Shape::Map(_)) { self.subtree().end } else { key };
+        let end = if matches!(self.shape(), Shape::Map(_)) {
+            self.subtree().end
+        } else {
+            key
+        };
         // Both readers refuse a key that is a map or a list, so a key is always one node.
         std::iter::from_fn(move || {
             let pair = (key < end).then(|| (self.tree.node(key), self.tree.node(key + 1)))?;

@@ -15,13 +15,30 @@ pub struct SharedNode {
 impl Node<'_> {
     /// The first call for a document copies its text and its flat list of nodes. Nothing is parsed again.
     pub fn share(self) -> SharedNode {
-        let Tree { text, slots, shared } = self.tree;
+        let Tree {
+            text,
+            slots,
+            shared,
+        } = self.tree;
         let copy = || {
             let (readable, range) = (text.readable.to_string().into(), text.range.clone());
-            let text = Text { readable, unmasked: None, separators: Vec::new(), range, dialect: text.dialect };
-            Arc::new(Tree { text, slots: slots.clone(), shared: Default::default() })
+            let text = Text {
+                readable,
+                unmasked: None,
+                separators: Vec::new(),
+                range,
+                dialect: text.dialect,
+            };
+            Arc::new(Tree {
+                text,
+                slots: slots.clone(),
+                shared: Default::default(),
+            })
         };
-        SharedNode { tree: Arc::clone(shared.get_or_init(copy)), id: self.id }
+        SharedNode {
+            tree: Arc::clone(shared.get_or_init(copy)),
+            id: self.id,
+        }
     }
 }
 
@@ -32,6 +49,9 @@ impl SharedNode {
 
     /// Shares `other`, which is a node of the same document.
     pub fn relative(&self, other: Node<'_>) -> Self {
-        Self { tree: Arc::clone(&self.tree), id: other.id }
+        Self {
+            tree: Arc::clone(&self.tree),
+            id: other.id,
+        }
     }
 }

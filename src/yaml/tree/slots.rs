@@ -93,14 +93,23 @@ pub struct Slots {
 
 impl Scalar {
     pub const fn untagged(style: Style) -> Self {
-        Self { style, tag: None, spelling: Spelling::Reusable }
+        Self {
+            style,
+            tag: None,
+            spelling: Spelling::Reusable,
+        }
     }
 }
 
 impl Slot {
     #[inline]
     fn new(shape: Shape, span: Range<usize>, link: usize) -> Self {
-        Self { start: span.start as u32, end: span.end as u32, link: link as u32, shape }
+        Self {
+            start: span.start as u32,
+            end: span.end as u32,
+            link: link as u32,
+            shape,
+        }
     }
 
     /// A scalar whose value is its span, less any quotes.
@@ -127,7 +136,11 @@ impl Slot {
     /// The number of nodes in the subtree, this one included.
     #[inline]
     pub fn size(&self) -> usize {
-        if matches!(self.shape, Shape::Map(_) | Shape::List(_)) { self.link as usize } else { 1 }
+        if matches!(self.shape, Shape::Map(_) | Shape::List(_)) {
+            self.link as usize
+        } else {
+            1
+        }
     }
 
     #[inline]
@@ -137,7 +150,11 @@ impl Slot {
 
     pub fn is_merge_key(&self, text: &str) -> bool {
         match self.shape {
-            Shape::Scalar(Scalar { tag: None, style: Style::Plain, .. }) => &text.as_bytes()[self.span()] == b"<<",
+            Shape::Scalar(Scalar {
+                tag: None,
+                style: Style::Plain,
+                ..
+            }) => &text.as_bytes()[self.span()] == b"<<",
             Shape::Scalar(scalar) => scalar.tag == Some(Tag::Merge),
             _ => false,
         }
@@ -147,7 +164,10 @@ impl Slot {
 impl Slots {
     pub fn for_text(text: &str) -> Self {
         // Manifests have about one node in every 14 bytes.
-        Self { all: Vec::with_capacity(text.len() / 12 + 16), ..Self::default() }
+        Self {
+            all: Vec::with_capacity(text.len() / 12 + 16),
+            ..Self::default()
+        }
     }
 
     #[inline]
@@ -171,14 +191,19 @@ impl Slots {
 
     /// A scalar whose value is what has been added to `values` since the last call.
     pub fn decoded_scalar(&mut self, scalar: Scalar, span: Range<usize>, indent: usize) -> Slot {
-        self.decoded.push(Decoded { end: self.values.len(), indent: indent as u32 });
+        self.decoded.push(Decoded {
+            end: self.values.len(),
+            indent: indent as u32,
+        });
         Slot::new(Shape::Scalar(scalar), span, self.decoded.len())
     }
 
     /// Widens the newest node to take in its anchor or tag.
     pub fn add_property(&mut self, property: Range<usize>) {
         let id = self.all.len().saturating_sub(1);
-        let Some(slot) = self.all.last_mut() else { return };
+        let Some(slot) = self.all.last_mut() else {
+            return;
+        };
         let (start, end) = (property.start as u32, property.end as u32);
         match self.leads.last_mut().filter(|(last, _)| *last == id) {
             Some((_, lead)) => *lead = start.min(*lead),
@@ -192,7 +217,10 @@ impl Slots {
 
     /// Moves every offset, for a tree that was built from a shortened copy of its text.
     pub fn move_offsets(&mut self, moved: impl Fn(usize) -> usize) {
-        let spans = self.all.iter_mut().flat_map(|slot| [&mut slot.start, &mut slot.end]);
+        let spans = self
+            .all
+            .iter_mut()
+            .flat_map(|slot| [&mut slot.start, &mut slot.end]);
         for offset in spans.chain(self.leads.iter_mut().map(|(_, lead)| lead)) {
             *offset = moved(*offset as usize) as u32;
         }
@@ -209,20 +237,28 @@ impl Slots {
     #[inline]
     pub fn resolve(&self, id: NodeId) -> NodeId {
         let slot = &self.all[id];
-        if matches!(slot.shape, Shape::Alias) { slot.link as usize } else { id }
+        if matches!(slot.shape, Shape::Alias) {
+            slot.link as usize
+        } else {
+            id
+        }
     }
 
     /// `None` unless `slot` is a scalar.
     #[inline]
     pub fn value<'s>(&'s self, slot: &Slot, text: &'s str) -> Option<&'s str> {
-        let Shape::Scalar(scalar) = slot.shape else { return None };
+        let Shape::Scalar(scalar) = slot.shape else {
+            return None;
+        };
         Some(match (slot.link as usize).checked_sub(1) {
             None => {
                 let quote = usize::from(scalar.style != Style::Plain);
                 &text[slot.start as usize + quote..slot.end as usize - quote]
             }
             Some(index) => {
-                let start = self.decoded[..index].last().map_or(0, |previous| previous.end);
+                let start = self.decoded[..index]
+                    .last()
+                    .map_or(0, |previous| previous.end);
                 &self.values[start..self.decoded[index].end]
             }
         })
@@ -230,8 +266,14 @@ impl Slots {
 
     /// The indentation of a block scalar's lines. `None` for any other node.
     pub fn block_indent(&self, slot: &Slot) -> Option<usize> {
-        matches!(slot.shape, Shape::Scalar(Scalar { style: Style::Block, .. }))
-            .then(|| self.decoded[slot.link as usize - 1].indent as usize)
+        matches!(
+            slot.shape,
+            Shape::Scalar(Scalar {
+                style: Style::Block,
+                ..
+            })
+        )
+        .then(|| self.decoded[slot.link as usize - 1].indent as usize)
     }
 
     #[inline]

@@ -37,7 +37,9 @@ impl Text<'_> {
     /// The end of the comment at `at`.
     pub fn comment_end(&self, at: usize) -> usize {
         let end = self.lines().end(at);
-        end.checked_sub(1).filter(|before| self.separators.binary_search(before).is_ok()).unwrap_or(end)
+        end.checked_sub(1)
+            .filter(|before| self.separators.binary_search(before).is_ok())
+            .unwrap_or(end)
     }
 
     /// The line break that was added to an unterminated last line.

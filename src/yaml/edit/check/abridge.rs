@@ -42,8 +42,16 @@ struct Abridger<'a> {
 
 pub fn abridge(root: Node<'_>, edits: &Edits<'_>, splices: &[Splice]) -> Abridged {
     let bytes = root.tree.text.bytes();
-    let result = Abridged { text: Vec::with_capacity(512), omissions: Vec::new() };
-    let mut abridger = Abridger { bytes, splices, copied: 0, result };
+    let result = Abridged {
+        text: Vec::with_capacity(512),
+        omissions: Vec::new(),
+    };
+    let mut abridger = Abridger {
+        bytes,
+        splices,
+        copied: 0,
+        result,
+    };
     // An anchor lets one part of the text change the meaning of another.
     // And how far the parser looks into ignored text depends on the length and the lines of what precedes it.
     if !root.tree.slots.has_anchors && root.tree.slots.ignored_from.is_none() {
@@ -56,12 +64,18 @@ pub fn abridge(root: Node<'_>, edits: &Edits<'_>, splices: &[Splice]) -> Abridge
 
 impl Abridger<'_> {
     fn copy(&mut self, end: usize) {
-        self.result.text.extend_from_slice(&self.bytes[self.copied..end]);
+        self.result
+            .text
+            .extend_from_slice(&self.bytes[self.copied..end]);
     }
 
     /// Applies the splices that end at `limit` or before it.
     fn apply_splices(&mut self, limit: usize) {
-        while let Some((splice, rest)) = self.splices.split_first().filter(|(splice, _)| splice.range.end <= limit) {
+        while let Some((splice, rest)) = self
+            .splices
+            .split_first()
+            .filter(|(splice, _)| splice.range.end <= limit)
+        {
             self.copy(splice.range.start);
             self.result.text.extend_from_slice(&splice.text);
             (self.copied, self.splices) = (splice.range.end, rest);
@@ -71,7 +85,9 @@ impl Abridger<'_> {
     /// Whether a splice lies within `range` or at its end.
     fn is_touched(&mut self, range: Range<usize>) -> bool {
         self.apply_splices(range.start);
-        self.splices.first().is_some_and(|splice| splice.range.start <= range.end)
+        self.splices
+            .first()
+            .is_some_and(|splice| splice.range.start <= range.end)
     }
 
     fn visit(&mut self, node: Node<'_>, edits: Option<&Edits<'_>>) {
@@ -96,8 +112,14 @@ impl Abridger<'_> {
             let edit = edits.and_then(|edits| edits.key(key.key_text()));
             if edit.is_none() {
                 // A block value runs until the next token, so a splice anywhere before that borders it.
-                let end = if in_block { lines.next_token(value.end()) } else { value.end() };
-                if let Some((first, _)) = run.filter(|(first, _)| !self.is_touched(first.lead()..end)) {
+                let end = if in_block {
+                    lines.next_token(value.end())
+                } else {
+                    value.end()
+                };
+                if let Some((first, _)) =
+                    run.filter(|(first, _)| !self.is_touched(first.lead()..end))
+                {
                     run = Some((first, value));
                     continue;
                 }
@@ -123,11 +145,19 @@ impl Abridger<'_> {
     }
 
     fn omit(&mut self, run: Option<(Node<'_>, Node<'_>)>) {
-        let Some((key, value)) = run.filter(|(key, value)| value.end() > key.end() + MIN_OMITTED_BYTES) else { return };
+        let Some((key, value)) =
+            run.filter(|(key, value)| value.end() > key.end() + MIN_OMITTED_BYTES)
+        else {
+            return;
+        };
         self.copy(key.end() + 1);
         self.result.text.push(b' ');
         let placeholder = self.result.text.len();
-        self.result.omissions.push(Omission { first_key: key.id, last_value: value.id, placeholder });
+        self.result.omissions.push(Omission {
+            first_key: key.id,
+            last_value: value.id,
+            placeholder,
+        });
         self.result.text.extend_from_slice(PLACEHOLDER.as_bytes());
         self.copied = value.end();
     }

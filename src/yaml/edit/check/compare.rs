@@ -14,8 +14,17 @@ use crate::yaml::tree::slots::Layout;
 const MAX_SCANS: usize = 8;
 
 /// Whether `new`, which was read from an abridged text, means what `old` does after `edits`.
-pub fn is_edited<'d>(new: Node<'_>, old: Node<'d>, edits: &Edits<'d>, omissions: &[Omission]) -> bool {
-    let comparison = Comparison { old_root: old, omissions, confirmed: Cell::new(0) };
+pub fn is_edited<'d>(
+    new: Node<'_>,
+    old: Node<'d>,
+    edits: &Edits<'d>,
+    omissions: &[Omission],
+) -> bool {
+    let comparison = Comparison {
+        old_root: old,
+        omissions,
+        confirmed: Cell::new(0),
+    };
     comparison.is_edited(new, Some(old), edits) && comparison.confirmed.get() == omissions.len()
 }
 
@@ -40,7 +49,8 @@ enum Lookup<'d> {
 
 impl<'d> Lookup<'d> {
     fn new(map: Option<Node<'d>>, lookups: usize) -> Self {
-        map.filter(|_| lookups > MAX_SCANS).map_or(Self::Scan(map), |map| Self::Table(map.entries()))
+        map.filter(|_| lookups > MAX_SCANS)
+            .map_or(Self::Scan(map), |map| Self::Table(map.entries()))
     }
 
     fn get(&self, key: &str) -> Option<Node<'d>> {
@@ -54,7 +64,9 @@ impl<'d> Lookup<'d> {
 impl Comparison<'_> {
     fn is_edited<'d>(&self, new: Node<'_>, old: Option<Node<'d>>, edits: &Edits<'d>) -> bool {
         if new.is_list() {
-            edits.keys.is_empty() && !old.is_some_and(Node::is_map) && self.has_items(new, old, edits)
+            edits.keys.is_empty()
+                && !old.is_some_and(Node::is_map)
+                && self.has_items(new, old, edits)
         } else {
             new.is_map()
                 && !old.is_some_and(Node::is_list)
@@ -67,19 +79,32 @@ impl Comparison<'_> {
 
     fn has_items<'d>(&self, new: Node<'_>, old: Option<Node<'d>>, edits: &Edits<'d>) -> bool {
         let mut new_items = new.items();
-        let kept = old.into_iter().flat_map(Node::items).enumerate().all(|(index, old)| {
-            new_items.next().is_some_and(|new| match edits.item(index) {
-                Some(edits) => self.is_edited(new, Some(old), edits),
-                None => self.is_same(new, old),
-            })
-        });
-        kept && edits.appended.iter().all(|value| new_items.next().is_some_and(|new| self.is_value(new, value)))
-            && new_items.next().is_none()
+        let kept = old
+            .into_iter()
+            .flat_map(Node::items)
+            .enumerate()
+            .all(|(index, old)| {
+                new_items.next().is_some_and(|new| match edits.item(index) {
+                    Some(edits) => self.is_edited(new, Some(old), edits),
+                    None => self.is_same(new, old),
+                })
+            });
+        kept && edits.appended.iter().all(|value| {
+            new_items
+                .next()
+                .is_some_and(|new| self.is_value(new, value))
+        }) && new_items.next().is_none()
     }
 
     fn has_edited_keys<'d>(&self, new: Node<'_>, old: Option<Node<'d>>, edits: &Edits<'d>) -> bool {
-        let nested = edits.keys().filter(|(_, edit)| matches!(edit, Edit::Within(_))).count();
-        let (new, old) = (Lookup::new(Some(new), edits.keys.len()), Lookup::new(old, nested));
+        let nested = edits
+            .keys()
+            .filter(|(_, edit)| matches!(edit, Edit::Within(_)))
+            .count();
+        let (new, old) = (
+            Lookup::new(Some(new), edits.keys.len()),
+            Lookup::new(old, nested),
+        );
         edits.keys().all(|(key, edit)| match (edit, new.get(key)) {
             (Edit::Remove, found) => found.is_none(),
             (Edit::Set(value), Some(new)) => self.is_value(new, value),
@@ -104,10 +129,11 @@ impl Comparison<'_> {
         // The map has merges or was written anew. This confirms no placeholder, so any in it fails the check.
         let (new, old) = (new.entries(), old.map(Node::entries).unwrap_or_default());
         let is_unedited = |key: &str| edits.key(key).is_none();
-        new.keys().all(|key| !is_unedited(key) || old.contains_key(key))
-            && old
-                .iter()
-                .all(|(key, &old)| !is_unedited(key) || new.get(key).is_some_and(|&new| self.is_same(new, old)))
+        new.keys()
+            .all(|key| !is_unedited(key) || old.contains_key(key))
+            && old.iter().all(|(key, &old)| {
+                !is_unedited(key) || new.get(key).is_some_and(|&new| self.is_same(new, old))
+            })
     }
 
     /// Whether the unedited keys of both maps are written in the same order, and each passes `test`.
@@ -121,7 +147,9 @@ impl Comparison<'_> {
         let is_unedited = |(key, _): &(Node<'_>, Node<'_>)| edits.key(key.key_text()).is_none();
         let mut old_pairs = old_map.pairs();
         let all_pass = new_map.pairs().filter(is_unedited).all(|(new_key, new)| {
-            let Some((old_key, old)) = old_pairs.find(is_unedited) else { return false };
+            let Some((old_key, old)) = old_pairs.find(is_unedited) else {
+                return false;
+            };
             let counterpart = match self.omission(old_key, new) {
                 None => Counterpart::Value { new, old },
                 Some(_) if !is_in_place(new_map, new_key, old_map, old_key) => return false,
@@ -142,13 +170,18 @@ impl Comparison<'_> {
         if new.spelling() != PLACEHOLDER || !std::ptr::addr_eq(old_key.tree, self.old_root.tree) {
             return None;
         }
-        let index = self.omissions.binary_search_by_key(&old_key.id, |omission| omission.first_key).ok()?;
+        let index = self
+            .omissions
+            .binary_search_by_key(&old_key.id, |omission| omission.first_key)
+            .ok()?;
         Some(&self.omissions[index]).filter(|omission| omission.placeholder == new.start())
     }
 
     fn is_same(&self, new: Node<'_>, old: Node<'_>) -> bool {
         match old.scalar() {
-            Some(scalar) if new.scalar() == Some(scalar) && new.raw_text() == old.raw_text() => true,
+            Some(scalar) if new.scalar() == Some(scalar) && new.raw_text() == old.raw_text() => {
+                true
+            }
             Some(_) => new.scalar_type() == old.scalar_type() && new.text() == old.text(),
             None => self.is_edited(new, Some(old), &Edits::default()),
         }
@@ -163,12 +196,18 @@ impl Comparison<'_> {
             Value::List(items) => {
                 new.is_list()
                     && new.items().count() == items.len()
-                    && new.items().zip(items).all(|(new, item)| self.is_value(new, item))
+                    && new
+                        .items()
+                        .zip(items)
+                        .all(|(new, item)| self.is_value(new, item))
             }
             Value::Map(entries) => {
                 let found = new.entries();
-                let holds =
-                    |(key, value): &(String, _)| found.get(key.as_str()).is_some_and(|&new| self.is_value(new, value));
+                let holds = |(key, value): &(String, _)| {
+                    found
+                        .get(key.as_str())
+                        .is_some_and(|&new| self.is_value(new, value))
+                };
                 new.is_map() && found.len() == entries.len() && entries.iter().all(holds)
             }
         }

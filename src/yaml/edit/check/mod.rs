@@ -15,17 +15,24 @@ pub struct Checked {
 
 /// `None` unless `splices` make the document of `root` mean what `edits` ask for.
 pub fn check<'d>(root: Node<'d>, edits: &Edits<'d>, splices: &[Splice]) -> Option<Checked> {
-    let (abridged, dialect) = (abridge::abridge(root, edits, splices), root.tree.text.dialect);
+    let (abridged, dialect) = (
+        abridge::abridge(root, edits, splices),
+        root.tree.text.dialect,
+    );
     // The readers take any flow YAML, and kubectl's reader of JSON does not.
     if dialect == Dialect::Json && json_end(&abridged.text, 0) != Some(abridged.text.len()) {
         return None;
     }
     let result = read::tree(Chunk::whole(&abridged.text, dialect)).ok()?;
     let new_root = result.root()?;
-    let drops_the_same = result.slots.ignored_from.is_some() == root.tree.slots.ignored_from.is_some();
+    let drops_the_same =
+        result.slots.ignored_from.is_some() == root.tree.slots.ignored_from.is_some();
     let last = result.node(new_root.subtree().end - 1);
-    (drops_the_same && compare::is_edited(new_root, root, edits, &abridged.omissions))
-        .then(|| Checked { ends_in_block_scalar: last.is_block_scalar() })
+    (drops_the_same && compare::is_edited(new_root, root, edits, &abridged.omissions)).then(|| {
+        Checked {
+            ends_in_block_scalar: last.is_block_scalar(),
+        }
+    })
 }
 
 #[cfg(test)]
@@ -39,10 +46,15 @@ mod tests {
     fn passes(anchor: &str, text: &str) -> bool {
         let document = read::tree(Chunk::whole(TEXT.as_bytes(), Dialect::Yaml)).unwrap();
         let mut edits = Edits::default();
-        edits.at(&[Step::Key("top"), Step::Key("map")]).insert("new", Edit::Set(Value::Text("x".into())));
+        edits
+            .at(&[Step::Key("top"), Step::Key("map")])
+            .insert("new", Edit::Set(Value::Text("x".into())));
         let insert = |anchor: &str, text: &str| {
             let at = TEXT.find(anchor).unwrap();
-            Splice { range: at..at, text: text.into() }
+            Splice {
+                range: at..at,
+                text: text.into(),
+            }
         };
         let mut splices = vec![insert(anchor, text)];
         if anchor != "  large" {
@@ -78,13 +90,27 @@ mod tests {
         let mut edits = Edits::default();
         edits.insert("b", Edit::Set(Value::Text("c".into())));
         let passes = |text: &str| {
-            check(document.root().unwrap(), &edits, &[Splice { range: 6..6, text: text.into() }]).is_some()
+            check(
+                document.root().unwrap(),
+                &edits,
+                &[Splice {
+                    range: 6..6,
+                    text: text.into(),
+                }],
+            )
+            .is_some()
         };
-        assert_eq!([r#","b":"c""#, ", b: c", r#","b":"c","#].map(passes), [true, false, false]);
+        assert_eq!(
+            [r#","b":"c""#, ", b: c", r#","b":"c","#].map(passes),
+            [true, false, false]
+        );
     }
 
     #[test]
     fn text_that_runs_into_a_large_value_fails() {
-        assert!(!passes("last", "      # no comment, but one more line of the value\n"));
+        assert!(!passes(
+            "last",
+            "      # no comment, but one more line of the value\n"
+        ));
     }
 }

@@ -12,7 +12,13 @@ use crate::yaml::tree::node::Node;
 impl<'d> Splicer<'d> {
     /// Spells something that goes before the line at `next_line`, without block scalars if they
     /// would swallow what follows.
-    fn spell_before<T>(&self, next_line: usize, column: usize, step: usize, spell: impl Fn(Block) -> T) -> T {
+    fn spell_before<T>(
+        &self,
+        next_line: usize,
+        column: usize,
+        step: usize,
+        spell: impl Fn(Block) -> T,
+    ) -> T {
         let lines = self.lines;
         let is_last = next_line == lines.0.len() && !self.text.padding().is_empty();
         let mut line = next_line;
@@ -25,7 +31,10 @@ impl<'d> Splicer<'d> {
             }
             line = lines.next(line);
         }
-        spell(Block { step, block_scalars: is_clear })
+        spell(Block {
+            step,
+            block_scalars: is_clear,
+        })
     }
 
     pub fn replace_in_block(&mut self, member: &Member<'d>, value: &Value<'d>, step: usize) {
@@ -33,14 +42,19 @@ impl<'d> Splicer<'d> {
         let column = lines.column(member.parent.start());
         let from = member.after_indicator().unwrap_or(old.lead());
         let (line_end, next_line) = (lines.end(old.end()), lines.next(old.end()));
-        let Parts { head, body } = self.spell_before(next_line, column, step, |block| match member.key {
-            Some(_) => block.of_key(value, column),
-            None => block.of_item(value, column),
-        });
+        let Parts { head, body } =
+            self.spell_before(next_line, column, step, |block| match member.key {
+                Some(_) => block.of_key(value, column),
+                None => block.of_item(value, column),
+            });
 
         if body.is_empty() && !lines.has_break(from, old.end()) {
             let before = if old.lead() == from { " " } else { "" };
-            let after = if lines.byte(old.end()) == Some(b'#') { " " } else { "" };
+            let after = if lines.byte(old.end()) == Some(b'#') {
+                " "
+            } else {
+                ""
+            };
             return self.splice(old.lead()..old.end(), format!("{before}{head}{after}"));
         }
         if head.is_empty() && old.end() == from {
@@ -49,11 +63,21 @@ impl<'d> Splicer<'d> {
 
         let comments = member.comments(from..line_end);
         if head.is_empty() && member.key.is_none() && comments.is_empty() {
-            return self.splice(from..next_line, format!(" {}", body.trim_start_matches(' ')));
+            return self.splice(
+                from..next_line,
+                format!(" {}", body.trim_start_matches(' ')),
+            );
         }
-        let mut text = if head.is_empty() { Vec::new() } else { format!(" {head}").into_bytes() };
-        let (beside, below) =
-            comments.split_at(usize::from(comments.first().is_some_and(|first| !lines.has_break(from, first.start))));
+        let mut text = if head.is_empty() {
+            Vec::new()
+        } else {
+            format!(" {head}").into_bytes()
+        };
+        let (beside, below) = comments.split_at(usize::from(
+            comments
+                .first()
+                .is_some_and(|first| !lines.has_break(from, first.start)),
+        ));
         for comment in beside {
             let start = lines.skip_blanks_back(comment.start);
             text.extend((start == comment.start).then_some(b' '));
@@ -71,8 +95,14 @@ impl<'d> Splicer<'d> {
     }
 
     pub fn comment_lines(&self, comments: &[Range<usize>], column: usize) -> Vec<u8> {
-        let line =
-            |comment: &Range<usize>| [spaces(column).as_bytes(), &self.text.bytes()[comment.clone()], b"\n"].concat();
+        let line = |comment: &Range<usize>| {
+            [
+                spaces(column).as_bytes(),
+                &self.text.bytes()[comment.clone()],
+                b"\n",
+            ]
+            .concat()
+        };
         comments.iter().flat_map(line).collect()
     }
 
@@ -91,7 +121,13 @@ impl<'d> Splicer<'d> {
         }
     }
 
-    fn add_lines(&mut self, changes: &Changes<'_, 'd>, group: &[Addition<'_, 'd>], column: usize, step: usize) {
+    fn add_lines(
+        &mut self,
+        changes: &Changes<'_, 'd>,
+        group: &[Addition<'_, 'd>],
+        column: usize,
+        step: usize,
+    ) {
         let lines = self.lines;
         let spell = |block: Block| -> String {
             let member = |addition: &Addition<'_, 'd>| match addition.key {
@@ -105,14 +141,22 @@ impl<'d> Splicer<'d> {
             0 if lines.begins_line(first.start) => self.start_of_first_line(first, column),
             // The first key shares its line with a dash, and the new one takes its place there.
             0 if first_action.stays() => {
-                let text = spell(Block { step, block_scalars: self.mode == Mode::Normal });
-                return self
-                    .splice(first.start..first.start, format!("{}{}", text.trim_start_matches(' '), spaces(column)));
+                let text = spell(Block {
+                    step,
+                    block_scalars: self.mode == Mode::Normal,
+                });
+                return self.splice(
+                    first.start..first.start,
+                    format!("{}{}", text.trim_start_matches(' '), spaces(column)),
+                );
             }
             before => {
                 let mut at = lines.next(changes.members[before.saturating_sub(1)].0.end());
                 // A comment that is indented further belongs to the member above it.
-                while lines.comment_column(at).is_some_and(|comment| comment > column) {
+                while lines
+                    .comment_column(at)
+                    .is_some_and(|comment| comment > column)
+                {
                     at = lines.next(at);
                 }
                 at
@@ -141,7 +185,10 @@ impl<'d> Splicer<'d> {
         if lines.begins_line(member.start) {
             self.splice(lines.start(member.start)..end, comments);
         } else {
-            self.splice(lines.skip_blanks_back(member.start)..end, [b"\n", &comments[..]].concat());
+            self.splice(
+                lines.skip_blanks_back(member.start)..end,
+                [b"\n", &comments[..]].concat(),
+            );
         }
     }
 }

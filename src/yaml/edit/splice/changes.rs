@@ -54,7 +54,11 @@ impl<'e, 'd: 'e> Changes<'e, 'd> {
             additions: edits
                 .appended
                 .iter()
-                .map(|value| Addition { before, key: None, value: value.clone() })
+                .map(|value| Addition {
+                    before,
+                    key: None,
+                    value: value.clone(),
+                })
                 .collect(),
         }
     }
@@ -87,19 +91,41 @@ impl<'e, 'd: 'e> Changes<'e, 'd> {
         for (index, member) in members.iter().enumerate() {
             if is_merge(member) {
                 member.value.each_merged_entry(&mut |key, value| {
-                    enter(key.key_text(), Winner { index, value, is_merged: true });
+                    enter(
+                        key.key_text(),
+                        Winner {
+                            index,
+                            value,
+                            is_merged: true,
+                        },
+                    );
                 });
             } else {
-                enter(name(member), Winner { index, value: member.value, is_merged: false });
+                enter(
+                    name(member),
+                    Winner {
+                        index,
+                        value: member.value,
+                        is_merged: false,
+                    },
+                );
             }
         }
-        let is_editable = |winner: &Winner<'_>| !winner.is_merged && members[winner.index].after_indicator().is_some();
+        let is_editable = |winner: &Winner<'_>| {
+            !winner.is_merged && members[winner.index].after_indicator().is_some()
+        };
 
         let action = |(index, member): (usize, &Member<'d>)| {
             if is_merge(member) {
-                return if dissolves_merges { Action::Remove } else { Action::Keep };
+                return if dissolves_merges {
+                    Action::Remove
+                } else {
+                    Action::Keep
+                };
             }
-            let Some(winner) = winners.get(name(member)) else { return Action::Keep };
+            let Some(winner) = winners.get(name(member)) else {
+                return Action::Keep;
+            };
             match edits.key(name(member)) {
                 None if dissolves_merges && winner.is_merged => Action::Remove,
                 None => Action::Keep,
@@ -114,7 +140,9 @@ impl<'e, 'd: 'e> Changes<'e, 'd> {
 
         let mut additions = Vec::new();
         if dissolves_merges {
-            let merged = winners.iter().filter(|(key, winner)| winner.is_merged && edits.key(key).is_none());
+            let merged = winners
+                .iter()
+                .filter(|(key, winner)| winner.is_merged && edits.key(key).is_none());
             additions.extend(merged.map(|(key, winner)| Addition {
                 before: winner.index + 1,
                 key: Some(*key),
@@ -122,7 +150,10 @@ impl<'e, 'd: 'e> Changes<'e, 'd> {
             }));
         }
         // A `<<` overrides the keys before it, so new keys go after the last one.
-        let first = members.iter().rposition(is_merge).map_or(0, |index| index + 1);
+        let first = members
+            .iter()
+            .rposition(is_merge)
+            .map_or(0, |index| index + 1);
         let is_sorted = LazyCell::new(|| members[first..].iter().map(name).is_sorted());
         let leading = edits.keys().filter(|(_, edit)| edit.leads());
         for (key, edit) in leading.chain(edits.keys().filter(|(_, edit)| !edit.leads())) {
@@ -132,13 +163,22 @@ impl<'e, 'd: 'e> Changes<'e, 'd> {
             {
                 let before = match (edit.leads(), *is_sorted) {
                     (true, _) => first,
-                    (false, true) => first + members[first..].partition_point(|member| name(member) < key),
+                    (false, true) => {
+                        first + members[first..].partition_point(|member| name(member) < key)
+                    }
                     (false, false) => members.len(),
                 };
-                additions.push(Addition { before, key: Some(key), value });
+                additions.push(Addition {
+                    before,
+                    key: Some(key),
+                    value,
+                });
             }
         }
         additions.sort_by_key(|addition| addition.before);
-        Self { members: members.into_iter().zip(actions).collect(), additions }
+        Self {
+            members: members.into_iter().zip(actions).collect(),
+            additions,
+        }
     }
 }

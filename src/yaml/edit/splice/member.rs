@@ -23,8 +23,18 @@ impl<'d> Member<'d> {
         let mut floor = parent.start() + usize::from(parent.layout() == Some(Layout::Flow));
         let (mut members, mut children) = (Vec::with_capacity(8), parent.children());
         while let Some(first) = children.next() {
-            let (key, value) = if is_map { (Some(first), children.next().unwrap_or(first)) } else { (None, first) };
-            let member = Self { parent, key, value, floor, start: lines.next_token(floor) };
+            let (key, value) = if is_map {
+                (Some(first), children.next().unwrap_or(first))
+            } else {
+                (None, first)
+            };
+            let member = Self {
+                parent,
+                key,
+                value,
+                floor,
+                start: lines.next_token(floor),
+            };
             floor = member.comma().map_or(value.end(), |comma| comma + 1);
             members.push(member);
         }
@@ -42,7 +52,8 @@ impl<'d> Member<'d> {
     /// The comma after a member of a flow collection.
     pub fn comma(&self) -> Option<usize> {
         let lines = self.parent.tree.text.lines();
-        let next = (self.parent.layout() == Some(Layout::Flow)).then(|| lines.next_token(self.end()))?;
+        let next =
+            (self.parent.layout() == Some(Layout::Flow)).then(|| lines.next_token(self.end()))?;
         (lines.byte(next) == Some(b',')).then_some(next)
     }
 
@@ -61,17 +72,27 @@ impl<'d> Member<'d> {
         let lines = tree.text.lines();
         let mut comments = Vec::new();
         let mut scan = |mut from: usize, to: usize| {
-            while let Some(found) = lines.0.get(from..to).and_then(|gap| memchr::memchr(b'#', gap)) {
+            while let Some(found) = lines
+                .0
+                .get(from..to)
+                .and_then(|gap| memchr::memchr(b'#', gap))
+            {
                 comments.push(from + found..tree.text.comment_end(from + found));
                 from = lines.end(from + found);
             }
         };
         let mut at = range.start;
-        let leaves = self.nodes().map(|id| tree.node(id)).filter(|node| node.layout().is_none());
+        let leaves = self
+            .nodes()
+            .map(|id| tree.node(id))
+            .filter(|node| node.layout().is_none());
         for leaf in leaves.filter(|leaf| leaf.start() >= range.start) {
             // The header of a block scalar can carry a comment.
-            let text_start =
-                if leaf.is_block_scalar() { lines.end(leaf.start()).min(leaf.end()) } else { leaf.start() };
+            let text_start = if leaf.is_block_scalar() {
+                lines.end(leaf.start()).min(leaf.end())
+            } else {
+                leaf.start()
+            };
             scan(at, text_start);
             at = leaf.end();
         }

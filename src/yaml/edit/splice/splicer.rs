@@ -37,8 +37,22 @@ pub struct Splicer<'d> {
 impl<'d> Splicer<'d> {
     pub fn new(root: Node<'d>, mode: Mode) -> Self {
         let (text, slots) = (&root.tree.text, &root.tree.slots);
-        let impacts = vec![Impact::Untouched; if slots.has_aliases { slots.all().len() } else { 0 }];
-        Self { root, text, lines: text.lines(), mode, splices: Vec::new(), impacts }
+        let impacts = vec![
+            Impact::Untouched;
+            if slots.has_aliases {
+                slots.all().len()
+            } else {
+                0
+            }
+        ];
+        Self {
+            root,
+            text,
+            lines: text.lines(),
+            mode,
+            splices: Vec::new(),
+            impacts,
+        }
     }
 
     pub fn record(&mut self, nodes: Range<usize>, impact: Impact) {
@@ -53,7 +67,10 @@ impl<'d> Splicer<'d> {
         if text.contains(&b'\n') {
             let line_break = Lines(self.text.bytes()).line_break(range.start);
             if line_break != "\n" {
-                text = text.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(line_break.as_bytes());
+                text = text
+                    .split(|&byte| byte == b'\n')
+                    .collect::<Vec<_>>()
+                    .join(line_break.as_bytes());
             }
         }
         self.splices.push(Splice { range, text });

@@ -12,7 +12,10 @@ use crate::yaml::tree::slots::{Layout, Shape};
 /// The sorted, disjoint splices that should make `edits`, at offsets in the document.
 pub fn splices<'d>(root: Node<'d>, edits: &Edits<'d>, mode: Mode) -> Vec<Splice> {
     let mut splicer = Splicer::new(root, mode);
-    let step = root.pairs().find_map(|(_, value)| splicer.step_between(root, value)).unwrap_or(2);
+    let step = root
+        .pairs()
+        .find_map(|(_, value)| splicer.step_between(root, value))
+        .unwrap_or(2);
     splicer.edit_members(root, Changes::new(root, edits), step);
     if root.tree.slots.has_aliases {
         splicer.separate_aliases(root, step);
@@ -23,9 +26,13 @@ pub fn splices<'d>(root: Node<'d>, edits: &Edits<'d>, mode: Mode) -> Vec<Splice>
 impl<'d> Splicer<'d> {
     /// The indentation step from one block map to another that it holds.
     fn step_between(&self, outer: Node<'_>, inner: Node<'_>) -> Option<usize> {
-        let column =
-            |node: Node<'_>| matches!(node.shape(), Shape::Map(Layout::Block)).then(|| self.lines.column(node.start()));
-        column(inner)?.checked_sub(column(outer)?).filter(|&step| step > 0)
+        let column = |node: Node<'_>| {
+            matches!(node.shape(), Shape::Map(Layout::Block))
+                .then(|| self.lines.column(node.start()))
+        };
+        column(inner)?
+            .checked_sub(column(outer)?)
+            .filter(|&step| step > 0)
     }
 
     fn edit_value(&mut self, member: &Member<'d>, edits: &Edits<'d>, step: usize) {
@@ -84,7 +91,9 @@ impl<'d> Splicer<'d> {
             }
             if is_stale(self, member.value) {
                 self.replace(&member, &Value::Copy(member.value), step);
-            } else if member.value.layout().is_some() && self.impacts[member.value.id] != Impact::Gone {
+            } else if member.value.layout().is_some()
+                && self.impacts[member.value.id] != Impact::Gone
+            {
                 self.separate_aliases(member.value, step);
             }
         }

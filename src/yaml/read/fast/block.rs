@@ -39,16 +39,25 @@ impl Reader<'_> {
     fn phrase(&mut self, at: usize) -> Option<Phrase> {
         if !matches!(self.byte(at), b'"' | b'\'') {
             let (end, colon) = self.plain_start(at)?;
-            return Some(Phrase { slot: Slot::verbatim(Scalar::untagged(Style::Plain), at..end), colon });
+            return Some(Phrase {
+                slot: Slot::verbatim(Scalar::untagged(Style::Plain), at..end),
+                colon,
+            });
         }
         let slot = self.quoted(at)?;
         let next = self.skip_blanks(slot.end as usize);
-        Some(Phrase { slot, colon: (self.byte(next) == b':' && self.is_white(next + 1)).then_some(next) })
+        Some(Phrase {
+            slot,
+            colon: (self.byte(next) == b':' && self.is_white(next + 1)).then_some(next),
+        })
     }
 
     /// `key` is the phrase at `first`.
     fn map(&mut self, first: Token, mut key: Phrase) -> Option<Token> {
-        let (id, column) = (self.open(Shape::Map(Layout::Block), first.at)?, first.column);
+        let (id, column) = (
+            self.open(Shape::Map(Layout::Block), first.at)?,
+            first.column,
+        );
         loop {
             let colon = key.colon?;
             let value = self.push_key(key.slot, colon)? + 1;
@@ -57,7 +66,11 @@ impl Reader<'_> {
                 self.close(id, self.last_end(value));
                 return Some(next);
             }
-            key = if next.column == column { self.phrase(next.at)? } else { return None };
+            key = if next.column == column {
+                self.phrase(next.at)?
+            } else {
+                return None;
+            };
         }
     }
 
@@ -98,10 +111,17 @@ impl Reader<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn item(&mut self, dash: Token) -> Option<Token> {
         let token = match self.token_beside(dash.at + 1) {
-            Some(at) => Token { at, column: dash.column + at - dash.at },
+            Some(at) => Token {
+                at,
+                column: dash.column + at - dash.at,
+            },
             None => self.token_below(dash.at + 1)?,
         };
-        if token.column > dash.column { self.node(token, dash.column) } else { self.null(dash.at + 1, token) }
+        if token.column > dash.column {
+            self.node(token, dash.column)
+        } else {
+            self.null(dash.at + 1, token)
+        }
     }
 
     /// Where a value starts on the line of its indicator. This `None` declines nothing.
@@ -153,7 +173,8 @@ impl Reader<'_> {
 
     /// A missing value stands right after its `:` or `-`.
     fn null(&mut self, at: usize, next: Token) -> Option<Token> {
-        self.slots.push(Slot::verbatim(Scalar::untagged(Style::Plain), at..at));
+        self.slots
+            .push(Slot::verbatim(Scalar::untagged(Style::Plain), at..at));
         Some(next)
     }
 }

@@ -26,7 +26,10 @@ impl Reader<'_> {
     pub fn block_scalar(&mut self, start: usize, parent: usize) -> Option<usize> {
         let header = self.header(start);
         let mut line = self.next_line(header.end)?;
-        let indent = header.step.map_or_else(|| self.detect_indent(line).max(parent + 1), |step| parent + step);
+        let indent = header.step.map_or_else(
+            || self.detect_indent(line).max(parent + 1),
+            |step| parent + step,
+        );
 
         // The ends of the last line of text, and of the last line at all.
         let (mut text_end, mut last_end) = (None, header.end);
@@ -38,7 +41,8 @@ impl Reader<'_> {
                 last_end = at;
             } else if at - line == indent {
                 last_end = self.line_end(at)?;
-                let could_fold = std::mem::replace(&mut can_fold, header.is_folded && !is_blank(self.byte(at)));
+                let could_fold =
+                    std::mem::replace(&mut can_fold, header.is_folded && !is_blank(self.byte(at)));
                 if could_fold && can_fold {
                     self.fold(breaks)
                 } else {
@@ -66,14 +70,21 @@ impl Reader<'_> {
             }
             (_, None) => header.end,
         };
-        let slot = self.slots.decoded_scalar(Scalar::untagged(Style::Block), start..end, indent);
+        let slot = self
+            .slots
+            .decoded_scalar(Scalar::untagged(Style::Block), start..end, indent);
         self.slots.push(slot);
         Some(line)
     }
 
     fn header(&self, start: usize) -> Header {
         let is_folded = self.byte(start) == b'>';
-        let mut header = Header { is_folded, chomping: Chomping::Clip, step: None, end: start + 1 };
+        let mut header = Header {
+            is_folded,
+            chomping: Chomping::Clip,
+            step: None,
+            end: start + 1,
+        };
         loop {
             match (self.byte(header.end), header.chomping, header.step) {
                 (b'-', Chomping::Clip, _) => header.chomping = Chomping::Strip,
@@ -91,7 +102,9 @@ impl Reader<'_> {
         loop {
             let at = search::skip_spaces(self.bytes(), line);
             indent = indent.max(at - line);
-            let Some(next) = self.after_break(at) else { return indent };
+            let Some(next) = self.after_break(at) else {
+                return indent;
+            };
             line = next;
         }
     }

@@ -36,7 +36,11 @@ impl Reader<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn flow_key(&mut self, at: usize) -> Option<usize> {
         let is_quoted = matches!(self.byte(at), b'"' | b'\'');
-        let key = if is_quoted { self.quoted(at)? } else { self.plain_in_flow(at)? };
+        let key = if is_quoted {
+            self.quoted(at)?
+        } else {
+            self.plain_in_flow(at)?
+        };
         let colon = self.skip_blanks(key.end as usize);
         if self.byte(colon) != b':' || !(is_quoted || self.is_white(colon + 1)) {
             return None;
@@ -65,7 +69,9 @@ impl Reader<'_> {
                 b' ' => at + 1,
                 b'\n' => self.first_token(at + 1)?.at,
                 b'\r' => self.first_token(self.after_break(at)?)?.at,
-                b'\t' if self.dialect == Dialect::Json => search::find(self.bytes(), at, |window| !window.is(b'\t')),
+                b'\t' if self.dialect == Dialect::Json => {
+                    search::find(self.bytes(), at, |window| !window.is(b'\t'))
+                }
                 b'#' if self.byte(at - 1) == b' ' => self.line_end(at)?,
                 _ => return None,
             };

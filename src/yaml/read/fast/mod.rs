@@ -28,6 +28,16 @@ pub fn read(chunk: Chunk<'_>) -> Option<Tree<'_>> {
     let mut reader = Reader::new(&readable, chunk.dialect);
     reader.document()?;
     let slots = reader.slots;
-    let text = Text { readable, unmasked: None, separators: Vec::new(), range: chunk.range(), dialect: chunk.dialect };
-    Some(Tree { text, slots, shared: Default::default() })
+    let text = Text {
+        readable,
+        unmasked: None,
+        separators: Vec::new(),
+        range: chunk.range(),
+        dialect: chunk.dialect,
+    };
+    Some(Tree {
+        text,
+        slots,
+        shared: Default::default(),
+    })
 }

@@ -47,7 +47,8 @@ impl Reader<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn plain_start(&self, at: usize) -> Option<(usize, Option<usize>)> {
         let first = self.byte(at);
-        let starts = STARTS_PLAIN[usize::from(first)] || matches!(first, b'-' | b'?' | b':') && !self.is_white(at + 1);
+        let starts = STARTS_PLAIN[usize::from(first)]
+            || matches!(first, b'-' | b'?' | b':') && !self.is_white(at + 1);
         if starts { self.plain_line(at) } else { None }
     }
 
@@ -55,7 +56,9 @@ impl Reader<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn plain_line(&self, mut at: usize) -> Option<(usize, Option<usize>)> {
         let colon = loop {
-            at = search::find(self.bytes(), at, |window| window.is(b':') | window.is(b'#') | window.is_special());
+            at = search::find(self.bytes(), at, |window| {
+                window.is(b':') | window.is(b'#') | window.is_special()
+            });
             let stop = self.byte(at);
             if stop == b':' && self.is_white(at + 1) {
                 break Some(at);
@@ -63,7 +66,11 @@ impl Reader<'_> {
             if stop == b'\n' || stop == b'\r' || stop == b'#' && is_blank(self.byte(at - 1)) {
                 break None;
             }
-            at = if stop == b':' { at + 1 } else { self.after_character(at)? };
+            at = if stop == b':' {
+                at + 1
+            } else {
+                self.after_character(at)?
+            };
         };
         while is_blank(self.byte(at - 1)) {
             at -= 1;
@@ -85,7 +92,9 @@ impl Reader<'_> {
                 _ if at - line <= parent => break,
                 _ => {}
             }
-            let (line_end, None) = self.plain_line(at)? else { return None };
+            let (line_end, None) = self.plain_line(at)? else {
+                return None;
+            };
             self.fold(breaks);
             self.slots.values.push_str(&self.text[at..line_end]);
             (end, at, breaks) = (line_end, self.skip_blanks(line_end), 0);
@@ -95,7 +104,11 @@ impl Reader<'_> {
 
     /// Adds what consecutive line breaks mean: a space for one, and otherwise a line feed for each but the first.
     pub fn fold(&mut self, breaks: usize) {
-        if breaks == 1 { self.slots.values.push(' ') } else { self.line_feeds(breaks - 1) }
+        if breaks == 1 {
+            self.slots.values.push(' ')
+        } else {
+            self.line_feeds(breaks - 1)
+        }
     }
 
     pub fn line_feeds(&mut self, count: usize) {
@@ -105,7 +118,9 @@ impl Reader<'_> {
     /// A plain scalar between brackets, up to the end of its line at most.
     pub fn plain_in_flow(&self, start: usize) -> Option<Slot> {
         let ends_word = |at| self.is_white(at) || is_flow_indicator(self.byte(at));
-        if !(STARTS_PLAIN[usize::from(self.byte(start))] || self.byte(start) == b'-' && !ends_word(start + 1)) {
+        if !(STARTS_PLAIN[usize::from(self.byte(start))]
+            || self.byte(start) == b'-' && !ends_word(start + 1))
+        {
             return None;
         }
         let (mut at, mut end) = (start, start);
@@ -116,7 +131,11 @@ impl Reader<'_> {
                 b':' if ends_word(at + 1) => break,
                 b'#' if at > end => break,
                 byte => {
-                    at = if byte.is_ascii_graphic() { at + 1 } else { self.after_character(at)? };
+                    at = if byte.is_ascii_graphic() {
+                        at + 1
+                    } else {
+                        self.after_character(at)?
+                    };
                     end = at;
                 }
             }
@@ -130,7 +149,9 @@ impl Reader<'_> {
         if !self.is_short_key(span.start, colon) {
             return None;
         }
-        if !key.is_verbatim() || span.len() <= LONGEST_UNUSUAL_KEY[usize::from(self.byte(span.start))] as usize {
+        if !key.is_verbatim()
+            || span.len() <= LONGEST_UNUSUAL_KEY[usize::from(self.byte(span.start))] as usize
+        {
             key = self.unusual_key(key)?;
         }
         Some(self.slots.push(key))
@@ -138,13 +159,21 @@ impl Reader<'_> {
 
     fn unusual_key(&mut self, key: Slot) -> Option<Slot> {
         let span = key.span();
-        if !matches!(key.shape, Shape::Scalar(Scalar { style: Style::Plain, .. })) {
+        if !matches!(
+            key.shape,
+            Shape::Scalar(Scalar {
+                style: Style::Plain,
+                ..
+            })
+        ) {
             return (!Lines(self.bytes()).has_break(span.start, span.end)).then_some(key);
         }
         if key.is_merge_key(self.text) {
             return None;
         }
-        let Some(normal) = normal_key(&self.text[span.clone()]) else { return Some(key) };
+        let Some(normal) = normal_key(&self.text[span.clone()]) else {
+            return Some(key);
+        };
         self.slots.values.push_str(&normal);
         Some(self.slots.decoded_scalar(PLAIN, span, 0))
     }

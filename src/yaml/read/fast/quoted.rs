@@ -11,7 +11,10 @@ impl Reader<'_> {
         if self.byte(start) == b'"' {
             let stop = self.next_stop(start + 1, b'"');
             if self.byte(stop) == b'"' {
-                return Some(Slot::verbatim(Scalar::untagged(Style::DoubleQuoted), start..stop + 1));
+                return Some(Slot::verbatim(
+                    Scalar::untagged(Style::DoubleQuoted),
+                    start..stop + 1,
+                ));
             }
         }
         self.decode_quoted(start)
@@ -20,7 +23,9 @@ impl Reader<'_> {
     /// The first byte from `at` on that may not stand for itself.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_stop(&self, at: usize, quote: u8) -> usize {
-        search::find(self.bytes(), at, |window| window.is(quote) | window.is(b'\\') | window.is_special())
+        search::find(self.bytes(), at, |window| {
+            window.is(quote) | window.is(b'\\') | window.is_special()
+        })
     }
 
     fn decode_quoted(&mut self, start: usize) -> Option<Slot> {
@@ -40,7 +45,9 @@ impl Reader<'_> {
                     self.escape(at + 1)?
                 }
                 (b'\n' | b'\r', _) => {
-                    self.slots.values.push_str(self.text[pending..at].trim_end_matches([' ', '\t']));
+                    self.slots
+                        .values
+                        .push_str(self.text[pending..at].trim_end_matches([' ', '\t']));
                     let (next, breaks) = self.skip_breaks(at)?;
                     self.fold(breaks);
                     next
@@ -52,7 +59,11 @@ impl Reader<'_> {
             };
             at = pending;
         }
-        let scalar = Scalar::untagged(if quote == b'"' { Style::DoubleQuoted } else { Style::SingleQuoted });
+        let scalar = Scalar::untagged(if quote == b'"' {
+            Style::DoubleQuoted
+        } else {
+            Style::SingleQuoted
+        });
         if pending == start + 1 {
             return Some(Slot::verbatim(scalar, start..at + 1));
         }
@@ -64,7 +75,9 @@ impl Reader<'_> {
     fn skip_breaks(&self, mut at: usize) -> Option<(usize, usize)> {
         let mut breaks = 0;
         while matches!(self.byte(at), b'\n' | b'\r') {
-            let line = self.after_break(at).filter(|&line| !self.is_document_marker(line))?;
+            let line = self
+                .after_break(at)
+                .filter(|&line| !self.is_document_marker(line))?;
             at = self.skip_blanks(search::skip_spaces(self.bytes(), line));
             breaks += 1;
         }
@@ -91,7 +104,11 @@ impl Reader<'_> {
 
     fn rare_escape(&self, at: usize) -> Option<(char, usize)> {
         let hex = |from: usize, count: usize| {
-            let mut digits = self.bytes().get(from..from + count)?.iter().map(|&digit| char::from(digit).to_digit(16));
+            let mut digits = self
+                .bytes()
+                .get(from..from + count)?
+                .iter()
+                .map(|&digit| char::from(digit).to_digit(16));
             digits.try_fold(0, |value, digit| Some(value << 4 | digit?))
         };
         let (code, length) = match self.byte(at) {

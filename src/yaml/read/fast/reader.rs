@@ -24,7 +24,12 @@ pub struct Token {
 
 impl<'t> Reader<'t> {
     pub fn new(text: &'t str, dialect: Dialect) -> Self {
-        Self { text, dialect, slots: Slots::for_text(text), depth: 0 }
+        Self {
+            text,
+            dialect,
+            slots: Slots::for_text(text),
+            depth: 0,
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -64,7 +69,10 @@ impl<'t> Reader<'t> {
 
     /// Whether a line may start with `---` or `...` at `at`.
     pub fn is_document_marker(&self, at: usize) -> bool {
-        matches!(self.bytes()[at..], [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..])
+        matches!(
+            self.bytes()[at..],
+            [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..]
+        )
     }
 
     /// Past the LF or CRLF at `at`.
@@ -110,7 +118,11 @@ impl<'t> Reader<'t> {
             return Some(at + 1);
         }
         let end = self.skip_blanks(at);
-        self.after_break(if end > at && self.byte(end) == b'#' { self.line_end(end)? } else { end })
+        self.after_break(if end > at && self.byte(end) == b'#' {
+            self.line_end(end)?
+        } else {
+            end
+        })
     }
 
     /// The first token at or after the start of a line.
@@ -122,7 +134,12 @@ impl<'t> Reader<'t> {
                 b'#' => self.after_break(self.line_end(at)?)?,
                 b'\n' | b'\r' => self.after_break(at)?,
                 b'-' | b'.' if at == line && self.is_document_marker(at) => return None,
-                _ => return Some(Token { at, column: at - line }),
+                _ => {
+                    return Some(Token {
+                        at,
+                        column: at - line,
+                    });
+                }
             };
         }
     }

@@ -81,7 +81,10 @@ pub fn slots(text: &str, dialect: Dialect, masks: &Masks) -> Result<Slots, Failu
             Ok((Event::DocumentEnd { .. }, _)) => break,
             Ok((event, span)) => builder.take(event, span)?,
             Err(error) => {
-                return Err(Failure::Syntax(error.kind().clone(), error.marker().byte_offset().unwrap_or(0)));
+                return Err(Failure::Syntax(
+                    error.kind().clone(),
+                    error.marker().byte_offset().unwrap_or(0),
+                ));
             }
         }
     }
@@ -89,14 +92,16 @@ pub fn slots(text: &str, dialect: Dialect, masks: &Masks) -> Result<Slots, Failu
     while text[rest..].starts_with("...") {
         rest = lines.next_token(rest + 3);
     }
-    let has_rest = !builder.slots.all().is_empty() && rest < text.len() && !only_directives(&text[rest..]);
+    let has_rest =
+        !builder.slots.all().is_empty() && rest < text.len() && !only_directives(&text[rest..]);
     builder.slots.ignored_from = has_rest.then_some(rest);
     Ok(builder.slots)
 }
 
 /// `%YAML 1.2` stands before the `---` of its document, and so in a chunk of its own.
 fn only_directives(text: &str) -> bool {
-    text.split(['\n', '\r']).all(|line| line.starts_with("%YAML ") || Lines(line.as_bytes()).ends_line(0))
+    text.split(['\n', '\r'])
+        .all(|line| line.starts_with("%YAML ") || Lines(line.as_bytes()).ends_line(0))
 }
 
 impl Builder<'_> {
@@ -108,25 +113,52 @@ impl Builder<'_> {
         let range = span.byte_range().unwrap_or_default();
         match event {
             // Between brackets, kubectl needs no space after the `?` that announces a key.
-            Event::Scalar { .. } if self.text[range.clone()].starts_with('?') && self.expects_flow_key() => {
-                Err(Failure::Syntax(ErrorKind::MappingKeyNotAllowed, range.start))
+            Event::Scalar { .. }
+                if self.text[range.clone()].starts_with('?') && self.expects_flow_key() =>
+            {
+                Err(Failure::Syntax(
+                    ErrorKind::MappingKeyNotAllowed,
+                    range.start,
+                ))
             }
-            Event::Scalar { .. } if self.is_comment_before_key(range.clone()) => {
-                Err(Failure::Syntax(ErrorKind::MappingValueNotAllowed, range.start))
-            }
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let extent = Extent { weight: limits::weight(value.len()), height: 0 };
+            Event::Scalar { .. } if self.is_comment_before_key(range.clone()) => Err(
+                Failure::Syntax(ErrorKind::MappingValueNotAllowed, range.start),
+            ),
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
+                let extent = Extent {
+                    weight: limits::weight(value.len()),
+                    height: 0,
+                };
                 let is_missing = matches!(style, ScalarStyle::Plain { implicit: true, .. });
-                let range = if is_missing { self.after_indicator()..self.after_indicator() } else { range };
-                let parsed =
-                    Parsed { value: &value, style, tag: tag.as_deref(), span: range, is_key: self.expects_key() };
+                let range = if is_missing {
+                    self.after_indicator()..self.after_indicator()
+                } else {
+                    range
+                };
+                let parsed = Parsed {
+                    value: &value,
+                    style,
+                    tag: tag.as_deref(),
+                    span: range,
+                    is_key: self.expects_key(),
+                };
                 let slot = parsed.to_slot(self.text, self.masks, &mut self.slots);
                 let id = self.push(slot, extent.weight);
                 self.add_property(span.tag_span());
                 self.finish(id, anchor_id, extent)
             }
-            Event::MappingStart { style, anchor_id, .. } => self.begin(Shape::Map, style, anchor_id, span),
-            Event::SequenceStart { style, anchor_id, .. } => self.begin(Shape::List, style, anchor_id, span),
+            Event::MappingStart {
+                style, anchor_id, ..
+            } => self.begin(Shape::Map, style, anchor_id, span),
+            Event::SequenceStart {
+                style, anchor_id, ..
+            } => self.begin(Shape::List, style, anchor_id, span),
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => self.end(range),
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, range),
             Event::Anchor { .. } => {
@@ -145,18 +177,23 @@ impl Builder<'_> {
     }
 
     fn add_property(&mut self, property: Option<Span>) {
-        let Some(property) = property.and_then(|span| span.byte_range()) else { return };
+        let Some(property) = property.and_then(|span| span.byte_range()) else {
+            return;
+        };
         self.cursor = self.cursor.max(property.end);
         self.slots.add_property(property);
     }
 
     /// Of the innermost open map or list.
     fn parent_shape(&self) -> Option<Shape> {
-        self.open.last().map(|parent| self.slots.all()[parent.id].shape)
+        self.open
+            .last()
+            .map(|parent| self.slots.all()[parent.id].shape)
     }
 
     fn expects_key(&self) -> bool {
-        matches!(self.parent_shape(), Some(Shape::Map(_))) && self.open.last().is_some_and(|map| map.children % 2 == 0)
+        matches!(self.parent_shape(), Some(Shape::Map(_)))
+            && self.open.last().is_some_and(|map| map.children % 2 == 0)
     }
 
     fn expects_flow_key(&self) -> bool {
@@ -183,7 +220,11 @@ impl Builder<'_> {
             Some(Shape::Map(_)) => b':',
             _ => return self.cursor,
         };
-        if self.lines().byte(at) == Some(indicator) { at + 1 } else { self.cursor }
+        if self.lines().byte(at) == Some(indicator) {
+            at + 1
+        } else {
+            self.cursor
+        }
     }
 
     fn begin(
@@ -198,7 +239,9 @@ impl Builder<'_> {
             return Err(Failure::Refused(syntax_error::too_deep(range.start)));
         }
         let layout = match style {
-            StructureStyle::Flow if matches!(self.text.get(range.clone()), Some("{" | "[")) => Layout::Flow,
+            StructureStyle::Flow if matches!(self.text.get(range.clone()), Some("{" | "[")) => {
+                Layout::Flow
+            }
             StructureStyle::Flow => Layout::Pair,
             _ => Layout::Block,
         };
@@ -207,16 +250,29 @@ impl Builder<'_> {
             range.start = self.first_dash();
         }
         // The parser lets a tab indent the first member. kubectl does not, and no sibling could line up with it.
-        if layout == Layout::Block && self.text[self.lines().skip_blanks_back(range.start)..range.start].contains('\t')
+        if layout == Layout::Block
+            && self.text[self.lines().skip_blanks_back(range.start)..range.start].contains('\t')
         {
-            return Err(Failure::Refused(syntax_error::tab_indent(self.text, range.start)));
+            return Err(Failure::Refused(syntax_error::tab_indent(
+                self.text,
+                range.start,
+            )));
         }
         if layout != Layout::Flow {
             range.end = range.start;
         }
         let id = self.push(Slot::collection(shape, range), 1);
         self.add_property(span.tag_span());
-        self.open.push(Open { id, anchor, children: 0, last_child: id, extent: Extent { weight: 1, height: 1 } });
+        self.open.push(Open {
+            id,
+            anchor,
+            children: 0,
+            last_child: id,
+            extent: Extent {
+                weight: 1,
+                height: 1,
+            },
+        });
         Ok(())
     }
 
@@ -225,14 +281,24 @@ impl Builder<'_> {
         let lines = self.lines();
         let mut at = lines.next_token(self.after_indicator());
         while matches!(lines.byte(at), Some(b'&' | b'!')) || self.text[at..].starts_with("---") {
-            at = lines.next_token(at + lines.0[at..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count());
+            at = lines.next_token(
+                at + lines.0[at..]
+                    .iter()
+                    .take_while(|byte| !byte.is_ascii_whitespace())
+                    .count(),
+            );
         }
         at
     }
 
     fn end(&mut self, closer: Range<usize>) -> Result<(), Failure> {
-        let Some(open) = self.open.pop() else { return Ok(()) };
-        if matches!(self.slots.all()[open.id].shape, Shape::Map(Layout::Flow) | Shape::List(Layout::Flow)) {
+        let Some(open) = self.open.pop() else {
+            return Ok(());
+        };
+        if matches!(
+            self.slots.all()[open.id].shape,
+            Shape::Map(Layout::Flow) | Shape::List(Layout::Flow)
+        ) {
             self.cursor = closer.start + 1;
         }
         self.slots.close(open.id, self.cursor);
@@ -250,7 +316,10 @@ impl Builder<'_> {
         self.added_weight += extent.weight;
         let limit = limits::max_expansion(self.own_weight);
         if self.added_weight > limit {
-            return Err(refuse(at, format!("aliases and merges exceed the alias expansion limit of {limit} nodes")));
+            return Err(refuse(
+                at,
+                format!("aliases and merges exceed the alias expansion limit of {limit} nodes"),
+            ));
         }
         if self.open.len() + extent.height > limits::MAX_DEPTH {
             return Err(Failure::Refused(syntax_error::too_deep(at)));
@@ -266,7 +335,9 @@ impl Builder<'_> {
             self.anchors.insert(anchor, (id, extent));
         }
         let is_key = self.expects_key();
-        let Some(parent) = self.open.last_mut() else { return Ok(()) };
+        let Some(parent) = self.open.last_mut() else {
+            return Ok(());
+        };
         let previous = std::mem::replace(&mut parent.last_child, id);
         parent.children += 1;
         parent.extent.weight += extent.weight;
@@ -277,13 +348,16 @@ impl Builder<'_> {
         let at = slots[id].start as usize;
         if is_key && extent.height > 0 {
             let problem = Problem::at(Mark(at), "a key is a map or a list, not text");
-            return Err(Failure::Refused(
-                problem.help("quote a value that starts with `{{`, or render the template first"),
-            ));
+            return Err(Failure::Refused(problem.help(
+                "quote a value that starts with `{{`, or render the template first",
+            )));
         }
         let is_value = !is_key && matches!(slots[parent.id].shape, Shape::Map(_));
         if is_value && slots[previous].is_merge_key(self.text) && !is_mergeable(&self.slots, id) {
-            return Err(refuse(at, "the value of `<<` is not a map or a list of maps"));
+            return Err(refuse(
+                at,
+                "the value of `<<` is not a map or a list of maps",
+            ));
         }
         Ok(())
     }

@@ -51,13 +51,24 @@ fn unicode_breaks(bytes: &[u8]) -> impl Iterator<Item = (usize, char)> {
 
 /// `bytes` as text, unless they need `Masks::make_readable`.
 pub fn as_readable(bytes: &[u8], dialect: Dialect) -> Option<&str> {
-    str::from_utf8(bytes).ok().filter(|_| dialect == Dialect::Json || unicode_breaks(bytes).next().is_none())
+    str::from_utf8(bytes)
+        .ok()
+        .filter(|_| dialect == Dialect::Json || unicode_breaks(bytes).next().is_none())
 }
 
 impl Masks {
     fn hide(&mut self, text: &mut [u8], range: Range<usize>, hidden: Hidden) {
         text[range.clone()].fill(FILLER);
-        self.hidden.extend(range.clone().map(|at| (at, if at == range.start { hidden } else { Hidden::Rest })));
+        self.hidden.extend(range.clone().map(|at| {
+            (
+                at,
+                if at == range.start {
+                    hidden
+                } else {
+                    Hidden::Rest
+                },
+            )
+        }));
     }
 
     /// Valid UTF-8 of the same length as `bytes`, with ASCII line breaks where kubectl sees any.
@@ -67,7 +78,11 @@ impl Masks {
         for chunk in bytes.utf8_chunks() {
             at += chunk.valid().len();
             if !chunk.invalid().is_empty() {
-                self.hide(&mut text, at..at + chunk.invalid().len(), Hidden::InvalidByte);
+                self.hide(
+                    &mut text,
+                    at..at + chunk.invalid().len(),
+                    Hidden::InvalidByte,
+                );
                 at += chunk.invalid().len();
             }
         }
@@ -83,7 +98,13 @@ impl Masks {
     }
 
     /// A copy of `text` without the oddity that the parser reported at `at`, if kubectl accepts it.
-    pub fn repair(&mut self, text: &str, dialect: Dialect, error: &ErrorKind, at: usize) -> Option<String> {
+    pub fn repair(
+        &mut self,
+        text: &str,
+        dialect: Dialect,
+        error: &ErrorKind,
+        at: usize,
+    ) -> Option<String> {
         let lines = Lines(text.as_bytes());
         let mut copy = text.as_bytes().to_vec();
         match (error, lines.byte(at)?) {
@@ -92,13 +113,16 @@ impl Masks {
                 self.hide(&mut copy, at..at + 1, Hidden::Character('-'));
             }
             (ErrorKind::MappingKeyNotAllowed, b'?')
-                if lines.byte(at + 1).is_some_and(|next| !next.is_ascii_whitespace()) =>
+                if lines
+                    .byte(at + 1)
+                    .is_some_and(|next| !next.is_ascii_whitespace()) =>
             {
                 copy[at] = b' '
             }
             (ErrorKind::TabInBlockIndentation, _) => {
                 let mut line = lines.start(at);
-                while let Some(tab) = memchr::memchr(b'\t', &lines.0[line..lines.skip_blanks(line)]) {
+                while let Some(tab) = memchr::memchr(b'\t', &lines.0[line..lines.skip_blanks(line)])
+                {
                     self.tabs.push(line + tab);
                     copy[line..lines.skip_blanks(line)].fill(b' ');
                     line = lines.next(line);
@@ -106,8 +130,15 @@ impl Masks {
             }
             (ErrorKind::SimpleKeyExpected, b'|' | b'>') => pull_header_up(&mut copy, at)?,
             (ErrorKind::UnexpectedCharacter { .. }, _) if dialect == Dialect::Json => {
-                for (at, character) in text.char_indices().filter(|&(_, c)| c >= '\x7f' && !is_printable(c)) {
-                    self.hide(&mut copy, at..at + character.len_utf8(), Hidden::Character(character));
+                for (at, character) in text
+                    .char_indices()
+                    .filter(|&(_, c)| c >= '\x7f' && !is_printable(c))
+                {
+                    self.hide(
+                        &mut copy,
+                        at..at + character.len_utf8(),
+                        Hidden::Character(character),
+                    );
                 }
             }
             (_, b'"') => self.hide_escapes(&mut copy, at, dialect),
@@ -119,16 +150,25 @@ impl Masks {
     /// Hides `\'` in YAML, and half a surrogate pair in JSON, within the string that opens at `quote`.
     fn hide_escapes(&mut self, text: &mut [u8], quote: usize, dialect: Dialect) {
         let mut at = quote + 1;
-        while let Some(found) = text.get(at..).and_then(|rest| memchr::memchr2(b'\\', b'"', rest)) {
+        while let Some(found) = text
+            .get(at..)
+            .and_then(|rest| memchr::memchr2(b'\\', b'"', rest))
+        {
             at += found;
             match (&text[at..], dialect) {
                 ([b'"', ..], _) => return,
-                ([_, b'\'', ..], Dialect::Yaml) => self.hide(text, at..at + 2, Hidden::Character('\'')),
-                (escape, Dialect::Json) => match (code_unit(escape), escape.get(6..).and_then(code_unit)) {
-                    (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => at += 10,
-                    (Some(0xd800..0xe000), _) => self.hide(text, at..at + 6, Hidden::Character('\u{fffd}')),
-                    _ => {}
-                },
+                ([_, b'\'', ..], Dialect::Yaml) => {
+                    self.hide(text, at..at + 2, Hidden::Character('\''))
+                }
+                (escape, Dialect::Json) => {
+                    match (code_unit(escape), escape.get(6..).and_then(code_unit)) {
+                        (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => at += 10,
+                        (Some(0xd800..0xe000), _) => {
+                            self.hide(text, at..at + 6, Hidden::Character('\u{fffd}'))
+                        }
+                        _ => {}
+                    }
+                }
                 _ => {}
             }
             at += 2;
@@ -146,16 +186,23 @@ impl Masks {
     ) -> Option<Restored> {
         let reread = self.reread(text, span.clone(), block_indent);
         // A block scalar's header may have a comment, which is no part of the value.
-        let start =
-            if block_indent.is_some() { Lines(text.as_bytes()).end(span.start).min(span.end) } else { span.start };
+        let start = if block_indent.is_some() {
+            Lines(text.as_bytes()).end(span.start).min(span.end)
+        } else {
+            span.start
+        };
         if reread.is_none() && self.hidden.range(start..span.end).next().is_none() {
             return None;
         }
         // Fillers, the user's own among them, reach the value in the order of the text.
-        let mut fillers =
-            memchr::memchr_iter(FILLER, &text.as_bytes()[start..span.end]).map(|at| self.hidden.get(&(start + at)));
+        let mut fillers = memchr::memchr_iter(FILLER, &text.as_bytes()[start..span.end])
+            .map(|at| self.hidden.get(&(start + at)));
         let mut valid_utf8 = true;
-        let unmask = |character| match (character == char::from(FILLER)).then(|| fillers.next()).flatten().flatten() {
+        let unmask = |character| match (character == char::from(FILLER))
+            .then(|| fillers.next())
+            .flatten()
+            .flatten()
+        {
             None => Some(character),
             Some(Hidden::Character(hidden)) => Some(*hidden),
             Some(Hidden::InvalidByte) => {
@@ -164,19 +211,38 @@ impl Masks {
             }
             Some(Hidden::Rest) => None,
         };
-        Some(Restored { text: reread.as_deref().unwrap_or(value).chars().filter_map(unmask).collect(), valid_utf8 })
+        Some(Restored {
+            text: reread
+                .as_deref()
+                .unwrap_or(value)
+                .chars()
+                .filter_map(unmask)
+                .collect(),
+            valid_utf8,
+        })
     }
 
     /// LS and PS end a line and yet stay in the value. libyaml, the model of kubectl's parser, knows how.
-    fn reread(&self, text: &str, span: Range<usize>, block_indent: Option<usize>) -> Option<String> {
+    fn reread(
+        &self,
+        text: &str,
+        span: Range<usize>,
+        block_indent: Option<usize>,
+    ) -> Option<String> {
         self.separators.first_key_value()?;
         let lines = Lines(text.as_bytes());
         let (mut scalar, mut at, end) = match block_indent {
             Some(indent) => {
-                let header =
-                    text[span.clone()].split([' ', '\t', '\r', '\n', '#']).next()?.replace(char::is_numeric, "");
+                let header = text[span.clone()]
+                    .split([' ', '\t', '\r', '\n', '#'])
+                    .next()?
+                    .replace(char::is_numeric, "");
                 let key = " ".repeat(indent.checked_sub(1)?);
-                (format!("{key}- {header}1\n"), lines.next(span.start), lines.next(span.end))
+                (
+                    format!("{key}- {header}1\n"),
+                    lines.next(span.start),
+                    lines.next(span.end),
+                )
             }
             None => (String::new(), span.start, span.end),
         };
@@ -196,7 +262,9 @@ impl Masks {
 
     /// Where the line ends whose masked text ends at `end`. The mask of an LS or PS starts with a space.
     pub fn true_line_end(&self, end: usize) -> usize {
-        end.checked_sub(1).filter(|before| self.separators.contains_key(before)).unwrap_or(end)
+        end.checked_sub(1)
+            .filter(|before| self.separators.contains_key(before))
+            .unwrap_or(end)
     }
 
     /// The offsets of LS and PS, in order.
@@ -212,6 +280,11 @@ impl Masks {
 
 /// Joins a `|` or `>` that stands under its key, not indented, to the key's line.
 fn pull_header_up(text: &mut [u8], header: usize) -> Option<()> {
-    let gap = text[..header].iter().rev().take_while(|&&byte| is_blank(byte) || is_break(byte)).count();
-    matches!(text[..header - gap].last(), Some(b':' | b'-')).then(|| text[header - gap..header].fill(b' '))
+    let gap = text[..header]
+        .iter()
+        .rev()
+        .take_while(|&&byte| is_blank(byte) || is_break(byte))
+        .count();
+    matches!(text[..header - gap].last(), Some(b':' | b'-'))
+        .then(|| text[header - gap..header].fill(b' '))
 }

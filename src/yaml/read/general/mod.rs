@@ -30,8 +30,15 @@ pub fn read(chunk: Chunk<'_>) -> Result<Tree<'_>, Problem> {
         parse_without(&text, extra_returns)
     };
     match slots {
-        Ok(slots) => Ok(Tree { text, slots, shared: Default::default() }),
-        Err(problem) => Err(Problem { mark: Some(text.mark(problem.mark.map_or(0, Mark::offset))), ..problem }),
+        Ok(slots) => Ok(Tree {
+            text,
+            slots,
+            shared: Default::default(),
+        }),
+        Err(problem) => Err(Problem {
+            mark: Some(text.mark(problem.mark.map_or(0, Mark::offset))),
+            ..problem
+        }),
     }
 }
 
@@ -39,13 +46,27 @@ fn readable(bytes: Cow<'_, [u8]>, range: Range<usize>, dialect: Dialect) -> (Tex
     let mut masks = Masks::default();
     let as_it_is = match &bytes {
         Cow::Borrowed(bytes) => mask::as_readable(bytes, dialect).map(Cow::Borrowed),
-        Cow::Owned(bytes) => mask::as_readable(bytes, dialect).map(|text| Cow::Owned(text.to_owned())),
+        Cow::Owned(bytes) => {
+            mask::as_readable(bytes, dialect).map(|text| Cow::Owned(text.to_owned()))
+        }
     };
     let (readable, unmasked) = match as_it_is {
         Some(text) => (text, None),
-        None => (Cow::Owned(masks.make_readable(&bytes, dialect)), Some(bytes.into_owned())),
+        None => (
+            Cow::Owned(masks.make_readable(&bytes, dialect)),
+            Some(bytes.into_owned()),
+        ),
     };
-    (Text { readable, unmasked, separators: masks.separators().collect(), range, dialect }, masks)
+    (
+        Text {
+            readable,
+            unmasked,
+            separators: masks.separators().collect(),
+            range,
+            dialect,
+        },
+        masks,
+    )
 }
 
 /// Parses `text` less the single bytes at the sorted offsets `dropped`, and gives offsets in the whole of it.
@@ -59,8 +80,11 @@ fn parse_without(text: &Text<'_>, mut dropped: Vec<usize>) -> Result<Slots, Prob
 
     let moved = |at: usize| at + dropped.partition_point(|&dropped| dropped < at);
     let (shortened, masks) = readable(Cow::Owned(shortened), text.range.clone(), text.dialect);
-    let mut slots = parse_leniently(&shortened.readable, text.dialect, masks)
-        .map_err(|problem| Problem { mark: problem.mark.map(|mark| Mark(moved(mark.offset()))), ..problem })?;
+    let mut slots =
+        parse_leniently(&shortened.readable, text.dialect, masks).map_err(|problem| Problem {
+            mark: problem.mark.map(|mark| Mark(moved(mark.offset()))),
+            ..problem
+        })?;
     slots.move_offsets(moved);
     Ok(slots)
 }
@@ -72,17 +96,24 @@ fn parse_leniently(text: &str, dialect: Dialect, mut masks: Masks) -> Result<Slo
     let mut repairs = 0;
     loop {
         let (error, at) = match build::slots(&repaired, dialect, &masks) {
-            Ok(slots) => return first_outside_brackets(&slots, masks.tabs()).map_or(Ok(slots), |at| Err(bad_tab(at))),
+            Ok(slots) => {
+                return first_outside_brackets(&slots, masks.tabs())
+                    .map_or(Ok(slots), |at| Err(bad_tab(at)));
+            }
             Err(Failure::Refused(problem)) => return Err(problem),
             Err(Failure::Syntax(error, at)) => (error, at),
         };
-        match (masks.repair(&repaired, dialect, &error, at), masks.tabs().first()) {
+        match (
+            masks.repair(&repaired, dialect, &error, at),
+            masks.tabs().first(),
+        ) {
             (Some(copy), _) if repairs < limit => repaired = Cow::Owned(copy),
             (_, Some(&tab)) => return Err(bad_tab(tab)),
             (None, _) => return Err(syntax_error::explain(&error, text, at)),
             (Some(_), _) => {
-                let message =
-                    format!("the document exceeds the limit of {limit} departures from standard YAML: {error}");
+                let message = format!(
+                    "the document exceeds the limit of {limit} departures from standard YAML: {error}"
+                );
                 return Err(Problem::at(Mark(at), message));
             }
         }
@@ -92,7 +123,12 @@ fn parse_leniently(text: &str, dialect: Dialect, mut masks: Masks) -> Result<Slo
 
 /// The first of the sorted `offsets` that no flow collection encloses.
 fn first_outside_brackets(slots: &Slots, offsets: &[usize]) -> Option<usize> {
-    let is_flow = |slot: &&Slot| matches!(slot.shape, Shape::Map(Layout::Flow) | Shape::List(Layout::Flow));
+    let is_flow = |slot: &&Slot| {
+        matches!(
+            slot.shape,
+            Shape::Map(Layout::Flow) | Shape::List(Layout::Flow)
+        )
+    };
     let mut flows = slots.all().iter().filter(is_flow).peekable();
     offsets.iter().copied().find(|&at| {
         while flows.next_if(|flow| flow.end as usize <= at).is_some() {}
