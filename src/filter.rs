@@ -6,9 +6,9 @@ use crate::config::{self, Config, Input};
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
 use crate::job::Job;
 use crate::output::stream;
-use crate::release::Destination;
 use crate::run::Interest;
 use crate::stamp::NoFiles;
+use crate::stream::Destination;
 
 /// Edits manifests in memory. The default one obeys markers and nothing else.
 #[derive(Clone, Debug, Default)]

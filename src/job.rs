@@ -6,12 +6,12 @@ use indexmap::IndexSet;
 
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Error, Source};
-use crate::kustomize::Kustomizations;
-use crate::live::{Forecaster, Refusals, Running};
+use crate::live::{Forecaster, Refusals, RunningObjects};
 use crate::output::krm::ResourceList;
-use crate::release::{Destination, Emptiness, Release};
+use crate::repository::kustomize::Kustomizations;
 use crate::run::{self, Interest, Run, Stamper};
 use crate::stamp::{Context, Files};
+use crate::stream::{Destination, Emptiness, Release};
 
 /// Everything that one run takes.
 pub struct Job<'a> {
@@ -94,11 +94,11 @@ impl Job<'_> {
         let all: Vec<_> = previous.iter().chain(&others).collect();
         let previous = previous
             .as_ref()
-            .map(|release| Running::in_releases(&config, &[release]))
+            .map(|release| RunningObjects::in_releases(&config, &[release]))
             .transpose()?;
         let all = others
             .as_ref()
-            .map(|_| Running::in_releases(&config, &all))
+            .map(|_| RunningObjects::in_releases(&config, &all))
             .transpose()?;
         let (previous, running) = (previous.as_ref(), all.as_ref().or(previous.as_ref()));
 

@@ -25,13 +25,13 @@ mod filter;
 mod guard;
 mod job;
 mod k8s;
-mod kustomize;
 mod live;
 mod operands;
 mod output;
-mod release;
+mod repository;
 mod run;
 mod stamp;
+mod stream;
 #[cfg(feature = "webhook")]
 mod webhook;
 mod yaml;

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Fault, Topic};
 use crate::k8s::{Field, validation};
 use crate::stamp::{Context, Subject};
-use crate::yaml::{Problem, Step};
+use crate::yaml::{PathStep, Problem};
 
 pub fn check(
     context: Context<'_>,
@@ -12,7 +12,7 @@ pub fn check(
     }: &mut Subject<'_>,
 ) -> Result<(), Fault> {
     // OpenShift fills in the parameters of a Template.
-    if workload.resource.path.contains(&Step::Key("objects")) {
+    if workload.resource.path.contains(&PathStep::Key("objects")) {
         return Ok(());
     }
     for labels in workload.everywhere().map(|template| &template.labels) {

@@ -1,16 +1,16 @@
 //! Finds the pod keys that the API server or an operator would not take.
 
 use crate::diagnostic::{Fault, Notice, Topic};
-use crate::k8s::{Cause, Field, Kinds, Resource, Template, containers, keys};
-use crate::release::Role;
+use crate::k8s::{Cause, Field, Kinds, PodMetadata, Resource, containers, keys};
 use crate::stamp::{Context, Standpoint, Subject};
+use crate::stream::FileRole;
 use crate::yaml::Problem;
 
 pub fn check(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Fault> {
     let group = subject.workload.resource.group();
     // A patch need not list every container, and a base may get one from a patch.
     let is_whole = matches!(subject.standpoint, Standpoint::File)
-        && context.release.role(subject.input()) != Role::Patch;
+        && context.release.role(subject.input()) != FileRole::Patch;
     let is_built_in = matches!(group, "" | "apps" | "batch" | "extensions");
     for pod in subject.workload.pods() {
         if !is_built_in {
@@ -44,7 +44,11 @@ pub fn check(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Faul
     Ok(())
 }
 
-fn operator_objections(kinds: &Kinds, resource: &Resource<'_>, pod: &Template<'_>) -> Vec<Notice> {
+fn operator_objections(
+    kinds: &Kinds,
+    resource: &Resource<'_>,
+    pod: &PodMetadata<'_>,
+) -> Vec<Notice> {
     let mut notices = Vec::new();
     for draft in Field::BOTH.map(|field| pod.draft(field)) {
         for (key, _, request) in draft
@@ -84,7 +88,7 @@ fn operator_objections(kinds: &Kinds, resource: &Resource<'_>, pod: &Template<'_
 
 /// Those that podstamp sets, each with the container that it names.
 fn app_armor_keys_of_absent_containers<'p>(
-    pod: &'p Template<'_>,
+    pod: &'p PodMetadata<'_>,
 ) -> impl Iterator<Item = (&'p str, &'p str)> {
     let set = pod
         .annotations

@@ -11,9 +11,9 @@ use self::watchers::Watchers;
 use crate::config::Config;
 use crate::diagnostic::{Fault, Notice, Topic, listed};
 use crate::k8s::{Cause, Draft, Field, Selector, nodes_at};
-use crate::kustomize::Kustomizations;
-use crate::release::{Entry, Release};
+use crate::repository::kustomize::Kustomizations;
 use crate::stamp::{Context, Subject};
+use crate::stream::{InputDocument, Release};
 use crate::yaml::{self, Node, Problem};
 
 /// Each key costs a search of the watchers' text. For more keys than this, parsing them is cheaper.
@@ -103,7 +103,7 @@ impl<'r> Selectors<'r> {
                     // A file in no build is taken to be deployed with the other targets.
                     let may_meet = |input| {
                         self.kustomizations
-                            .share_a_build(address.0, input)
+                            .share_a_build(address.input, input)
                             .unwrap_or(self.release.is_target(input))
                     };
                     let beside = watcher.names.iter().filter(|(_, input)| may_meet(*input));
@@ -145,7 +145,7 @@ impl<'r> Selectors<'r> {
             .max_by_key(|word| word.len());
         let words = [Finder::new(word.unwrap_or_default())];
         let mentions = |text| yaml::may_spell(text, &words);
-        let may_watch = |entry: &&Entry<'_>| {
+        let may_watch = |entry: &&InputDocument<'_>| {
             entry
                 .plain_type()
                 .is_none_or(|(group, kind)| Self::looks_up(group, kind))
@@ -157,7 +157,7 @@ impl<'r> Selectors<'r> {
                 .entries()
                 .iter()
                 .filter(may_watch)
-                .map(Entry::bytes)
+                .map(InputDocument::bytes)
                 .any(mentions)
             || !unmentioned.insert(key.to_owned())
     }

@@ -15,11 +15,12 @@ use super::console::{Console, print, write_stderr};
 use super::{filter, helm_plugin, help, kinds};
 use crate::config::Config;
 use crate::diagnostic::{Collector, Diagnostic, one_line};
-use crate::files::reader::{DEFAULT_LIMIT, Inputs, Purpose, Reader};
+use crate::files::failure;
+use crate::files::reader::{DEFAULT_LIMIT, InputReader, Inputs, Purpose};
 use crate::files::side_file::SideFiles;
-use crate::files::{failure, interrupt};
 use crate::operands;
 use crate::output::report;
+use crate::repository::in_place::interrupt;
 
 #[derive(Clone, Copy)]
 enum Status {
@@ -160,7 +161,7 @@ fn dispatch(cli: Cli, side_files: &SideFiles, console: &mut Console) -> Result<S
             console,
         )?,
         Some(Command::Kinds { config }) => {
-            let config = Reader::new(DEFAULT_LIMIT, side_files).configs(&config)?;
+            let config = InputReader::new(DEFAULT_LIMIT, side_files).configs(&config)?;
             side_files.check()?;
             console.open_log(side_files)?;
             print(&[kinds::table(&config.kinds)])?
@@ -168,7 +169,7 @@ fn dispatch(cli: Cli, side_files: &SideFiles, console: &mut Console) -> Result<S
         Some(Command::Serve(args)) => {
             let refused =
                 side_files.refuse_among([&args.tls_cert, &args.tls_key].into_iter().flatten());
-            let config = Reader::new(DEFAULT_LIMIT, side_files).configs(&args.config);
+            let config = InputReader::new(DEFAULT_LIMIT, side_files).configs(&args.config);
             refused?;
             console.open_log(side_files)?;
             serve(args, config, console)?
@@ -195,11 +196,8 @@ fn print_operands(
     side_files: &SideFiles,
     console: &mut Console,
 ) -> Result<()> {
-    let Inputs { sources, notes, .. } = Reader::new(inputs.max_input_size, side_files).manifests(
-        &inputs.paths_or_stdin(),
-        [exclude, &[]],
-        Purpose::Lookup,
-    )?;
+    let Inputs { sources, notes, .. } = InputReader::new(inputs.max_input_size, side_files)
+        .manifests(&inputs.paths_or_stdin(), [exclude, &[]], Purpose::Lookup)?;
     console.open_log(side_files)?;
     let (stream, messages) = operands::render(&sources)?;
     collector.add(notes.into_iter().chain(messages));

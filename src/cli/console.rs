@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 
 use crate::diagnostic::{Diagnostic, one_line};
 use crate::files::blocking::Blocking;
-use crate::files::side_file::{Log, SideFiles};
+use crate::files::side_file::{LogFile, SideFiles};
 use crate::files::{bulk, failure};
 use crate::output::folding;
 
@@ -18,7 +18,7 @@ pub struct Console {
     color: clap::ColorChoice,
     /// Of many messages with one name, it prints only the first few.
     folds: bool,
-    log: Option<Arc<Log>>,
+    log: Option<Arc<LogFile>>,
 }
 
 impl Console {

@@ -6,16 +6,17 @@ use anyhow::{Result, bail};
 
 use super::args::FilterArgs;
 use super::console::{Console, print, write_stderr};
-use super::mode::{Listing, Mode};
+use super::mode::{CheckFormat, Mode};
 use crate::diagnostic::{Error, Source};
 use crate::files::argument::is_stdin;
-use crate::files::reader::{Inputs, Purpose, Reader, files_named_by};
+use crate::files::failure;
+use crate::files::reader::{InputReader, Inputs, Purpose, files_named_by};
 use crate::files::side_file::SideFiles;
-use crate::files::{failure, in_place};
 use crate::job::Job;
 use crate::output::{diff, findings, outcomes, plan, report, stream};
-use crate::release::Destination;
+use crate::repository::in_place;
 use crate::run::{Interest, Run};
+use crate::stream::Destination;
 
 /// Returns whether `--check` found a change or a failed requirement.
 pub fn run(args: &FilterArgs, side_files: &SideFiles, console: &mut Console) -> Result<bool> {
@@ -24,7 +25,7 @@ pub fn run(args: &FilterArgs, side_files: &SideFiles, console: &mut Console) -> 
 }
 
 fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run)> {
-    let mut reader = Reader::new(args.inputs.max_input_size, side_files);
+    let mut reader = InputReader::new(args.inputs.max_input_size, side_files);
     // The side files learn of every input that is known before any error is written to them.
     let (flags, paths) = (args.flags.to_config(), args.inputs.paths_or_stdin());
     let refused = side_files.refuse_among(
@@ -143,9 +144,11 @@ fn deliver(
                 write_stderr(&format!("podstamp: {}\n", outcomes::count(run, files)));
             }
         }
-        Mode::List(Listing::Github) => print(&[findings::github(run, sources)])?,
-        Mode::List(Listing::Sarif) => print(&[findings::sarif(run, sources)])?,
-        Mode::List(Listing::Text) => print(&listed().map(|line| line + "\n").collect::<Vec<_>>())?,
+        Mode::List(CheckFormat::Github) => print(&[findings::github(run, sources)])?,
+        Mode::List(CheckFormat::Sarif) => print(&[findings::sarif(run, sources)])?,
+        Mode::List(CheckFormat::Text) => {
+            print(&listed().map(|line| line + "\n").collect::<Vec<_>>())?
+        }
         Mode::Diff { checks } => {
             print(&diffs)?;
             let changes = outcomes::of_changes(run, sources).filter(|_| checks && !args.verbose);

@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, ValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use crate::config::{Builder, Config, Definition, Flag, OPTIONS, Takes};
+use crate::config::{Config, Definition, Flag, OPTIONS, RuleBuilder, Takes};
 use crate::diagnostic::Diagnostic;
 use crate::k8s::flag_name;
 use crate::yaml::Problem;
@@ -37,7 +37,7 @@ fn to_arg(option: &'static Definition) -> Arg {
         .help_heading(option.heading);
     // A value that is wrong by itself is a usage error.
     let checked = ValueParser::new(|text: &str| {
-        (option.set)(&mut Builder::for_flags(&mut Config::default()), text)
+        (option.set)(&mut RuleBuilder::for_flags(&mut Config::default()), text)
             .map(|()| text.to_owned())
     });
     match option.takes {
@@ -102,7 +102,7 @@ impl Flags {
     /// A config whose one rule is these flags.
     pub fn to_config(&self) -> Result<Config, Diagnostic> {
         let mut config = Config::default();
-        let mut builder = Builder::for_flags(&mut config);
+        let mut builder = RuleBuilder::for_flags(&mut config);
         for (option, text) in &self.0 {
             (option.set)(&mut builder, text)
                 .map_err(|cause| Problem::new(format!("--{}: {cause}", long_name(option))))?;

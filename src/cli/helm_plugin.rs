@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use crate::files::failure;
-use crate::files::staged::Staged;
+use crate::repository::in_place::staged::Staged;
 
 const MANIFEST: &str = "plugin.yaml";
 

@@ -8,7 +8,7 @@ pub enum Mode {
     Print,
     InPlace,
     /// `--check` by itself.
-    List(Listing),
+    List(CheckFormat),
     Diff {
         checks: bool,
     },
@@ -19,7 +19,7 @@ pub enum Mode {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Listing {
+pub enum CheckFormat {
     Text,
     Github,
     Sarif,
@@ -94,10 +94,10 @@ impl FromArgMatches for Mode {
                 checks: check,
                 is_markdown: false,
             },
-            Format::Text if lists => Self::List(Listing::Text),
+            Format::Text if lists => Self::List(CheckFormat::Text),
             Format::Text => Self::Print,
-            Format::Github if lists => Self::List(Listing::Github),
-            Format::Sarif if lists => Self::List(Listing::Sarif),
+            Format::Github if lists => Self::List(CheckFormat::Github),
+            Format::Sarif if lists => Self::List(CheckFormat::Sarif),
             Format::Markdown if plan => Self::Plan {
                 checks: check,
                 is_markdown: true,

@@ -1,21 +1,21 @@
 //! `KEY=VALUE`, `KEY-` and `PATTERN-`.
 
-use super::fields::Entry;
+use super::fields::ConfigEntry;
 use super::patterns::{KeyPattern, has_wildcard};
-use crate::expand::{Expression, Uses, Vars};
+use crate::expand::{Expression, FactsRead, Vars};
 use crate::k8s::{Field, validation};
 use crate::yaml::{Mark, Problem};
 
 #[derive(Clone, Debug)]
 pub struct Assignment {
     pub field: Field,
-    pub operation: Operation,
+    pub operation: AssignmentKind,
     /// Where a config has it.
     pub line: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Operation {
+pub enum AssignmentKind {
     /// With no value, it removes the key.
     Put {
         key: Expression,
@@ -77,7 +77,7 @@ impl Assignment {
         if value.is_none() && has_wildcard(key) && !Expression::is_template(key) {
             return Ok(Self {
                 field,
-                operation: Operation::RemoveMatching(removal_pattern(key)?),
+                operation: AssignmentKind::RemoveMatching(removal_pattern(key)?),
                 line: None,
             });
         }
@@ -98,7 +98,7 @@ impl Assignment {
             }
             _ => checked.map(|()| Self {
                 field,
-                operation: Operation::Put { key, value },
+                operation: AssignmentKind::Put { key, value },
                 line: None,
             }),
         }
@@ -123,8 +123,8 @@ impl Assignment {
 
     fn expressions(&self) -> impl Iterator<Item = &Expression> {
         let (key, value) = match &self.operation {
-            Operation::Put { key, value } => (Some(key), value.as_ref()),
-            Operation::RemoveMatching(_) => (None, None),
+            AssignmentKind::Put { key, value } => (Some(key), value.as_ref()),
+            AssignmentKind::RemoveMatching(_) => (None, None),
         };
         key.into_iter().chain(value)
     }
@@ -134,10 +134,10 @@ impl Assignment {
             .any(|expression| expression.as_literal().is_none())
     }
 
-    pub fn uses(&self) -> Uses {
+    pub fn uses(&self) -> FactsRead {
         self.expressions()
             .map(Expression::uses)
-            .fold(Uses::default(), Uses::or)
+            .fold(FactsRead::default(), FactsRead::or)
     }
 
     pub fn check_vars(&self, vars: &Vars) -> Result<(), String> {
@@ -148,7 +148,7 @@ impl Assignment {
 
 /// The assignments of a config's map, where `null` removes, each with its place.
 pub fn read_assignments(
-    entry: Entry<'_>,
+    entry: ConfigEntry<'_>,
     field: Field,
     syntax: Syntax,
 ) -> Result<Vec<(Assignment, Mark)>, Problem> {

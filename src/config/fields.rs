@@ -23,12 +23,12 @@ pub fn check_keys(map: Node<'_>, name: &str, known: &[&str]) -> Result<(), Probl
 
 /// One key of a config, with a value that is not null.
 #[derive(Clone, Copy)]
-pub struct Entry<'d> {
+pub struct ConfigEntry<'d> {
     pub key: &'d str,
     pub value: Node<'d>,
 }
 
-impl<'d> Entry<'d> {
+impl<'d> ConfigEntry<'d> {
     pub fn all(map: Node<'d>) -> impl Iterator<Item = Self> {
         map.entries()
             .into_iter()

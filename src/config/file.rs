@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::fields::{Entry, check_keys};
-use super::options::{Builder, Definition, Scope, Takes};
+use super::fields::{ConfigEntry, check_keys};
+use super::options::{Definition, OptionScope, RuleBuilder, Takes};
 use super::rule::{Rule, RuleSource};
 use super::settings::Config;
 use crate::diagnostic::{Diagnostic, Source, excerpt};
@@ -83,18 +83,18 @@ impl Config {
         let keys: Vec<_> = FRAME_KEYS
             .iter()
             .copied()
-            .chain(Definition::at(Scope::Top).map(|one| one.key))
+            .chain(Definition::at(OptionScope::Top).map(|one| one.key))
             .collect();
         check_keys(root, "the config", &keys)?;
         check_header("apiVersion", "podstamp/v1")?;
         check_header("kind", "Config")?;
 
         let mut config = Self::default();
-        if let Some(kinds) = Entry::of(root, "kinds") {
+        if let Some(kinds) = ConfigEntry::of(root, "kinds") {
             config.kinds.custom = kinds.items()?.map(read_kind).collect::<Result<_, _>>()?;
         }
-        config.read_options(root, Scope::Top, source, folder)?;
-        if let Some(rules) = Entry::of(root, "rules") {
+        config.read_options(root, OptionScope::Top, source, folder)?;
+        if let Some(rules) = ConfigEntry::of(root, "rules") {
             rules
                 .items()?
                 .try_for_each(|rule| config.add_rule(rule, source, folder))?;
@@ -106,11 +106,11 @@ impl Config {
         check_keys(
             node,
             "a rule",
-            &Definition::at(Scope::Rule)
+            &Definition::at(OptionScope::Rule)
                 .map(|option| option.key)
                 .collect::<Vec<_>>(),
         )?;
-        let rule = self.read_options(node, Scope::Rule, source, folder)?;
+        let rule = self.read_options(node, OptionScope::Rule, source, folder)?;
         self.rules.push(rule);
         Ok(())
     }
@@ -119,13 +119,13 @@ impl Config {
     fn read_options(
         &mut self,
         map: Node<'_>,
-        scope: Scope,
+        scope: OptionScope,
         source: &Source,
         folder: &Path,
     ) -> Result<Rule, Problem> {
         let line_of = &|mark: Mark| source.line(mark.offset());
-        let given =
-            Definition::at(scope).filter_map(|option| Some((option, Entry::of(map, option.key)?)));
+        let given = Definition::at(scope)
+            .filter_map(|option| Some((option, ConfigEntry::of(map, option.key)?)));
         let lines = given
             .clone()
             .map(|(option, _)| (option.key, line_of(map.key_mark(option.key))))
@@ -135,7 +135,7 @@ impl Config {
             number: self.rules.len() + 1,
             lines,
         };
-        let mut builder = Builder {
+        let mut builder = RuleBuilder {
             config: self,
             rule: Rule {
                 source,
@@ -181,7 +181,7 @@ fn read_kind(node: Node<'_>) -> Result<CustomKind, Problem> {
         )
         .help("leave it out; every version matches"));
     }
-    let entry = |key| Entry::of(node, key);
+    let entry = |key| ConfigEntry::of(node, key);
     let paths = entry("paths")
         .map(|paths| paths.each(|path, _| k8s::check_path(path).map(|()| path.to_owned())));
     let paths = paths

@@ -13,15 +13,15 @@ mod selection;
 mod settings;
 mod vars;
 
-pub use assignment::{Assignment, Operation};
+pub use assignment::{Assignment, AssignmentKind};
 pub use checksum_sources::{ChecksumSources, SourcePattern};
 pub use helm_values::{PodValue, SetItem, Setting, read_values};
 #[cfg(test)]
-pub use options::Scope;
-pub use options::{Builder, Definition, Flag, Input, OPTIONS, Reach, Takes, needs};
+pub use options::OptionScope;
+pub use options::{Definition, Flag, Input, OPTIONS, Reach, RuleBuilder, Takes, needs};
 pub use patterns::{
     KeyPattern, KeyPatterns, has_wildcard, parse_boolean, parse_exclusion, split_patterns,
 };
-pub use rule::{ChecksumMode, OnConflict, Rule, RuleSource, Target};
+pub use rule::{AssignmentTarget, ChecksumMode, OnConflict, Rule, RuleSource};
 pub use selection::WorkloadPattern;
 pub use settings::Config;

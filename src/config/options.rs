@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::assignment::{Assignment, Syntax, read_assignments};
-use super::fields::Entry;
+use super::fields::ConfigEntry;
 use super::patterns::{parse_boolean, parse_exclusion};
 use super::requirement::Requirement;
-use super::rule::{ChecksumMode, Rule, RuleSource, Target};
+use super::rule::{AssignmentTarget, ChecksumMode, Rule, RuleSource};
 use super::selection::WorkloadPattern;
 use super::settings::Config;
 use super::vars::{parse_variable, read_vars};
 use crate::expand::Condition;
-use crate::k8s::{Field, Origin};
+use crate::k8s::{Field, Requester};
 use crate::yaml::{Mark, Problem};
 
 #[derive(Clone, Copy)]
@@ -21,19 +21,19 @@ pub struct Definition {
     /// In a config. The flag is this with dashes, unless `flag` says otherwise.
     pub key: &'static str,
     pub flag: Flag,
-    pub scope: Scope,
+    pub scope: OptionScope,
     pub takes: Takes,
     pub heading: &'static str,
     pub help: &'static str,
     /// Takes one value, as the flag spells it.
-    pub set: fn(&mut Builder<'_>, &str) -> Result<(), String>,
+    pub set: fn(&mut RuleBuilder<'_>, &str) -> Result<(), String>,
     /// Takes a map, which only a config can spell.
     pub set_map: Option<SetMap>,
     /// `None` if the rule does not use it, or if it does nothing to a workload by itself.
     pub needs: fn(&Rule) -> Option<(Input, Reach)>,
 }
 
-type SetMap = fn(&mut Builder<'_>, Entry<'_>) -> Result<(), Problem>;
+type SetMap = fn(&mut RuleBuilder<'_>, ConfigEntry<'_>) -> Result<(), Problem>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flag {
@@ -46,7 +46,7 @@ pub enum Flag {
 
 /// Where a config has the key. A function's ConfigMap holds the keys of one rule.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum OptionScope {
     Rule,
     Top,
     Both,
@@ -85,7 +85,7 @@ pub enum Reach {
 }
 
 /// A config and one rule of it, while their options are read.
-pub struct Builder<'b> {
+pub struct RuleBuilder<'b> {
     pub config: &'b mut Config,
     pub rule: Rule,
     /// Paths are relative to it.
@@ -95,7 +95,7 @@ pub struct Builder<'b> {
     pub line_of: &'b dyn Fn(Mark) -> usize,
 }
 
-impl<'b> Builder<'b> {
+impl<'b> RuleBuilder<'b> {
     pub fn for_flags(config: &'b mut Config) -> Self {
         Self {
             config,
@@ -123,7 +123,7 @@ impl<'b> Builder<'b> {
         Ok(())
     }
 
-    fn assign_map(&mut self, field: Field, entry: Entry<'_>) -> Result<(), Problem> {
+    fn assign_map(&mut self, field: Field, entry: ConfigEntry<'_>) -> Result<(), Problem> {
         let read = read_assignments(entry, field, Syntax::of(self.rule.expand))?.into_iter();
         self.rule
             .assignments
@@ -176,7 +176,7 @@ fn on_pods(is_used: bool, input: Input) -> Option<(Input, Reach)> {
 }
 
 fn assigns(rule: &Rule, field: Field) -> Option<(Input, Reach)> {
-    let reach = if rule.target == Target::Pods {
+    let reach = if rule.target == AssignmentTarget::Pods {
         Reach::SelectedPods
     } else {
         Reach::SelectedWorkloads
@@ -207,12 +207,12 @@ const fn row(
     takes: Takes,
     heading: &'static str,
     help: &'static str,
-    set: fn(&mut Builder<'_>, &str) -> Result<(), String>,
+    set: fn(&mut RuleBuilder<'_>, &str) -> Result<(), String>,
 ) -> Definition {
     Definition {
         key,
         flag: Flag::Long,
-        scope: Scope::Rule,
+        scope: OptionScope::Rule,
         takes,
         heading,
         help,
@@ -231,7 +231,7 @@ impl Definition {
         Self { flag, ..self }
     }
 
-    const fn scope(self, scope: Scope) -> Self {
+    const fn scope(self, scope: OptionScope) -> Self {
         Self { scope, ..self }
     }
 
@@ -243,10 +243,10 @@ impl Definition {
     }
 
     /// The keys that a config has at `scope`.
-    pub fn at(scope: Scope) -> impl Iterator<Item = &'static Self> + Clone {
+    pub fn at(scope: OptionScope) -> impl Iterator<Item = &'static Self> + Clone {
         OPTIONS
             .iter()
-            .filter(move |option| option.scope == scope || option.scope == Scope::Both)
+            .filter(move |option| option.scope == scope || option.scope == OptionScope::Both)
     }
 }
 
@@ -256,7 +256,7 @@ impl Definition {
 pub const OPTIONS: &[Definition] = &[
     row("exclude", Takes::Many("GLOB"), "Input", "Leave out the files and folders whose name or path matches",
         |to, text| Ok(to.config.exclude.push(parse_exclusion(text)?)))
-        .scope(Scope::Top),
+        .scope(OptionScope::Top),
     row("kbld", Takes::Switch, COPY, "Copy kbld's annotations to the pods",
         |to, text| Ok(to.rule.kbld = switch(text)?))
         .needs(|rule| on_pods(rule.kbld, Input::Resource)),
@@ -289,7 +289,7 @@ pub const OPTIONS: &[Definition] = &[
     row("vars", Takes::Many("NAME=VALUE"), SET, "Give templates a value as vars.NAME, in every rule",
         |to, text| Ok(to.config.vars.extend([parse_variable(text)?])))
         .or_map(|to, entry| Ok(to.config.vars.extend(read_vars(entry)?)))
-        .flag(Flag::Named("var")).scope(Scope::Top),
+        .flag(Flag::Named("var")).scope(OptionScope::Top),
     row("values", Takes::Many("FILE"), SET, "Apply the podAnnotations and podLabels of a Helm values file",
         |to, text| Ok(to.rule.values.push(to.path(text)?)))
         .needs(|rule| on_pods(!rule.values.is_empty(), Input::Files)),
@@ -329,7 +329,7 @@ pub const OPTIONS: &[Definition] = &[
         |to, text| Ok(to.rule.selection.when = Some(Condition::compile(text)?))),
     row("skip", Takes::Many("WORKLOADS"), SELECT, "Leave these workloads out of the whole run: markers, rules and flags",
         |to, text| Ok(to.config.skip.extend(WorkloadPattern::parse_list(text)?)))
-        .scope(Scope::Top),
+        .scope(OptionScope::Top),
     row("ownedPods", Takes::Switch, SELECT, "In the webhook, also stamp the Pods that a controller creates",
         |to, text| Ok(to.rule.owned_pods = switch(text)?))
         .flag(Flag::None),
@@ -340,7 +340,7 @@ pub const OPTIONS: &[Definition] = &[
         |to, text| Ok(to.config.strict |= switch(text)?)),
     row("allow", Takes::Many("NAME"), MESSAGES, "Silence the warnings or notes whose first line ends in [NAME]",
         |to, text| Ok(to.config.allowed.push(text.parse()?)))
-        .scope(Scope::Both),
+        .scope(OptionScope::Both),
 ];
 
 /// The key of each option that `rule` uses, with what it reads and what it concerns.
@@ -352,7 +352,7 @@ pub fn needs(rule: &Rule) -> impl Iterator<Item = (&'static str, Input, Reach)> 
 
 impl Config {
     /// The same origin, for as long as the config lives.
-    pub fn own_origin(&self, origin: Origin<'_>) -> Origin<'_> {
+    pub fn own_origin(&self, origin: Requester<'_>) -> Requester<'_> {
         let file_named = |name: &str| {
             self.rules.iter().find_map(|rule| match &rule.source {
                 RuleSource::Config { file, .. } if **file == *name => Some(&**file),
@@ -360,15 +360,17 @@ impl Config {
             })
         };
         match origin {
-            Origin::Line(file, line) => Origin::Line(file_named(file).unwrap_or_default(), line),
-            Origin::Marker(key) => Origin::Marker(key),
-            Origin::Flag(key) => Origin::Flag(key),
-            Origin::Webhook => Origin::Webhook,
+            Requester::Line(file, line) => {
+                Requester::Line(file_named(file).unwrap_or_default(), line)
+            }
+            Requester::Marker(key) => Requester::Marker(key),
+            Requester::Flag(key) => Requester::Flag(key),
+            Requester::Webhook => Requester::Webhook,
         }
     }
 
     /// Where an option that holds for the whole run, such as `live`, was given.
-    pub fn origin_of(&self, key: &'static str) -> Option<Origin<'_>> {
+    pub fn origin_of(&self, key: &'static str) -> Option<Requester<'_>> {
         let is_used = OPTIONS.iter().find(|option| option.key == key)?.needs;
         Some(
             self.rules

@@ -10,7 +10,7 @@ use super::helm_values::SetValues;
 use super::patterns::{KeyPatterns, parse_boolean};
 use super::requirement::Requirement;
 use super::selection::Selection;
-use crate::k8s::{Origin, flag_name};
+use crate::k8s::{Requester, flag_name};
 use crate::yaml::Problem;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -38,7 +38,7 @@ impl ChecksumMode {
 
 /// Where a rule's assignments go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Target {
+pub enum AssignmentTarget {
     #[default]
     Pods,
     Workload,
@@ -78,9 +78,9 @@ impl RuleSource {
     }
 
     /// Where the option of this key was given. `line` is that of one of its values.
-    pub fn origin(&self, key: &'static str, line: Option<usize>) -> Origin<'_> {
+    pub fn origin(&self, key: &'static str, line: Option<usize>) -> Requester<'_> {
         match self {
-            Self::Flags => Origin::Flag(key),
+            Self::Flags => Requester::Flag(key),
             Self::Config { file, lines, .. } => {
                 let of_key = || {
                     lines
@@ -88,7 +88,7 @@ impl RuleSource {
                         .find(|(known, _)| *known == key)
                         .map(|(_, line)| *line)
                 };
-                Origin::Line(file, line.or_else(of_key).unwrap_or(1))
+                Requester::Line(file, line.or_else(of_key).unwrap_or(1))
             }
         }
     }
@@ -106,7 +106,7 @@ pub struct Rule {
     pub assignments: Vec<Assignment>,
     pub expand: bool,
     pub if_absent: bool,
-    pub target: Target,
+    pub target: AssignmentTarget,
     pub values: Vec<PathBuf>,
     pub set: Vec<SetValues>,
     pub image_tags: bool,

@@ -1,6 +1,6 @@
 //! `--var`, and a config's `vars`.
 
-use super::fields::Entry;
+use super::fields::ConfigEntry;
 use crate::expand::{Variable, Vars, variable};
 use crate::yaml::Problem;
 
@@ -12,8 +12,8 @@ pub fn parse_variable(text: &str) -> Result<(String, Variable), String> {
     Ok((name.to_owned(), value.into()))
 }
 
-pub fn read_vars(vars: Entry<'_>) -> Result<Vars, Problem> {
-    Entry::all(vars.value)
-        .map(|Entry { key, value }| Ok((key.to_owned(), variable(key, value)?)))
+pub fn read_vars(vars: ConfigEntry<'_>) -> Result<Vars, Problem> {
+    ConfigEntry::all(vars.value)
+        .map(|ConfigEntry { key, value }| Ok((key.to_owned(), variable(key, value)?)))
         .collect()
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::expression::Expression;
-use super::program::{Failure, Form, Program, blame};
-use super::references::Uses;
-use super::scope::Scope;
+use super::program::{EvaluationError, Form, Program, blame};
+use super::references::FactsRead;
+use super::scope::TemplateScope;
 use crate::k8s::Facts;
 
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ impl Condition {
         })
     }
 
-    pub fn uses(&self) -> Uses {
+    pub fn uses(&self) -> FactsRead {
         self.program.references.uses
     }
 
@@ -39,11 +39,11 @@ impl Condition {
         self.uses().facts()
     }
 
-    pub fn holds(&self, scope: &Scope) -> Result<bool, String> {
+    pub fn holds(&self, scope: &TemplateScope) -> Result<bool, String> {
         match self.program.run(scope) {
             Ok((_, value)) => Ok(value.is_some_and(|value| value.is_true())),
-            Err(Failure::MissingFact(_)) => Ok(false),
-            Err(Failure::Fault(cause)) => Err(blame(&self.source, &cause)),
+            Err(EvaluationError::MissingFact(_)) => Ok(false),
+            Err(EvaluationError::Fault(cause)) => Err(blame(&self.source, &cause)),
         }
     }
 }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::missing::unset_variable;
-use super::program::{Failure, Form, Program, blame};
-use super::references::Uses;
-use super::scope::{Scope, Vars, is_set};
+use super::program::{EvaluationError, Form, Program, blame};
+use super::references::FactsRead;
+use super::scope::{TemplateScope, Vars, is_set};
 
 #[derive(Clone, Debug)]
 pub struct Expression {
@@ -42,7 +42,7 @@ impl Expression {
         self.template.is_none().then_some(&self.source)
     }
 
-    pub fn uses(&self) -> Uses {
+    pub fn uses(&self) -> FactsRead {
         self.template
             .as_ref()
             .map(|program| program.references.uses)
@@ -62,11 +62,13 @@ impl Expression {
             })
     }
 
-    pub fn render(&self, scope: &Scope) -> Result<Cow<'_, str>, Failure> {
+    pub fn render(&self, scope: &TemplateScope) -> Result<Cow<'_, str>, EvaluationError> {
         match self.template.as_ref().map(|program| program.run(scope)) {
             None => Ok(Cow::Borrowed(&self.source)),
             Some(Ok((text, _))) => Ok(Cow::Owned(text)),
-            Some(Err(Failure::Fault(cause))) => Err(Failure::Fault(blame(&self.source, &cause))),
+            Some(Err(EvaluationError::Fault(cause))) => {
+                Err(EvaluationError::Fault(blame(&self.source, &cause)))
+            }
             Some(Err(missing)) => Err(missing),
         }
     }

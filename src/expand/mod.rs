@@ -12,7 +12,7 @@ mod view;
 
 pub use condition::Condition;
 pub use expression::Expression;
-pub use program::Failure;
-pub use references::{Name, Uses};
-pub use scope::{Scope, Variable, Vars};
+pub use program::EvaluationError;
+pub use references::{FactsRead, Name};
+pub use scope::{TemplateScope, Variable, Vars};
 pub use view::variable;

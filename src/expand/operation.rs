@@ -54,7 +54,7 @@ const TESTS_OF_ORDER: [&str; 10] = [
 ];
 
 #[derive(Debug)]
-pub enum Action {
+pub enum OperationKind {
     Lookup,
     Filter(&'static str),
     Test(&'static str),
@@ -65,14 +65,14 @@ pub enum Action {
 }
 
 #[derive(Debug)]
-pub struct Operation {
-    pub action: Action,
+pub struct TemplateOperation {
+    pub action: OperationKind,
     /// What to call its result if there is none.
     pub source: Arc<str>,
     pub is_in_condition: bool,
 }
 
-impl Object for Operation {}
+impl Object for TemplateOperation {}
 
 type Outcome = Result<Value, Error>;
 
@@ -118,18 +118,18 @@ fn run_instruction(instruction: &Instruction<'static>, operands: &[Value]) -> Ou
     .unwrap_or_default())
 }
 
-impl Operation {
+impl TemplateOperation {
     pub fn apply(&self, state: &State<'_, '_>, operands: &[Value]) -> Outcome {
         match (&self.action, operands) {
-            (Action::Lookup, [holder, key]) => self.look_up(state, holder, key),
-            (Action::Filter(name), _) => self.filter(state, name, operands),
-            (Action::Test(name), _) => test(state, name, operands, self.is_in_condition),
+            (OperationKind::Lookup, [holder, key]) => self.look_up(state, holder, key),
+            (OperationKind::Filter(name), _) => self.filter(state, name, operands),
+            (OperationKind::Test(name), _) => test(state, name, operands, self.is_in_condition),
             // The next comparison of a chain needs the right operand again.
-            (Action::Run(compare @ Instruction::CompareAndPreserve(_)), [_, right]) => {
+            (OperationKind::Run(compare @ Instruction::CompareAndPreserve(_)), [_, right]) => {
                 Ok(vec![run(state, compare, operands)?, right.clone()].into())
             }
-            (Action::Run(instruction), _) => run(state, instruction, operands),
-            (Action::Require, [value]) => require(value).map(|()| value.clone()),
+            (OperationKind::Run(instruction), _) => run(state, instruction, operands),
+            (OperationKind::Require, [value]) => require(value).map(|()| value.clone()),
             _ => Err(ErrorKind::TooManyArguments.into()),
         }
     }

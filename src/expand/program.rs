@@ -1,5 +1,5 @@
 //! Compiles a template or a condition. MiniJinja parses it and runs its branches and loops, but each of its other
-//! instructions is replaced by an `Operation`, which knows about missing facts and about the limits.
+//! instructions is replaced by an `TemplateOperation`, which knows about missing facts and about the limits.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -12,14 +12,14 @@ use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State};
 
 use super::cost::MAX_STEPS;
 use super::missing::require;
-use super::operation::{Action, Operation};
+use super::operation::{OperationKind, TemplateOperation};
 use super::references::{ONE, References};
-use super::scope::Scope;
+use super::scope::TemplateScope;
 
 /// The parser and the compiler recurse, so these bound their stack.
 const MAX_TOKENS: usize = 2_000;
 const MAX_BYTES: usize = 256 << 10;
-/// The filter that applies an `Operation`, which is its last argument.
+/// The filter that applies an `TemplateOperation`, which is its last argument.
 const APPLY: &str = "apply";
 
 static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
@@ -33,7 +33,7 @@ static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
             let mut operands = arguments.into_values();
             let operation = operands
                 .pop()
-                .and_then(|last| last.downcast_object::<Operation>());
+                .and_then(|last| last.downcast_object::<TemplateOperation>());
             operation
                 .ok_or(ErrorKind::MissingArgument)?
                 .apply(state, &operands)
@@ -54,7 +54,7 @@ pub struct Program {
 }
 
 /// Why a program gave no result.
-pub enum Failure {
+pub enum EvaluationError {
     /// The workload lacks what this expression stands for.
     MissingFact(String),
     Fault(String),
@@ -90,7 +90,7 @@ impl Program {
     }
 
     /// The text of a template, and the value of a condition.
-    pub fn run(&self, scope: &Scope) -> Result<(String, Option<Value>), Failure> {
+    pub fn run(&self, scope: &TemplateScope) -> Result<(String, Option<Value>), EvaluationError> {
         let (mut text, root, blocks) = (
             String::new(),
             Value::from_object(scope.clone()),
@@ -106,10 +106,10 @@ impl Program {
             AutoEscape::None,
         ) {
             Ok((value, _)) => Ok((text, value)),
-            Err(error) if error.kind() == ErrorKind::UndefinedError => Err(Failure::MissingFact(
-                error.detail().unwrap_or("a value").to_owned(),
-            )),
-            Err(error) => Err(Failure::Fault(describe(error))),
+            Err(error) if error.kind() == ErrorKind::UndefinedError => Err(
+                EvaluationError::MissingFact(error.detail().unwrap_or("a value").to_owned()),
+            ),
+            Err(error) => Err(EvaluationError::Fault(describe(error))),
         }
     }
 }
@@ -239,12 +239,12 @@ fn replace(
     use Instruction::*;
     let is_in_condition = form == Form::Condition;
     let apply = |action, count: Option<u16>| {
-        let source = if matches!(action, Action::Filter(_)) {
+        let source = if matches!(action, OperationKind::Filter(_)) {
             format!("the result of {source}").into()
         } else {
             source.into()
         };
-        let operation = LoadConst(Value::from_object(Operation {
+        let operation = LoadConst(Value::from_object(TemplateOperation {
             action,
             source,
             is_in_condition,
@@ -261,17 +261,21 @@ fn replace(
             ],
         }
     };
-    let run = |instruction, count| apply(Action::Run(instruction), Some(count));
-    let compare = |test| apply(Action::Test(test), Some(2));
+    let run = |instruction, count| apply(OperationKind::Run(instruction), Some(count));
+    let compare = |test| apply(OperationKind::Test(test), Some(2));
     let decide = |instruction| match form {
-        Form::Template => [apply(Action::Require, Some(1)), vec![instruction]].concat(),
+        Form::Template => [apply(OperationKind::Require, Some(1)), vec![instruction]].concat(),
         Form::Condition => vec![instruction],
     };
     Ok(match *instruction {
-        GetAttr(key) => [vec![LoadConst(key.into())], apply(Action::Lookup, Some(2))].concat(),
-        GetItem => apply(Action::Lookup, Some(2)),
-        ApplyFilter(name, count, _) => apply(Action::Filter(intern(name)), count),
-        PerformTest(name, count, _) => apply(Action::Test(intern(name)), count),
+        GetAttr(key) => [
+            vec![LoadConst(key.into())],
+            apply(OperationKind::Lookup, Some(2)),
+        ]
+        .concat(),
+        GetItem => apply(OperationKind::Lookup, Some(2)),
+        ApplyFilter(name, count, _) => apply(OperationKind::Filter(intern(name)), count),
+        PerformTest(name, count, _) => apply(OperationKind::Test(intern(name)), count),
         Eq => compare("=="),
         Ne => compare("!="),
         Lt => compare("<"),

@@ -75,7 +75,7 @@ fn parts_at(keys: &[&str]) -> Parts {
 
 /// What one or more templates read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Uses {
+pub struct FactsRead {
     /// A bit for each `Name`.
     names: u16,
     /// More of a container than its name.
@@ -84,7 +84,7 @@ pub struct Uses {
     parts: Parts,
 }
 
-impl Uses {
+impl FactsRead {
     pub fn has(self, name: Name) -> bool {
         self.names & 1 << name as u16 != 0
     }
@@ -120,7 +120,7 @@ impl Uses {
 
 #[derive(Clone, Debug, Default)]
 pub struct References {
-    pub uses: Uses,
+    pub uses: FactsRead,
     /// The entries of `vars` that it names, and that plainly have no default.
     pub required_vars: Vec<String>,
 }

@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use minijinja::value::{Enumerator, Object, Value};
 
 use super::missing::missing_fact;
-use super::references::{CONTAINER_FIELDS, NAMES, Name, Uses};
+use super::references::{CONTAINER_FIELDS, FactsRead, NAMES, Name};
 use super::view::view;
-use crate::k8s::{Container, Draft, Field, Template, Workload};
+use crate::k8s::{Container, Draft, Field, PodMetadata, Workload};
 use crate::yaml::Node;
 
 /// `--var`, and a config's `vars`.
@@ -24,7 +24,7 @@ pub fn is_set(vars: &Vars, name: &str) -> bool {
 
 /// The value of each `Name`. It holds only what the templates use.
 #[derive(Clone, Debug, Default)]
-pub struct Scope([Option<Value>; NAMES.len()]);
+pub struct TemplateScope([Option<Value>; NAMES.len()]);
 
 fn as_written(draft: &Draft<'_>) -> Value {
     let entries = draft
@@ -56,7 +56,7 @@ fn fields_of(container: &Container<'_>) -> Value {
     Value::from_object(Fields(known.collect()))
 }
 
-impl Scope {
+impl TemplateScope {
     pub fn of_run(vars: &Vars) -> Self {
         let given = vars.iter().filter(|(name, _)| is_set(vars, name));
         Self::default().with(
@@ -77,7 +77,7 @@ impl Scope {
         workload: &Workload<'_>,
         namespace: Option<&str>,
         file: Option<String>,
-        uses: Uses,
+        uses: FactsRead,
     ) -> Self {
         let Workload { resource, own, .. } = workload;
         self.with(
@@ -107,7 +107,7 @@ impl Scope {
     }
 
     /// Where an operator builds the pods itself, `pod` has only their metadata.
-    pub fn with_pod(self, Template { site, .. }: &Template<'_>) -> Self {
+    pub fn with_pod(self, PodMetadata { site, .. }: &PodMetadata<'_>) -> Self {
         let whole = site
             .pod_spec()
             .and_then(|_| site.trail().get(site.path.len() - 1).copied())
@@ -136,7 +136,7 @@ impl Scope {
     }
 }
 
-impl Object for Scope {
+impl Object for TemplateScope {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         self.get_value_by_str(key.as_str()?)
     }

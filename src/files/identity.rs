@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 const MOST_LINKS: usize = 40;
 
 #[derive(PartialEq, Eq)]
-pub enum Identity {
+pub enum FileIdentity {
     Inode { device: u64, number: u64 },
     RealPath(PathBuf),
 }
 
-impl Identity {
+impl FileIdentity {
     /// `None` for folders, pipes and devices, where writing destroys nothing.
     pub fn of(path: &Path) -> Option<Self> {
         match fs::metadata(path) {

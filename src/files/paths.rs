@@ -12,9 +12,9 @@ use walkdir::WalkDir;
 use super::argument::{has_manifest_extension, is_glob, is_recursive, is_stdin};
 use super::exclusion::Exclusion;
 use super::side_file::SideFiles;
-use super::{failure, globs, staged};
+use super::{failure, globs};
 use crate::diagnostic::{Diagnostic, Topic};
-use crate::kustomize::is_kustomization;
+use crate::files::argument::is_kustomization;
 use crate::yaml::Problem;
 
 pub struct Listed {
@@ -28,14 +28,14 @@ pub struct Listed {
 }
 
 #[derive(Default)]
-pub struct Listing {
+pub struct FileListing {
     pub files: Vec<Listed>,
     pub notes: Vec<Diagnostic>,
     /// The arguments that name nothing, and the folders that cannot be listed.
     pub faults: Vec<Diagnostic>,
 }
 
-impl Listing {
+impl FileListing {
     /// The files of `arguments`, in order. With no faults, there are none only if `exclude` took them all.
     pub fn of(
         arguments: &[PathBuf],
@@ -98,7 +98,7 @@ struct Walk<'s> {
     side_files: &'s SideFiles,
     /// Even those with no extension, which are never manifests.
     wants_kustomizations: bool,
-    listing: Listing,
+    listing: FileListing,
     linked_folders: IndexSet<PathBuf>,
     /// The absolute paths of the folders that the arguments name.
     roots: HashSet<PathBuf>,
@@ -211,7 +211,7 @@ impl Walk<'_> {
             // Any broken link but an editor's lock may stand for a missing manifest, so reading it reports that.
             Err(_) => !name.starts_with(b".#"),
         };
-        is_file && !staged::is_temporary(name) && !self.side_files.include(path)
+        is_file && !super::argument::is_temporary(name) && !self.side_files.include(path)
     }
 }
 

@@ -9,23 +9,23 @@ use glob::Pattern;
 
 use super::argument::is_stdin;
 use super::blocking::Blocking;
-use super::context::Surroundings;
-use super::paths::{Listed, Listing};
+use super::paths::{FileListing, Listed};
 use super::side_file::SideFiles;
 use super::{bulk, failure};
 use crate::config::Config;
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
+use crate::repository::context::ContextFiles;
 use crate::stamp::Files;
 use crate::yaml::{Encoding, Problem};
 
 const STDIN: &str = "<stdin>";
 pub const DEFAULT_LIMIT: ByteSize = ByteSize::gib(1);
 
-pub struct Reader<'s> {
+pub struct InputReader<'s> {
     limit: ByteSize,
     side_files: &'s SideFiles,
     stdin_is_spent: bool,
-    surroundings: Surroundings,
+    surroundings: ContextFiles,
     /// From the walks that rules asked for, once the job had started.
     later_notes: Vec<Diagnostic>,
 }
@@ -69,13 +69,13 @@ fn fault(path: &Path, problem: Problem) -> Diagnostic {
     Diagnostic::from(problem).in_input(&name_of(path))
 }
 
-impl<'s> Reader<'s> {
+impl<'s> InputReader<'s> {
     pub fn new(limit: ByteSize, side_files: &'s SideFiles) -> Self {
         Self {
             limit,
             side_files,
             stdin_is_spent: false,
-            surroundings: Surroundings::default(),
+            surroundings: ContextFiles::default(),
             later_notes: Vec::new(),
         }
     }
@@ -142,7 +142,7 @@ impl<'s> Reader<'s> {
         purpose: Purpose,
     ) -> Result<Inputs, Error> {
         self.side_files.refuse_among(arguments)?;
-        let mut listing = Listing::of(
+        let mut listing = FileListing::of(
             arguments,
             exclude,
             self.side_files,
@@ -151,7 +151,7 @@ impl<'s> Reader<'s> {
         if purpose != Purpose::Stream {
             listing.drop_repeats();
         }
-        let Listing {
+        let FileListing {
             files,
             notes,
             mut faults,
@@ -278,7 +278,7 @@ fn is_pipe(metadata: &fs::Metadata) -> bool {
     !metadata.is_file()
 }
 
-impl Files for Reader<'_> {
+impl Files for InputReader<'_> {
     fn values(&mut self, path: &Path) -> Result<Source, Diagnostic> {
         self.read_one(path)
     }

@@ -12,9 +12,9 @@ use serde::de::IgnoredAny;
 use super::argument::{has_manifest_extension, is_stdin};
 use super::blocking::Blocking;
 use super::failure;
-use super::identity::Identity;
+use super::identity::FileIdentity;
 use crate::diagnostic::Diagnostic;
-use crate::kustomize::is_kustomization;
+use crate::files::argument::is_kustomization;
 use crate::yaml::{self, Encoding};
 
 /// Enough to tell what a file is, and it spares reading a long log.
@@ -29,7 +29,7 @@ enum Use {
 struct SideFile {
     used_as: Use,
     path: PathBuf,
-    identity: Option<Identity>,
+    identity: Option<FileIdentity>,
     /// Why not even an error may be written to it.
     refusal: Cell<Option<&'static str>>,
 }
@@ -48,7 +48,7 @@ impl SideFile {
         };
         let identity = standard_stream(path)
             .is_none()
-            .then(|| Identity::of(path))
+            .then(|| FileIdentity::of(path))
             .flatten();
         Self {
             used_as,
@@ -189,14 +189,14 @@ impl SideFiles {
     }
 
     /// `None` unless there is a log that may be written.
-    pub fn open_log(&self) -> Result<Option<Log>, Diagnostic> {
+    pub fn open_log(&self) -> Result<Option<LogFile>, Diagnostic> {
         let Some(log @ SideFile { path, .. }) = self.writable(Use::Log) else {
             return Ok(None);
         };
         let Blocking(file) = log
             .open()
             .map_err(|error| failure::of_file(path, "open the log", &error))?;
-        Ok(Some(Log {
+        Ok(Some(LogFile {
             file,
             path: path.clone(),
         }))
@@ -205,9 +205,9 @@ impl SideFiles {
     fn at(&self, path: &Path) -> impl Iterator<Item = &SideFile> {
         let identify = || {
             if is_stdin(path) {
-                Identity::of_stdin()
+                FileIdentity::of_stdin()
             } else {
-                Identity::of(path)
+                FileIdentity::of(path)
             }
         };
         let identity = (!self.0.is_empty()).then(identify).flatten();
@@ -233,12 +233,12 @@ impl SideFiles {
     }
 }
 
-pub struct Log {
+pub struct LogFile {
     file: File,
     path: PathBuf,
 }
 
-impl Log {
+impl LogFile {
     pub fn append(&self, text: &str) -> Result<(), Diagnostic> {
         (&self.file)
             .write_all(text.as_bytes())

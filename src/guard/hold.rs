@@ -3,15 +3,18 @@
 use std::slice;
 
 use crate::diagnostic::{Fault, Topic, listed};
-use crate::k8s::update::{self, Effect};
-use crate::k8s::{Cause, Field, Origin, Template, Workload, keys};
-use crate::live::{Counterpart, Handling, Key};
+use crate::k8s::update::{self, UpdateEffect};
+use crate::k8s::{Cause, Field, PodMetadata, Requester, Workload, keys};
+use crate::live::{Handling, MetadataKey, RunningWorkload};
 use crate::stamp::assign::removes_by_pattern;
 use crate::stamp::{Context, SkippedKey, Subject};
 use crate::yaml::Problem;
 
 /// The keys that the steps have asked for and that `live` has otherwise, each with the live value.
-fn departures(template: &Template<'_>, live: &Counterpart<'_>) -> Vec<(Key, Option<String>)> {
+fn departures(
+    template: &PodMetadata<'_>,
+    live: &RunningWorkload<'_>,
+) -> Vec<(MetadataKey, Option<String>)> {
     let mut found = Vec::new();
     for field in Field::BOTH
         .into_iter()
@@ -23,7 +26,7 @@ fn departures(template: &Template<'_>, live: &Counterpart<'_>) -> Vec<(Key, Opti
                 .matching(template)
                 .and_then(|own| own.draft(field).text(key));
             if running != draft.text(key) {
-                found.push((Key::new(field, key), running.map(str::to_owned)));
+                found.push((MetadataKey::new(field, key), running.map(str::to_owned)));
             }
         }
     }
@@ -33,11 +36,11 @@ fn departures(template: &Template<'_>, live: &Counterpart<'_>) -> Vec<(Key, Opti
 /// A pattern also stands for the keys that the last release declared and this one lacks.
 fn remove_dropped_keys_by_pattern<'d>(
     subject: &mut Subject<'d>,
-    live: &Counterpart<'_>,
-    by: Origin<'d>,
+    live: &RunningWorkload<'_>,
+    by: Requester<'d>,
 ) -> Result<(), Fault> {
     for at in 0..subject.workload.pods().len() {
-        for Key { field, name } in
+        for MetadataKey { field, name } in
             live.dropped_keys(&subject.workload, &subject.workload.pods()[at])?
         {
             let pod = &mut subject.workload.pods_mut()[at];
@@ -71,7 +74,7 @@ pub fn hold<'d, 'r: 'd>(
             subject,
             &live,
             flag.or(config.origin_of("preserveFrom"))
-                .unwrap_or(Origin::Webhook),
+                .unwrap_or(Requester::Webhook),
         )?;
     }
     // Under `--preserve-from` alone, the forecast gives a note.
@@ -83,15 +86,15 @@ pub fn hold<'d, 'r: 'd>(
 
 fn hold_if_refusing<'d>(
     subject: &mut Subject<'d>,
-    live: &Counterpart<'_>,
-    by: Origin<'d>,
+    live: &RunningWorkload<'_>,
+    by: Requester<'d>,
 ) -> Result<(), Fault> {
     let workload = &subject.workload;
     let ((reaction, _), is_all_fixed) = (
         live.reaction(workload)?,
         live.refuses_whole_object(workload),
     );
-    let is_template_fixed = reaction == Effect::Refused || is_all_fixed;
+    let is_template_fixed = reaction == UpdateEffect::Refused || is_all_fixed;
     // If the manifest's own change is refused, the workload has to be replaced anyway, and so it is stamped.
     if !live.is_being_updated() {
         let fields = live.field_changes(workload)?;
@@ -104,7 +107,7 @@ fn hold_if_refusing<'d>(
     if is_template_fixed {
         remove_dropped_keys_by_pattern(subject, live, by)?;
     }
-    let is_fixed = |key: &Key| {
+    let is_fixed = |key: &MetadataKey| {
         is_template_fixed || update::is_fixed_key(&live.workload.resource, key.field, &key.name)
     };
     let is_refused = |pod| departures(pod, live).iter().any(|(key, _)| is_fixed(key));
@@ -147,9 +150,9 @@ fn pin<'d>(
         held,
         ..
     }: &mut Subject<'d>,
-    live: &Counterpart<'_>,
-    is_fixed: impl Fn(&Key) -> bool,
-    by: Origin<'d>,
+    live: &RunningWorkload<'_>,
+    is_fixed: impl Fn(&MetadataKey) -> bool,
+    by: Requester<'d>,
 ) {
     for template in workload.everywhere_mut() {
         for (key, running) in departures(template, live)
@@ -167,7 +170,10 @@ fn pin<'d>(
         }
     }
     if !held.is_empty() {
-        let (kind, keys) = (workload.resource.kind, listed(held.iter().map(Key::quoted)));
+        let (kind, keys) = (
+            workload.resource.kind,
+            listed(held.iter().map(MetadataKey::quoted)),
+        );
         let message = format!(
             "the running {kind} would refuse a change to {keys}, so that change is left out"
         );
@@ -176,9 +182,12 @@ fn pin<'d>(
 }
 
 /// A manifest with no selector keeps the one that the API server made from the labels of its first release.
-fn check_running_selector(workload: &Workload<'_>, live: &Counterpart<'_>) -> Result<(), Problem> {
+fn check_running_selector(
+    workload: &Workload<'_>,
+    live: &RunningWorkload<'_>,
+) -> Result<(), Problem> {
     let departing = workload.pods().iter().flat_map(|pod| departures(pod, live));
-    let Some(Key { name, .. }) = live
+    let Some(MetadataKey { name, .. }) = live
         .leaving_selector(workload, &departing.map(|(key, _)| key).collect())
         .pop()
     else {

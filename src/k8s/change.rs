@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::field::Field;
-use crate::yaml::{Edit, Edits, Mark, Node, ScalarType, Step, Value};
+use crate::yaml::{Edit, Edits, Mark, NewValue, Node, PathStep, ScalarType};
 
 /// The value of a key.
 #[derive(Clone)]
@@ -26,12 +26,12 @@ impl<'d> Content<'d> {
         }
     }
 
-    fn to_value(&self) -> Value<'d> {
+    fn to_value(&self) -> NewValue<'d> {
         match self {
             Self::Written(node) if node.scalar_type() == Some(ScalarType::Text) => {
-                Value::Copy(*node)
+                NewValue::Copy(*node)
             }
-            _ => Value::Text(self.text().unwrap_or_default().to_owned()),
+            _ => NewValue::Text(self.text().unwrap_or_default().to_owned()),
         }
     }
 }
@@ -75,7 +75,7 @@ pub enum Cause {
 
 /// Who asked for a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin<'d> {
+pub enum Requester<'d> {
     Marker(&'static str),
     /// By its key in a config, such as `copyLabels`.
     Flag(&'static str),
@@ -85,7 +85,7 @@ pub enum Origin<'d> {
     Webhook,
 }
 
-impl fmt::Display for Origin<'_> {
+impl fmt::Display for Requester<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Marker(key) => out.write_str(key),
@@ -116,13 +116,13 @@ pub struct Covered {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum ChangeKind {
     Added,
     Changed,
     Removed,
 }
 
-impl Action {
+impl ChangeKind {
     pub fn verb(self) -> &'static str {
         match self {
             Self::Added => "added",
@@ -133,9 +133,9 @@ impl Action {
 }
 
 /// One map of annotations or labels in a resource.
-pub struct Place<'d> {
+pub struct ChangedMap<'d> {
     /// From the resource to the map.
-    pub path: Vec<Step<'d>>,
+    pub path: Vec<PathStep<'d>>,
     /// The path as messages and reports give it.
     pub name: String,
     #[cfg_attr(
@@ -148,13 +148,13 @@ pub struct Place<'d> {
 }
 
 pub struct Change<'d> {
-    pub place: Rc<Place<'d>>,
+    pub place: Rc<ChangedMap<'d>>,
     pub key: String,
     pub old: Option<Node<'d>>,
     /// `None` removes the key.
     pub new: Option<Content<'d>>,
     pub cause: Cause,
-    pub by: Origin<'d>,
+    pub by: Requester<'d>,
     /// Only a checksum has it.
     pub covered: Option<Arc<Covered>>,
     /// Where the old value is, or else the map that gets the key.
@@ -162,11 +162,11 @@ pub struct Change<'d> {
 }
 
 impl Change<'_> {
-    pub fn action(&self) -> Action {
+    pub fn action(&self) -> ChangeKind {
         match (self.old, &self.new) {
-            (None, _) => Action::Added,
-            (Some(_), Some(_)) => Action::Changed,
-            (Some(_), None) => Action::Removed,
+            (None, _) => ChangeKind::Added,
+            (Some(_), Some(_)) => ChangeKind::Changed,
+            (Some(_), None) => ChangeKind::Removed,
         }
     }
 }
@@ -175,10 +175,10 @@ impl Change<'_> {
 pub fn to_edits<'d>(changes: &[Change<'d>]) -> Edits<'d> {
     let mut edits = Edits::default();
     for changes in changes.chunk_by(|a, b| Rc::ptr_eq(&a.place, &b.place)) {
-        let Place { path, emptied, .. } = &*changes[0].place;
+        let ChangedMap { path, emptied, .. } = &*changes[0].place;
         let (kept, removed) = path.split_at(path.len() - emptied);
         let map = edits.at(kept);
-        if let Some(Step::Key(key) | Step::LeadingKey(key)) = removed.first() {
+        if let Some(PathStep::Key(key) | PathStep::LeadingKey(key)) = removed.first() {
             map.insert(key, Edit::Remove);
             continue;
         }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::change::{Cause, Content, Covered, Origin};
+use super::change::{Cause, Content, Covered, Requester};
 use super::field::Field;
-use super::site::Site;
+use super::metadata_path::MetadataPath;
 use crate::yaml::{Mark, Node, Problem, ScalarType};
 
 /// The last word on one key.
@@ -16,7 +16,7 @@ pub struct Request<'d> {
     /// `None` removes the key.
     pub value: Option<Content<'d>>,
     pub cause: Cause,
-    pub by: Origin<'d>,
+    pub by: Requester<'d>,
     pub covered: Option<Arc<Covered>>,
     /// The user stated this value, or one that it replaced.
     was_stated: bool,
@@ -39,7 +39,7 @@ pub struct Draft<'d> {
 
 impl<'d> Draft<'d> {
     /// The map of `field` at `site`, if it is there.
-    pub fn node(site: &Site<'d>, field: Field) -> Result<Option<Node<'d>>, Problem> {
+    pub fn node(site: &MetadataPath<'d>, field: Field) -> Result<Option<Node<'d>>, Problem> {
         let key = site.key(field);
         match site
             .holder()
@@ -56,7 +56,7 @@ impl<'d> Draft<'d> {
         }
     }
 
-    pub fn open(site: &Site<'d>, field: Field) -> Result<Self, Problem> {
+    pub fn open(site: &MetadataPath<'d>, field: Field) -> Result<Self, Problem> {
         let node = Self::node(site, field)?;
         Ok(Self {
             field,
@@ -142,7 +142,7 @@ impl<'d> Draft<'d> {
     }
 
     /// Sets `key`, or removes it if `value` is `None`.
-    pub fn put(&mut self, key: &str, value: Option<Content<'d>>, cause: Cause, by: Origin<'d>) {
+    pub fn put(&mut self, key: &str, value: Option<Content<'d>>, cause: Cause, by: Requester<'d>) {
         let was_stated = cause == Cause::Stated || self.is_stated(key);
         self.requests.insert(
             key.to_owned(),
@@ -156,7 +156,7 @@ impl<'d> Draft<'d> {
         );
     }
 
-    pub fn put_text(&mut self, key: &str, text: Option<&str>, cause: Cause, by: Origin<'d>) {
+    pub fn put_text(&mut self, key: &str, text: Option<&str>, cause: Cause, by: Requester<'d>) {
         self.put(
             key,
             text.map(|text| Content::Text(text.to_owned())),

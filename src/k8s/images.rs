@@ -2,9 +2,9 @@
 
 use super::kbld::{Origins, Pin, read_origins};
 use super::keys;
+use super::pod_metadata::PodMetadata;
 use super::reference::Reference;
 use super::resource::Resource;
-use super::template::Template;
 use crate::diagnostic::{Notice, Topic};
 use crate::yaml::{Node, Problem};
 
@@ -14,12 +14,12 @@ const KNATIVE_CONTAINER: &str = "user-container";
 pub struct Container<'d> {
     pub node: Node<'d>,
     pub name: Option<&'d str>,
-    pub role: Role,
+    pub role: ContainerRole,
     pub image: Option<Image>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum ContainerRole {
     Init,
     /// An init container that keeps running.
     Sidecar,
@@ -52,7 +52,7 @@ impl Images {
     }
 
     /// Init containers first. `None` if the resource does not list its pods' containers.
-    pub fn containers<'d>(&self, pod: &Template<'d>) -> Option<Vec<Container<'d>>> {
+    pub fn containers<'d>(&self, pod: &PodMetadata<'d>) -> Option<Vec<Container<'d>>> {
         let spec = pod.site.pod_spec()?;
         // After a move, the pod has the annotation. A stale copy there is no reason to fail.
         let moved = pod
@@ -65,17 +65,17 @@ impl Images {
 
         let inits = spec.find_items(&["initContainers"]).map(|node| {
             match node.find_text(&["restartPolicy"]) {
-                Some("Always") => (node, Role::Sidecar),
-                _ => (node, Role::Init),
+                Some("Always") => (node, ContainerRole::Sidecar),
+                _ => (node, ContainerRole::Init),
             }
         });
         let all = inits.chain(
             spec.find_items(&["containers"])
-                .map(|node| (node, Role::Regular)),
+                .map(|node| (node, ContainerRole::Regular)),
         );
-        let container = |(node, role): (Node<'d>, Role)| {
-            let implied =
-                (self.is_knative && is_sole && role == Role::Regular).then_some(KNATIVE_CONTAINER);
+        let container = |(node, role): (Node<'d>, ContainerRole)| {
+            let implied = (self.is_knative && is_sole && role == ContainerRole::Regular)
+                .then_some(KNATIVE_CONTAINER);
             let name = node.find_text(&["name"]).or(implied);
             let image = node.find_text(&["image"]).map(|image| {
                 let earlier = || earlier_stamps(pod, name?);
@@ -98,7 +98,7 @@ impl Images {
 }
 
 /// What a pass before kbld wrote about a container.
-fn earlier_stamps(pod: &Template<'_>, container: &str) -> Option<Reference> {
+fn earlier_stamps(pod: &PodMetadata<'_>, container: &str) -> Option<Reference> {
     let stamp = |prefix| {
         pod.annotations
             .written()

@@ -7,26 +7,28 @@ mod images;
 pub mod kbld;
 pub mod keys;
 mod kinds;
+mod metadata_path;
+mod pod_metadata;
 mod reference;
 pub mod renaming;
 mod resource;
 mod selector;
-mod site;
 mod stores;
-mod template;
 pub mod update;
 pub mod validation;
 mod workload;
 
-pub use change::{Action, Cause, Change, Content, Covered, Facts, Origin, flag_name, to_edits};
+pub use change::{
+    Cause, Change, ChangeKind, Content, Covered, Facts, Requester, flag_name, to_edits,
+};
 pub use draft::{Draft, Request};
 pub use field::Field;
-pub use images::{Container, Images, Role};
+pub use images::{Container, ContainerRole, Images};
 pub use kinds::{CustomKind, Kinds, Mirror};
+pub use metadata_path::{MetadataPath, check_path, containers, nodes_at};
+pub use pod_metadata::PodMetadata;
 pub use reference::Reference;
 pub use resource::{Found, KUSTOMIZE_GROUP, Resource, controller_of, find_resources, group_of};
 pub use selector::Selector;
-pub use site::{Site, check_path, containers, nodes_at};
-pub use stores::{Store, Use, Uses, uses_of};
-pub use template::Template;
+pub use stores::{ConfigReferences, Store, Use, uses_of};
 pub use workload::Workload;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::keys;
 use crate::diagnostic::ResourceId;
-use crate::yaml::{Mark, Node, ScalarType, Step};
+use crate::yaml::{Mark, Node, PathStep, ScalarType};
 
 /// The group of kustomize's own files, which never reach a cluster.
 pub const KUSTOMIZE_GROUP: &str = "kustomize.config.k8s.io";
@@ -15,7 +15,7 @@ const TEMPLATE_OBJECTS: &str = "objects";
 pub struct Resource<'d> {
     pub node: Node<'d>,
     /// From the document's root.
-    pub path: Vec<Step<'d>>,
+    pub path: Vec<PathStep<'d>>,
     pub api_version: &'d str,
     pub kind: &'d str,
     /// As the manifest states it.
@@ -48,7 +48,7 @@ pub fn find_resources(root: Node<'_>) -> Vec<Found<'_>> {
 
 fn visit<'d>(
     node: Node<'d>,
-    path: Vec<Step<'d>>,
+    path: Vec<PathStep<'d>>,
     list: Option<&Resource<'d>>,
     found: &mut Vec<Found<'d>>,
 ) {
@@ -76,7 +76,11 @@ fn visit<'d>(
     {
         visit(
             item,
-            [&resource.path[..], &[Step::Key(key), Step::Index(index)]].concat(),
+            [
+                &resource.path[..],
+                &[PathStep::Key(key), PathStep::Index(index)],
+            ]
+            .concat(),
             Some(&resource),
             found,
         );
@@ -85,7 +89,7 @@ fn visit<'d>(
 
 impl<'d> Resource<'d> {
     /// `None` if `node` has no kind, and `list` implies none.
-    pub fn new(node: Node<'d>, path: Vec<Step<'d>>, list: Option<&Self>) -> Option<Self> {
+    pub fn new(node: Node<'d>, path: Vec<PathStep<'d>>, list: Option<&Self>) -> Option<Self> {
         let stated = |key| {
             let value = node
                 .get(key)

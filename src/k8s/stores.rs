@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::metadata_path::{MetadataPath, containers};
 use super::resource::Resource;
-use super::site::{Site, containers};
 use crate::yaml::Node;
 
 /// The order is that of the stored checksums.
@@ -77,7 +77,7 @@ pub struct Use<'d> {
 }
 
 /// ConfigMaps first, and each kind by name.
-pub type Uses<'d> = BTreeMap<(Store, &'d str), Use<'d>>;
+pub type ConfigReferences<'d> = BTreeMap<(Store, &'d str), Use<'d>>;
 
 /// Where the other volume types name the Secret that their driver reads.
 const DRIVER_SECRETS: [&[&str]; 9] = [
@@ -92,8 +92,8 @@ const DRIVER_SECRETS: [&[&str]; 9] = [
     &["storageos", "secretRef", "name"],
 ];
 
-pub fn uses_of<'d>(pod: &Site<'d>) -> Uses<'d> {
-    let (mut uses, holders) = (Uses::new(), pod.config_holders());
+pub fn uses_of<'d>(pod: &MetadataPath<'d>) -> ConfigReferences<'d> {
+    let (mut uses, holders) = (ConfigReferences::new(), pod.config_holders());
     let volumes = || {
         holders
             .iter()

@@ -11,7 +11,7 @@ use crate::yaml::Node;
 
 /// What a run's result does to one workload in the cluster. A plan's total lists them in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
+pub enum UpdateEffect {
     Refused,
     Replaced,
     Rollout,
@@ -24,7 +24,7 @@ pub enum Effect {
     None,
 }
 
-impl Effect {
+impl UpdateEffect {
     pub fn name(self) -> &'static str {
         match self {
             Self::Refused => "refused",
@@ -41,7 +41,7 @@ impl Effect {
     }
 }
 
-impl Serialize for Effect {
+impl Serialize for UpdateEffect {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
     }
@@ -166,30 +166,30 @@ impl Update {
     }
 
     /// The effect of a change to the pods' metadata.
-    pub fn effect(self, states @ States { before, after }: States<'_, '_>) -> Effect {
+    pub fn effect(self, states @ States { before, after }: States<'_, '_>) -> UpdateEffect {
         let was_suspended = is_true(before.find(SUSPEND));
         match self {
-            Self::Rolls => Effect::Rollout,
+            Self::Rolls => UpdateEffect::Rollout,
             Self::RollsUnlessPaused => {
                 let waits = is_true(after(&["spec", "paused"]))
                     || after(&["spec", "updateStrategy", "type"]).and_then(Node::text)
                         == Some("OnDelete")
                     || states.partition() >= states.replicas().unwrap_or(1).max(1);
                 if waits {
-                    Effect::Deferred
+                    UpdateEffect::Deferred
                 } else {
-                    Effect::Rollout
+                    UpdateEffect::Rollout
                 }
             }
-            Self::Deferred => Effect::Deferred,
-            Self::InPlace => Effect::InPlace,
+            Self::Deferred => UpdateEffect::Deferred,
+            Self::InPlace => UpdateEffect::InPlace,
             Self::RefusedOnceStarted
                 if was_suspended && before.find(&["status", "startTime"]).is_none() =>
             {
-                Effect::Deferred
+                UpdateEffect::Deferred
             }
             Self::RefusedUnlessSuspended if was_suspended || is_true(after(SUSPEND)) => {
-                Effect::Deferred
+                UpdateEffect::Deferred
             }
             Self::RefusedIfNamed => {
                 let name = ["spec", "template", "metadata", "name"];
@@ -197,15 +197,15 @@ impl Update {
                     .find_text(&name)
                     .is_some_and(|own| after(&name).and_then(Node::text) == Some(own));
                 if is_fixed {
-                    Effect::Refused
+                    UpdateEffect::Refused
                 } else {
-                    Effect::Operator
+                    UpdateEffect::Operator
                 }
             }
             Self::Refused | Self::RefusedOnceStarted | Self::RefusedUnlessSuspended => {
-                Effect::Refused
+                UpdateEffect::Refused
             }
-            Self::Operator => Effect::Operator,
+            Self::Operator => UpdateEffect::Operator,
         }
     }
 

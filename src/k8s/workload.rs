@@ -4,9 +4,9 @@ use std::slice;
 
 use super::change::Change;
 use super::kinds::Kinds;
+use super::metadata_path::MetadataPath;
+use super::pod_metadata::PodMetadata;
 use super::resource::Resource;
-use super::site::Site;
-use super::template::Template;
 use crate::diagnostic::Notice;
 use crate::yaml::Problem;
 
@@ -14,10 +14,10 @@ use crate::yaml::Problem;
 pub struct Workload<'d> {
     pub resource: Resource<'d>,
     /// The resource's own metadata.
-    pub own: Template<'d>,
-    templates: Vec<Template<'d>>,
+    pub own: PodMetadata<'d>,
+    templates: Vec<PodMetadata<'d>>,
     /// The other places that follow its keys.
-    pub mirrors: Vec<Template<'d>>,
+    pub mirrors: Vec<PodMetadata<'d>>,
     /// It is its own template.
     is_bare_pod: bool,
 }
@@ -27,19 +27,19 @@ impl<'d> Workload<'d> {
     pub fn of(resource: &Resource<'d>, kinds: &'d Kinds) -> Result<Self, Problem> {
         let sites = kinds.sites(resource)?;
         let (own, has_pods) = (
-            Template::open(Site::own(resource.node)?)?,
+            PodMetadata::open(MetadataPath::own(resource.node)?)?,
             !sites.is_empty(),
         );
         let others = sites.into_iter().filter(|site| !site.is_own());
-        let templates: Vec<_> = others.map(Template::open).collect::<Result<_, _>>()?;
+        let templates: Vec<_> = others.map(PodMetadata::open).collect::<Result<_, _>>()?;
         // A mirror of the wrong shape has no keys to follow.
         let mirrors = kinds
             .mirrors(resource)
-            .and_then(|(_, paths)| Site::along(resource.node, paths).ok());
+            .and_then(|(_, paths)| MetadataPath::along(resource.node, paths).ok());
         let mirrors = mirrors
             .into_iter()
             .flatten()
-            .filter_map(|site| Template::open(site).ok())
+            .filter_map(|site| PodMetadata::open(site).ok())
             .collect();
         Ok(Self {
             resource: resource.clone(),
@@ -60,7 +60,7 @@ impl<'d> Workload<'d> {
     }
 
     /// Where the pods' metadata is.
-    pub fn pods(&self) -> &[Template<'d>] {
+    pub fn pods(&self) -> &[PodMetadata<'d>] {
         if self.is_bare_pod {
             slice::from_ref(&self.own)
         } else {
@@ -68,7 +68,7 @@ impl<'d> Workload<'d> {
         }
     }
 
-    pub fn pods_mut(&mut self) -> &mut [Template<'d>] {
+    pub fn pods_mut(&mut self) -> &mut [PodMetadata<'d>] {
         if self.is_bare_pod {
             slice::from_mut(&mut self.own)
         } else {
@@ -77,29 +77,29 @@ impl<'d> Workload<'d> {
     }
 
     /// The pods that the rule at work applies to.
-    pub fn chosen_pods_mut(&mut self) -> impl Iterator<Item = &mut Template<'d>> {
+    pub fn chosen_pods_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
         self.pods_mut().iter_mut().filter(|pod| pod.is_chosen)
     }
 
-    pub fn own_and_first_template(&mut self) -> Option<(&Template<'d>, &mut Template<'d>)> {
+    pub fn own_and_first_template(&mut self) -> Option<(&PodMetadata<'d>, &mut PodMetadata<'d>)> {
         Some((&self.own, self.templates.first_mut()?))
     }
 
     /// The workload's own metadata, then its templates'.
-    pub fn everywhere(&self) -> impl Iterator<Item = &Template<'d>> {
+    pub fn everywhere(&self) -> impl Iterator<Item = &PodMetadata<'d>> {
         std::iter::once(&self.own).chain(&self.templates)
     }
 
-    pub fn everywhere_mut(&mut self) -> impl Iterator<Item = &mut Template<'d>> {
+    pub fn everywhere_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
         std::iter::once(&mut self.own).chain(&mut self.templates)
     }
 
     /// Every place that a step may change.
-    pub fn with_mirrors(&self) -> impl Iterator<Item = &Template<'d>> {
+    pub fn with_mirrors(&self) -> impl Iterator<Item = &PodMetadata<'d>> {
         self.everywhere().chain(&self.mirrors)
     }
 
-    pub fn with_mirrors_mut(&mut self) -> impl Iterator<Item = &mut Template<'d>> {
+    pub fn with_mirrors_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
         std::iter::once(&mut self.own)
             .chain(&mut self.templates)
             .chain(&mut self.mirrors)
@@ -122,7 +122,7 @@ impl<'d> Workload<'d> {
     }
 
     /// How many maps around the annotations and labels of `template` go, since the changes leave them empty.
-    fn emptied_holders(&self, template: &Template<'d>) -> usize {
+    fn emptied_holders(&self, template: &PodMetadata<'d>) -> usize {
         if !template.is_emptied() {
             return 0;
         }

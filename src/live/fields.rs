@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::provenance::{Additions, Place};
+use super::provenance::{Additions, TrackedField};
 use super::schema;
 use super::tools::Apply;
 use crate::yaml::Node;
@@ -21,7 +21,7 @@ pub struct Pair<'a> {
     name: &'a str,
     new: Option<Node<'a>>,
     running: Option<Node<'a>>,
-    place: Place<'a>,
+    place: TrackedField<'a>,
     /// `None` where the manifest's value takes the place of the running one, whoever set that.
     apply: Option<Apply>,
 }
@@ -30,7 +30,7 @@ impl<'a> Pair<'a> {
     /// The new and the running `spec` of what is at `holder`.
     pub fn of_specs(
         [new, running]: [Option<Node<'a>>; 2],
-        holder: Place<'a>,
+        holder: TrackedField<'a>,
         apply: Option<Apply>,
     ) -> Self {
         Self {

@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 use std::slice;
 
-use super::counterpart::{Counterpart, Key};
-use super::running::Running;
+use super::running::RunningObjects;
+use super::running_workload::{MetadataKey, RunningWorkload};
 use super::tools::{Handling, WITHOUT_LIVE};
 use crate::diagnostic::{Fault, Notice, Topic, listed};
-use crate::k8s::update::{self, Effect, States};
+use crate::k8s::update::{self, States, UpdateEffect};
 use crate::k8s::{self, Field, Kinds, Workload};
 use crate::yaml::Problem;
 
 pub struct Forecast {
-    pub effect: Effect,
+    pub effect: UpdateEffect,
     pub replicas: Option<u64>,
     /// The keys that cause the effect.
-    pub keys: BTreeSet<Key>,
+    pub keys: BTreeSet<MetadataKey>,
     /// The other fields that cause it.
     pub fields: Vec<String>,
     /// The deploy tool that was assumed, if the running object tells it.
@@ -25,7 +25,7 @@ pub struct Forecast {
 impl Forecast {
     pub fn no_effect() -> Self {
         Self {
-            effect: Effect::None,
+            effect: UpdateEffect::None,
             replicas: None,
             keys: BTreeSet::new(),
             fields: Vec::new(),
@@ -45,13 +45,13 @@ pub enum Refusals {
 pub struct Forecaster<'r> {
     pub kinds: &'r Kinds,
     /// With none, the input is taken to be what runs.
-    pub running: Option<&'r Running<'r>>,
+    pub running: Option<&'r RunningObjects<'r>>,
     pub refusals: Refusals,
     pub is_plan: bool,
 }
 
 /// The keys in which the pods' metadata differs from the input's.
-fn edited_keys(workload: &Workload<'_>) -> BTreeSet<Key> {
+fn edited_keys(workload: &Workload<'_>) -> BTreeSet<MetadataKey> {
     let fields = workload
         .pods()
         .iter()
@@ -63,7 +63,7 @@ fn edited_keys(workload: &Workload<'_>) -> BTreeSet<Key> {
         .flat_map(|draft| {
             draft
                 .differences()
-                .map(|(key, ..)| Key::new(draft.field, key))
+                .map(|(key, ..)| MetadataKey::new(draft.field, key))
         })
         .collect()
 }
@@ -94,7 +94,7 @@ impl Forecast {
             self.fields
                 .iter()
                 .map(|field| format!("`{field}`"))
-                .chain(self.keys.iter().map(Key::quoted)),
+                .chain(self.keys.iter().map(MetadataKey::quoted)),
         )
     }
 }
@@ -104,7 +104,7 @@ impl Forecaster<'_> {
     pub fn forecast(
         &self,
         workload: &Workload<'_>,
-        held: BTreeSet<Key>,
+        held: BTreeSet<MetadataKey>,
         notices: &mut Vec<Notice>,
     ) -> Result<Forecast, Fault> {
         let resource = &workload.resource;
@@ -122,9 +122,9 @@ impl Forecaster<'_> {
                 let is_ignored =
                     tool.is_some_and(|tool| tool.handling(resource, resource) == Handling::Ignored);
                 forecast.effect = if is_ignored {
-                    Effect::None
+                    UpdateEffect::None
                 } else {
-                    Effect::New
+                    UpdateEffect::New
                 };
                 (
                     Forecast {
@@ -143,8 +143,8 @@ impl Forecaster<'_> {
         .into_iter()
         .flatten();
         match forecast.effect {
-            Effect::New => {}
-            Effect::None => {
+            UpdateEffect::New => {}
+            UpdateEffect::None => {
                 if let Some(live) = live
                     .as_ref()
                     .filter(|live| self.is_plan && live.handling == Handling::Updated)
@@ -152,16 +152,16 @@ impl Forecaster<'_> {
                     notices.extend(doubt(&live.in_doubt(workload)?));
                 }
                 forecast.effect = if held.is_empty() {
-                    Effect::None
+                    UpdateEffect::None
                 } else {
-                    Effect::Held
+                    UpdateEffect::Held
                 };
                 (forecast.keys, forecast.fields) = (held, Vec::new());
             }
             _ if states.any(|state| k8s::controller_of(state.node).is_some()) => {
-                forecast.effect = Effect::Owned
+                forecast.effect = UpdateEffect::Owned
             }
-            Effect::Refused => notices.extend(self.notice(workload, &forecast, refusal)),
+            UpdateEffect::Refused => notices.extend(self.notice(workload, &forecast, refusal)),
             _ => {}
         }
         Ok(forecast)
@@ -178,7 +178,7 @@ impl Forecaster<'_> {
             .iter()
             .any(|key| update::is_fixed_key(resource, key.field, &key.name))
         {
-            true => Effect::Refused,
+            true => UpdateEffect::Refused,
             false => self
                 .kinds
                 .update(resource.group(), resource.kind)
@@ -190,11 +190,10 @@ impl Forecaster<'_> {
                 .find_text(&["metadata", "generateName"])
                 .is_some();
         let effect = match (reaction, WITHOUT_LIVE.handling(resource, resource)) {
-            _ if keys.is_empty() => Effect::None,
-            _ if is_generated => Effect::Replaced,
-            (_, Handling::RecreatedIfChanged) | (Effect::Refused, Handling::RecreatedIfRefused) => {
-                Effect::Replaced
-            }
+            _ if keys.is_empty() => UpdateEffect::None,
+            _ if is_generated => UpdateEffect::Replaced,
+            (_, Handling::RecreatedIfChanged)
+            | (UpdateEffect::Refused, Handling::RecreatedIfRefused) => UpdateEffect::Replaced,
             _ => reaction,
         };
         Forecast {
@@ -254,17 +253,17 @@ impl Forecaster<'_> {
 }
 
 /// The effect of deploying `new` over `live`, and the reason if that is `Refused`.
-fn against(live: &Counterpart<'_>, new: &Workload<'_>) -> Result<(Forecast, Refusal), Fault> {
+fn against(live: &RunningWorkload<'_>, new: &Workload<'_>) -> Result<(Forecast, Refusal), Fault> {
     let running = &live.workload.resource;
     let (reaction, replicas) = live.reaction(new)?;
     let (pods, fields) = (live.key_changes(new, new.pods())?, live.field_changes(new)?);
     let mut own = live.key_changes(new, slice::from_ref(&new.own))?;
     if live.is_record_changed(new) {
         own.changed
-            .insert(Key::new(Field::Annotations, k8s::keys::DECLARED));
+            .insert(MetadataKey::new(Field::Annotations, k8s::keys::DECLARED));
     }
-    let is_fixed = |key: &&Key| {
-        reaction == Effect::Refused || update::is_fixed_key(running, key.field, &key.name)
+    let is_fixed = |key: &&MetadataKey| {
+        reaction == UpdateEffect::Refused || update::is_fixed_key(running, key.field, &key.name)
     };
     let refused_keys: BTreeSet<_> = pods
         .changed
@@ -281,8 +280,9 @@ fn against(live: &Counterpart<'_>, new: &Workload<'_>) -> Result<(Forecast, Refu
         &of_pods.0 | &own.changed,
         [&of_pods.1[..], &fields.fixed, &fields.others].concat(),
     );
-    let is_any =
-        |(keys, fields): &(BTreeSet<Key>, Vec<String>)| !keys.is_empty() || !fields.is_empty();
+    let is_any = |(keys, fields): &(BTreeSet<MetadataKey>, Vec<String>)| {
+        !keys.is_empty() || !fields.is_empty()
+    };
     let refusals = [
         (Refusal::Conflict, conflicts),
         (Refusal::Fixed, (refused_keys, refused_fields)),
@@ -297,21 +297,23 @@ fn against(live: &Counterpart<'_>, new: &Workload<'_>) -> Result<(Forecast, Refu
     ];
     let refusal = refusals.into_iter().find(|(_, causes)| is_any(causes));
     let (effect, (keys, fields), refusal) = match (live.handling, refusal) {
-        (Handling::Ignored | Handling::CreatedOnly, _) => (Effect::None, of_pods, Refusal::Fixed),
-        (Handling::CreatedAgain, _) => (Effect::Refused, of_pods, Refusal::HookExists),
-        (Handling::Recreated, _) => (Effect::Replaced, of_pods, Refusal::Fixed),
+        (Handling::Ignored | Handling::CreatedOnly, _) => {
+            (UpdateEffect::None, of_pods, Refusal::Fixed)
+        }
+        (Handling::CreatedAgain, _) => (UpdateEffect::Refused, of_pods, Refusal::HookExists),
+        (Handling::Recreated, _) => (UpdateEffect::Replaced, of_pods, Refusal::Fixed),
         (Handling::RecreatedIfChanged, _) if is_any(&of_all) => {
-            (Effect::Replaced, of_all, Refusal::Fixed)
+            (UpdateEffect::Replaced, of_all, Refusal::Fixed)
         }
         (Handling::RecreatedIfRefused, Some((refusal, causes))) => {
-            (Effect::Replaced, causes, refusal)
+            (UpdateEffect::Replaced, causes, refusal)
         }
-        (_, Some((refusal, causes))) => (Effect::Refused, causes, refusal),
+        (_, Some((refusal, causes))) => (UpdateEffect::Refused, causes, refusal),
         (_, None) => (
             if is_any(&of_pods) {
                 reaction
             } else {
-                Effect::None
+                UpdateEffect::None
             },
             of_pods,
             Refusal::Fixed,

@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 use super::managers::{Deployer, Manager};
 use super::schema;
 use super::tools::Apply;
-use crate::k8s::{Resource, Site};
-use crate::yaml::{Node, Problem, Step};
+use crate::k8s::{MetadataPath, Resource};
+use crate::yaml::{Node, PathStep, Problem};
 
 /// The API server takes no larger request, so no real record is larger.
 const MOST_RECORD_BYTES: usize = 3 << 20;
@@ -145,8 +145,8 @@ impl Provenance {
         self.record.is_some() || self.has_tool_fields
     }
 
-    pub fn root(&self) -> Place<'_> {
-        Place {
+    pub fn root(&self) -> TrackedField<'_> {
+        TrackedField {
             of: self,
             listed: self.record.as_ref(),
             managed: self.managed.as_ref(),
@@ -154,18 +154,18 @@ impl Provenance {
     }
 
     /// The place that is `levels` above a site of the running object.
-    pub fn above(&self, site: &Site<'_>, levels: usize) -> Place<'_> {
+    pub fn above(&self, site: &MetadataPath<'_>, levels: usize) -> TrackedField<'_> {
         let (mut place, mut name) = (self.root(), "");
         for (depth, step) in site.path[..site.path.len().saturating_sub(levels)]
             .iter()
             .enumerate()
         {
             place = match *step {
-                Step::Key(key) | Step::LeadingKey(key) => {
+                PathStep::Key(key) | PathStep::LeadingKey(key) => {
                     name = key;
                     place.child(key)
                 }
-                Step::Index(index) => {
+                PathStep::Index(index) => {
                     place.child(&schema::key_of_item(name, index, site.trail()[depth + 1]))
                 }
             };
@@ -186,13 +186,13 @@ pub enum Additions {
 
 /// One field.
 #[derive(Clone, Copy)]
-pub struct Place<'p> {
+pub struct TrackedField<'p> {
     of: &'p Provenance,
     listed: Option<&'p Tree>,
     managed: Option<&'p Tree>,
 }
 
-impl Place<'_> {
+impl TrackedField<'_> {
     pub fn child(self, key: &str) -> Self {
         let managed = self
             .managed

@@ -2,17 +2,17 @@
 
 use std::sync::OnceLock;
 
-use super::counterpart::Counterpart;
 use super::fields::split_version;
 use super::managers::Deployer;
+use super::running_workload::RunningWorkload;
 use super::tools::{KAPP_KEEPS_ORIGINAL, KAPP_VERSIONED, Tool};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fault, Source};
 use crate::k8s::Resource;
-use crate::release::{Emptiness, Entry, Index, Release};
+use crate::stream::{Emptiness, Index, InputDocument, Release};
 use crate::yaml::{Node, Problem};
 
-pub struct Running<'r> {
+pub struct RunningObjects<'r> {
     config: &'r Config,
     /// Each with its file. An object that the webhook got has none.
     all: Vec<(Resource<'r>, Option<&'r Source>)>,
@@ -37,7 +37,7 @@ fn is_kept(config: &Config, group: &str, kind: &str) -> bool {
 }
 
 /// Objects that run together would be lost, and their workloads taken for new.
-fn require_one_object(entry: &Entry<'_>, config: &Config) -> Result<(), Diagnostic> {
+fn require_one_object(entry: &InputDocument<'_>, config: &Config) -> Result<(), Diagnostic> {
     let matters = entry
         .plain_type()
         .is_none_or(|(group, kind)| is_kept(config, group, kind));
@@ -57,7 +57,7 @@ fn require_one_object(entry: &Entry<'_>, config: &Config) -> Result<(), Diagnost
         .diagnose(problem.help("put a `---` line between the outputs of two commands")))
 }
 
-impl<'r> Running<'r> {
+impl<'r> RunningObjects<'r> {
     fn empty(config: &'r Config) -> Self {
         let (all, by_name, versions, tool) = Default::default();
         Self {
@@ -191,7 +191,7 @@ impl<'r> Running<'r> {
         Ok(found.and_then(|found| pick(found)))
     }
 
-    pub fn counterpart(&self, new: &Resource<'_>) -> Result<Option<Counterpart<'r>>, Fault> {
+    pub fn counterpart(&self, new: &Resource<'_>) -> Result<Option<RunningWorkload<'r>>, Fault> {
         let mut found = None;
         if new.annotation(KAPP_VERSIONED).is_some() && new.annotation(KAPP_KEEPS_ORIGINAL).is_none()
         {
@@ -203,7 +203,7 @@ impl<'r> Running<'r> {
             found = self.find(&self.by_name, new, |all| all.last().copied())?;
         }
         let open = |(running, source): &(Resource<'r>, _)| {
-            Counterpart::open(running, *source, new, &self.config.kinds)
+            RunningWorkload::open(running, *source, new, &self.config.kinds)
         };
         found.map(|at| open(&self.all[at])).transpose()
     }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::counterpart::{Counterpart, Key};
 use super::fields::{Comparison, Pair};
 use super::provenance::Additions;
+use super::running_workload::{MetadataKey, RunningWorkload};
 use super::tools::{Apply, Handling};
 use crate::diagnostic::Fault;
-use crate::k8s::update::{self, Effect, States, Update};
-use crate::k8s::{Field, Selector, Site, Workload, keys};
+use crate::k8s::update::{self, States, Update, UpdateEffect};
+use crate::k8s::{Field, MetadataPath, Selector, Workload, keys};
 use crate::yaml::Node;
 
 /// The names of the fields that a deploy changes.
@@ -28,9 +28,10 @@ pub struct FieldChanges {
 
 impl FieldChanges {
     /// Those that the API server refuses. `reaction` is what a change to the pods' metadata does.
-    pub fn refused(&self, live: &Counterpart<'_>, reaction: Effect) -> Vec<String> {
+    pub fn refused(&self, live: &RunningWorkload<'_>, reaction: UpdateEffect) -> Vec<String> {
         let is_refused = |field: &&String| {
-            reaction == Effect::Refused || live.update.refuses_field(&live.workload.resource, field)
+            reaction == UpdateEffect::Refused
+                || live.update.refuses_field(&live.workload.resource, field)
         };
         self.of_pods
             .iter()
@@ -41,9 +42,9 @@ impl FieldChanges {
     }
 }
 
-impl Counterpart<'_> {
+impl RunningWorkload<'_> {
     /// What it does when `new` changes its pods' metadata, and how many pods that reaches.
-    pub fn reaction(&self, new: &Workload<'_>) -> Result<(Effect, Option<u64>), Fault> {
+    pub fn reaction(&self, new: &Workload<'_>) -> Result<(UpdateEffect, Option<u64>), Fault> {
         let (root, before) = (self.provenance()?.root(), self.workload.resource.node);
         let after = |path: &[&str]| {
             let stays = |_: &Node<'_>| {
@@ -82,7 +83,11 @@ impl Counterpart<'_> {
     }
 
     /// Those of `changed` that take the pods out of a running selector which the manifest leaves in place.
-    pub fn leaving_selector(&self, new: &Workload<'_>, changed: &BTreeSet<Key>) -> Vec<Key> {
+    pub fn leaving_selector(
+        &self,
+        new: &Workload<'_>,
+        changed: &BTreeSet<MetadataKey>,
+    ) -> Vec<MetadataKey> {
         let pods = new
             .pods()
             .iter()
@@ -97,7 +102,7 @@ impl Counterpart<'_> {
             Vec::from_iter(
                 selector
                     .failing_keys(|key| pod.labels.text(key))
-                    .map(|key| Key::new(Field::Labels, key)),
+                    .map(|key| MetadataKey::new(Field::Labels, key)),
             )
         });
         failing.filter(|key| changed.contains(key)).collect()
@@ -188,7 +193,7 @@ impl Counterpart<'_> {
                 .flat_map(|own| own.draft(field).keys());
             let extra = running
                 .filter(|key| !pod.draft(field).will_hold(key) && !keys::is_added_by_cluster(key));
-            doubtful.extend(extra.map(|key| Key::new(field, key).to_string()));
+            doubtful.extend(extra.map(|key| MetadataKey::new(field, key).to_string()));
         }
         Ok(doubtful)
     }
@@ -205,7 +210,7 @@ impl Counterpart<'_> {
         } else {
             Additions::Known
         };
-        let name = |site: &Site<'_>| site.identity.trim_end_matches(".metadata").to_owned();
+        let name = |site: &MetadataPath<'_>| site.identity.trim_end_matches(".metadata").to_owned();
         let mut running: IndexMap<_, _> = self
             .workload
             .pods()
@@ -224,7 +229,7 @@ impl Counterpart<'_> {
             );
             changed.extend(self.compare(specs, additions, &|_, _| false, conflicts));
         }
-        let is_removed = |own: &&Site<'_>| {
+        let is_removed = |own: &&MetadataPath<'_>| {
             own.pod_spec().is_some() && provenance.above(own, 1).is_removed(apply, additions)
         };
         changed.extend(running.into_values().filter(is_removed).map(name));
@@ -245,7 +250,7 @@ impl Counterpart<'_> {
     }
 }
 
-fn with_spec<'w, 'd>(workload: &'w Workload<'d>) -> impl Iterator<Item = &'w Site<'d>> {
+fn with_spec<'w, 'd>(workload: &'w Workload<'d>) -> impl Iterator<Item = &'w MetadataPath<'d>> {
     workload
         .pods()
         .iter()

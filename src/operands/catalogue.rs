@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 
 use crate::diagnostic::Diagnostic;
 use crate::k8s::{Field, Resource};
-use crate::release::Located;
 use crate::stamp::fold;
+use crate::stream::LocatedResource;
 use crate::yaml::Problem;
 
 pub const EXAMPLES: &str = "alm-examples";
@@ -30,7 +30,7 @@ pub struct Catalogue<'r> {
 }
 
 impl<'r> Catalogue<'r> {
-    pub fn new(versions: &[Located<'r>]) -> Self {
+    pub fn new(versions: &[LocatedResource<'r>]) -> Self {
         // OLM copies one ClusterServiceVersion into many namespaces.
         let (mut by_name, mut catalogue) = (IndexMap::new(), Self::default());
         for version in versions {

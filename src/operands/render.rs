@@ -7,8 +7,8 @@ use super::catalogue::{Catalogue, EXAMPLES};
 use super::merge::merge;
 use crate::diagnostic::{Diagnostic, Fault, Notice, Source, Topic, suggest};
 use crate::k8s::{Field, Resource, group_of, validation};
-use crate::release::{Emptiness, Release};
 use crate::stamp::{fold, text_of};
+use crate::stream::{Emptiness, Release};
 use crate::yaml::{self, Mark, Node, Problem};
 
 /// Each suggestion looks at every kind.

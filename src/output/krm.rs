@@ -7,15 +7,15 @@ use serde_json::json;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::k8s::Resource;
-use crate::release::{Entry, Release};
 use crate::run::Run;
-use crate::yaml::{Document, Edits, Node, Step};
+use crate::stream::{InputDocument, Release};
+use crate::yaml::{Document, Edits, Node, PathStep};
 
 const KIND: &str = "ResourceList";
 
 /// The document in which an orchestrator hands over its resources.
 pub struct ResourceList<'r> {
-    pub entry: &'r Entry<'r>,
+    pub entry: &'r InputDocument<'r>,
     pub document: &'r Document<'r>,
     root: Node<'r>,
 }
@@ -52,7 +52,7 @@ impl<'r> ResourceList<'r> {
     pub fn respond<'d>(&'d self, mut edits: Edits<'d>, run: &mut Run) -> Result<(), Error> {
         for created in &run.created {
             edits
-                .at(&[Step::Key("items")])
+                .at(&[PathStep::Key("items")])
                 .append(created.body.clone().into());
         }
         run.created_are_placed = true;
@@ -65,7 +65,7 @@ impl<'r> ResourceList<'r> {
             .map(result)
             .filter(|result| reported.insert(result.clone()))
         {
-            edits.at(&[Step::Key("results")]).append(result.into());
+            edits.at(&[PathStep::Key("results")]).append(result.into());
         }
         if !edits.is_empty() {
             let splices = self

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::diagnostic::{Source, counted, one_line};
 use crate::k8s::{Cause, Covered};
-use crate::run::{KeyChange, Outcome, Run, Skip};
+use crate::run::{KeyChange, ResourceOutcome, Run, Skip};
 
 /// `-v` shortens a longer value.
 const MOST_CHARACTERS: usize = 64;
@@ -76,7 +76,7 @@ pub fn count(run: &Run, files: usize) -> String {
     )
 }
 
-fn headed(outcome: &Outcome, sources: &[Source], text: &str) -> String {
+fn headed(outcome: &ResourceOutcome, sources: &[Source], text: &str) -> String {
     let source = &sources[outcome.input];
     format!(
         "{}:{}: {}: {text}",
@@ -92,14 +92,14 @@ fn created(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
         .map(|created| format!("{}: {}: created", sources[created.input].name, created.id))
 }
 
-fn skipped_keys(outcome: &Outcome) -> impl Iterator<Item = String> {
+fn skipped_keys(outcome: &ResourceOutcome) -> impl Iterator<Item = String> {
     outcome
         .skipped_keys
         .iter()
         .map(|skipped| format!("skipped {}: {}", skipped.key, skipped.reason))
 }
 
-fn summarise(outcome: &Outcome) -> String {
+fn summarise(outcome: &ResourceOutcome) -> String {
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
     for change in &outcome.changes {
         groups

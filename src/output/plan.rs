@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::table;
 use crate::diagnostic::{Source, one_line};
-use crate::k8s::update::Effect;
-use crate::live::{Forecast, Key};
+use crate::k8s::update::UpdateEffect;
+use crate::live::{Forecast, MetadataKey};
 use crate::run::Run;
 
 /// The width of a row.
@@ -31,7 +31,7 @@ impl Plan {
         let affected = || {
             workloads
                 .iter()
-                .filter(|(_, forecast)| forecast.effect != Effect::None)
+                .filter(|(_, forecast)| forecast.effect != UpdateEffect::None)
         };
         let tools: BTreeSet<_> = workloads
             .iter()
@@ -84,7 +84,7 @@ impl Plan {
                 let causes = fields
                     .iter()
                     .cloned()
-                    .chain(keys.iter().map(Key::to_string));
+                    .chain(keys.iter().map(MetadataKey::to_string));
                 (
                     shown([
                         &sources[outcome.input].name,
@@ -235,7 +235,7 @@ fn total<'f>(affected: impl Iterator<Item = &'f Forecast>, workloads: usize) -> 
         } else {
             ""
         };
-        let is_shown = *effect == Effect::Rollout && replicas.iter().any(Option::is_some);
+        let is_shown = *effect == UpdateEffect::Rollout && replicas.iter().any(Option::is_some);
         let pods = if is_shown {
             format!(" ({bound}{})", counted(pods, "pod"))
         } else {

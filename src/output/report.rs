@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::diagnostic::{Details, Diagnostic, ResourceId, Source};
-use crate::k8s::Action;
-use crate::live::Effect;
-use crate::run::{KeyChange, Outcome, Run, Skip};
+use crate::k8s::ChangeKind;
+use crate::live::UpdateEffect;
+use crate::run::{KeyChange, ResourceOutcome, Run, Skip};
 use crate::stamp::{SkippedKey, Unreached};
 
 #[derive(Serialize)]
@@ -39,7 +39,7 @@ struct Entry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    effect: Option<Effect>,
+    effect: Option<UpdateEffect>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tool: Option<&'static str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -51,7 +51,7 @@ struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    fn new(outcome: &'a Outcome, source: &'a Source) -> Self {
+    fn new(outcome: &'a ResourceOutcome, source: &'a Source) -> Self {
         let keys = |action| {
             outcome
                 .changes
@@ -75,9 +75,9 @@ impl<'a> Entry<'a> {
                 .forecast
                 .as_ref()
                 .map_or(&[], |forecast| &forecast.fields),
-            added: keys(Action::Added),
-            changed: keys(Action::Changed),
-            removed: keys(Action::Removed),
+            added: keys(ChangeKind::Added),
+            changed: keys(ChangeKind::Changed),
+            removed: keys(ChangeKind::Removed),
             skipped: &outcome.skipped_keys,
         }
     }

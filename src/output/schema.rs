@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::config::{Definition, Flag, Scope, Takes};
+use crate::config::{Definition, Flag, OptionScope, Takes};
 use crate::diagnostic::Topic;
 use crate::k8s::flag_name;
 
@@ -44,7 +44,7 @@ fn values(option: &Definition) -> Value {
     forms.into()
 }
 
-fn object(scope: Scope, mut properties: Value) -> Value {
+fn object(scope: OptionScope, mut properties: Value) -> Value {
     for option in Definition::at(scope) {
         let flag = match option.flag {
             Flag::None => String::new(),
@@ -75,7 +75,7 @@ fn schema() -> Value {
             },
         },
     });
-    let rule = object(Scope::Rule, json!({}));
+    let rule = object(OptionScope::Rule, json!({}));
     let frame = json!({
         "apiVersion": {"const": "podstamp/v1"},
         "kind": {"const": "Config"},
@@ -88,7 +88,7 @@ fn schema() -> Value {
         "title": "podstamp config",
         "required": ["apiVersion", "kind"],
     });
-    object(Scope::Top, frame)
+    object(OptionScope::Top, frame)
         .as_object()
         .unwrap()
         .iter()

@@ -8,9 +8,9 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::k8s::{self, Found};
 use crate::run::Run;
 use crate::stamp::Created;
-use crate::yaml::{self, Chunk, Edit, Edits, Node, Problem, Splice, Step, Value};
+use crate::yaml::{self, Chunk, Edit, Edits, NewValue, Node, PathStep, Problem, Splice};
 
-fn documents_to_append(run: &Run, belongs: impl Fn(&Created) -> bool) -> Vec<Value<'static>> {
+fn documents_to_append(run: &Run, belongs: impl Fn(&Created) -> bool) -> Vec<NewValue<'static>> {
     let pending = run
         .created
         .iter()
@@ -18,7 +18,7 @@ fn documents_to_append(run: &Run, belongs: impl Fn(&Created) -> bool) -> Vec<Val
     pending.map(|created| created.body.clone().into()).collect()
 }
 
-fn with_appended(mut stream: Vec<u8>, documents: &[Value<'_>]) -> Vec<u8> {
+fn with_appended(mut stream: Vec<u8>, documents: &[NewValue<'_>]) -> Vec<u8> {
     if !documents.is_empty() {
         let appendix = yaml::appendix(&stream, documents);
         stream.extend(appendix);
@@ -56,7 +56,7 @@ fn is_json_file(source: &Source, content: &[u8]) -> bool {
 }
 
 /// One JSON value that holds the objects of `json`, and then `documents`.
-fn as_json_list(json: &[u8], documents: &[Value<'_>]) -> Result<Vec<u8>, Problem> {
+fn as_json_list(json: &[u8], documents: &[NewValue<'_>]) -> Result<Vec<u8>, Problem> {
     let objects: Vec<_> = yaml::split(json).collect();
     if let [only] = objects[..] {
         let document = only.parse()?;
@@ -114,9 +114,9 @@ fn opened_list(object: Chunk<'_>, json: &[u8]) -> Result<Option<Splice>, Problem
 }
 
 /// `None` if `root` is no list. A list of one kind becomes a plain `List`, whose items must state their types.
-fn additions_to_list<'d>(root: Node<'d>, documents: &[Value<'d>]) -> Option<Edits<'d>> {
+fn additions_to_list<'d>(root: Node<'d>, documents: &[NewValue<'d>]) -> Option<Edits<'d>> {
     let mut edits = Edits::default();
-    let text = |text: &str| Edit::Set(Value::Text(text.to_owned()));
+    let text = |text: &str| Edit::Set(NewValue::Text(text.to_owned()));
     let is_plain = matches!(root.find_text(&["kind"])?, "List" | "ResourceList");
     for found in k8s::find_resources(root) {
         let Found::Resource(item) = found else {
@@ -138,12 +138,12 @@ fn additions_to_list<'d>(root: Node<'d>, documents: &[Value<'d>]) -> Option<Edit
     }
     documents
         .iter()
-        .for_each(|document| edits.at(&[Step::Key("items")]).append(document.clone()));
+        .for_each(|document| edits.at(&[PathStep::Key("items")]).append(document.clone()));
     Some(edits)
 }
 
 /// Only inserts, and indents nothing anew, so that a diff stays small.
-fn list_around(json: &[u8], objects: &[Chunk<'_>], documents: &[Value<'_>]) -> Vec<Splice> {
+fn list_around(json: &[u8], objects: &[Chunk<'_>], documents: &[NewValue<'_>]) -> Vec<Splice> {
     let line_break = match memchr::memchr(b'\n', json.trim_ascii()) {
         None => "",
         Some(at) if json.trim_ascii()[..at].ends_with(b"\r") => "\r\n",

@@ -3,7 +3,7 @@
 use super::in_builds::InBuilds;
 use super::steps::Steps;
 use crate::diagnostic::ResourceId;
-use crate::kustomize::Unseen;
+use crate::repository::kustomize::Unseen;
 use crate::stamp::{Context, Unreached, UnreachedSort};
 
 pub fn find(context: Context<'_>, steps: &Steps<'_>) -> Vec<Unreached> {

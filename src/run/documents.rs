@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::result::{Failure, KeyChange, Outcome, Run, Skip};
+use super::result::{FailedRequirement, KeyChange, ResourceOutcome, Run, Skip};
 use super::stamper::{Stamped, Stamper};
 use crate::diagnostic::{Collector, Diagnostic, Error, Notice, Topic};
 use crate::k8s::{self, Found, Resource};
 use crate::live::Forecast;
-use crate::release::{Emptiness, Entry, Release, parallel, secret_ranges};
 use crate::stamp::Unmet;
+use crate::stream::{Emptiness, InputDocument, Release, parallel, secret_ranges};
 use crate::yaml::{Document, Edits, Problem, Splice};
 
 /// Which resources the caller wants an outcome for. It never changes what a run decides.
@@ -24,9 +24,9 @@ pub enum Interest {
 /// What came of one resource. It is small, since a List holds one for each item.
 struct OfResource<'d> {
     edits: Edits<'d>,
-    outcome: Option<Box<Outcome>>,
+    outcome: Option<Box<ResourceOutcome>>,
     messages: Vec<Diagnostic>,
-    failures: Vec<Failure>,
+    failures: Vec<FailedRequirement>,
 }
 
 /// What came of one document.
@@ -34,9 +34,9 @@ struct OfResource<'d> {
 struct Processed {
     splices: Vec<Splice>,
     secrets: Vec<Range<usize>>,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<ResourceOutcome>,
     messages: Vec<Diagnostic>,
-    failures: Vec<Failure>,
+    failures: Vec<FailedRequirement>,
     has_stray: bool,
 }
 
@@ -46,12 +46,13 @@ pub fn run<'a, 'r>(
     stamper: &'a Stamper<'_>,
     release: &'r Release<'r>,
     interest: Interest,
-    left_open: Option<(&Entry<'_>, &'a Document<'a>)>,
+    left_open: Option<(&InputDocument<'_>, &'a Document<'a>)>,
     messages: Collector,
 ) -> Result<(Run, Edits<'a>), Error> {
     let processor = Processor { stamper, interest };
-    let is_left_open =
-        |entry: &Entry<'_>| left_open.is_some_and(|(open, _)| std::ptr::addr_eq(open, entry));
+    let is_left_open = |entry: &InputDocument<'_>| {
+        left_open.is_some_and(|(open, _)| std::ptr::addr_eq(open, entry))
+    };
     let others = parallel::map(
         release.entries(),
         release.size() + stamper.extra_work(),
@@ -133,7 +134,7 @@ struct Processor<'a, 'r> {
 
 impl<'a> Processor<'a, '_> {
     /// `None` for a document that plainly cannot change, and that nobody asked about.
-    fn visit(&self, entry: &Entry<'_>) -> Option<Result<Processed, Diagnostic>> {
+    fn visit(&self, entry: &InputDocument<'_>) -> Option<Result<Processed, Diagnostic>> {
         let (stamper, plain_type) = (self.stamper, entry.plain_type());
         let keep = || plain_type.is_none_or(|(group, kind)| stamper.looks_up(group, kind));
         let is_inert = |(group, kind): &(&str, &str)| !stamper.must_read(group, kind, entry);
@@ -162,7 +163,7 @@ impl<'a> Processor<'a, '_> {
     /// Describes a document that cannot change. Asking for outcomes must not make a run fail.
     fn list(
         &self,
-        entry: &Entry<'_>,
+        entry: &InputDocument<'_>,
         parsed: Result<&Document<'_>, &Problem>,
         skip: Skip,
     ) -> Processed {
@@ -188,7 +189,7 @@ impl<'a> Processor<'a, '_> {
 
     fn secrets(
         &self,
-        entry: &Entry<'_>,
+        entry: &InputDocument<'_>,
         parsed: Result<&Document<'_>, &Problem>,
     ) -> Vec<Range<usize>> {
         if self.interest == Interest::Everything {
@@ -198,7 +199,11 @@ impl<'a> Processor<'a, '_> {
         }
     }
 
-    fn edit(&self, entry: &Entry<'_>, document: &Document<'_>) -> Result<Processed, Diagnostic> {
+    fn edit(
+        &self,
+        entry: &InputDocument<'_>,
+        document: &Document<'_>,
+    ) -> Result<Processed, Diagnostic> {
         let (mut processed, edits) = self.stamp(entry, document)?;
         if !edits.is_empty() {
             let resource = || Some(Resource::new(document.root()?, Vec::new(), None)?.id());
@@ -211,7 +216,7 @@ impl<'a> Processor<'a, '_> {
 
     fn stamp<'d>(
         &self,
-        entry: &Entry<'_>,
+        entry: &InputDocument<'_>,
         document: &'d Document<'d>,
     ) -> Result<(Processed, Edits<'d>), Diagnostic>
     where
@@ -269,7 +274,7 @@ impl<'a> Processor<'a, '_> {
 
     fn stamp_resource<'d>(
         &self,
-        entry: &Entry<'_>,
+        entry: &InputDocument<'_>,
         resource: &Resource<'d>,
     ) -> Result<OfResource<'d>, Diagnostic>
     where
@@ -285,7 +290,7 @@ impl<'a> Processor<'a, '_> {
             entry.source.locate(notice).about(resource.id())
         });
         let (messages, edits) = (messages.collect(), k8s::to_edits(&stamped.changes));
-        let failure = |Unmet { field, problem }| Failure {
+        let failure = |Unmet { field, problem }| FailedRequirement {
             field,
             diagnostic: entry.source.diagnose(problem).about(resource.id()),
         };
@@ -301,7 +306,12 @@ impl<'a> Processor<'a, '_> {
     }
 
     /// Only a workload's own text is shown. Its neighbours in a List may be Secrets.
-    fn diagnose(&self, entry: &Entry<'_>, resource: &Resource<'_>, problem: Problem) -> Diagnostic {
+    fn diagnose(
+        &self,
+        entry: &InputDocument<'_>,
+        resource: &Resource<'_>,
+        problem: Problem,
+    ) -> Diagnostic {
         let extent = if resource.path.is_empty() {
             entry.range()
         } else {
@@ -319,13 +329,18 @@ impl<'a> Processor<'a, '_> {
         diagnostic.about(resource.id())
     }
 
-    fn outcome(&self, entry: &Entry<'_>, resource: &Resource<'_>, stamped: Stamped<'_>) -> Outcome {
+    fn outcome(
+        &self,
+        entry: &InputDocument<'_>,
+        resource: &Resource<'_>,
+        stamped: Stamped<'_>,
+    ) -> ResourceOutcome {
         let is_workload = self
             .stamper
             .config
             .kinds
             .is_workload(resource.group(), resource.kind);
-        Outcome {
+        ResourceOutcome {
             input: entry.input,
             offset: resource.node.mark().offset(),
             id: resource.id(),

@@ -5,7 +5,7 @@ use crate::k8s::{Resource, Selector};
 use crate::stamp::{Built, Standpoint};
 
 /// A name or a namespace is `None` if its build may have any.
-pub struct Identity<'a> {
+pub struct WorkloadIdentity<'a> {
     resource: &'a Resource<'a>,
     /// As in the file, and as in the build.
     pub names: [Option<&'a str>; 2],
@@ -13,7 +13,7 @@ pub struct Identity<'a> {
     built: Option<Built<'a>>,
 }
 
-impl<'a> Identity<'a> {
+impl<'a> WorkloadIdentity<'a> {
     pub fn of(resource: &'a Resource<'a>, standpoint: Standpoint<'a>, config: &'a Config) -> Self {
         let built = if let Standpoint::Build(built) = standpoint {
             Some(built)

@@ -4,10 +4,10 @@ use super::steps::Steps;
 use crate::check::requirements;
 use crate::config::Config;
 use crate::diagnostic::{Fault, Notice};
-use crate::kustomize::{Appearance, Origin};
-use crate::live::{Effect, Forecast, Forecaster};
-use crate::release::{Address, Release};
+use crate::live::{Forecast, Forecaster, UpdateEffect};
+use crate::repository::kustomize::{ResourceOrigin, WorkloadInBuild};
 use crate::stamp::Unmet;
+use crate::stream::{Address, Release};
 use crate::yaml::Problem;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct InBuilds {
 
 impl InBuilds {
     pub fn of(
-        appearances: &[Appearance],
+        appearances: &[WorkloadInBuild],
         address: Address,
         steps: &Steps<'_>,
         config: &Config,
@@ -43,7 +43,7 @@ impl InBuilds {
             subject.notices.clear();
             edited.apply(&mut subject.workload);
             // What the base of a lone patch has is not known.
-            if !matches!(edited.appearance.member().origin, Origin::Patch(_))
+            if !matches!(edited.appearance.member().origin, ResourceOrigin::Patch(_))
                 && steps.select(&mut subject).is_ok()
             {
                 // The builds have been stamped already, so only what the requirements say is new.
@@ -55,7 +55,7 @@ impl InBuilds {
                 if !complaints.contains(&problem.message) {
                     complaints.push(problem.message.clone());
                     (problem.mark, problem.message) = (
-                        Some(address.1),
+                        Some(address.mark),
                         format!("{}, in the build of {build}", problem.message),
                     );
                     all.unmet.push(Unmet { field, problem });
@@ -81,7 +81,7 @@ impl InBuilds {
         // A cluster runs some of the builds, so it is no news that the others are not there.
         let gravest = forecasts
             .into_iter()
-            .min_by_key(|(forecast, _)| (forecast.effect == Effect::New, forecast.effect));
+            .min_by_key(|(forecast, _)| (forecast.effect == UpdateEffect::New, forecast.effect));
         if let Some((forecast, notices)) = gravest {
             all.forecast = Some(forecast);
             all.notices.extend(notices);

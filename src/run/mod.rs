@@ -10,5 +10,5 @@ mod stamper;
 mod steps;
 
 pub use documents::{Interest, run};
-pub use result::{KeyChange, Outcome, Run, Skip};
+pub use result::{KeyChange, ResourceOutcome, Run, Skip};
 pub use stamper::Stamper;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::diagnostic::{Collector, Diagnostic, ResourceId};
-use crate::k8s::{Action, Cause, Change, Covered, Field};
+use crate::k8s::{Cause, Change, ChangeKind, Covered, Field};
 use crate::live::Forecast;
-use crate::release::Role;
 use crate::stamp::{Created, SkippedKey, Unreached};
+use crate::stream::{FileRole, InputId};
 use crate::yaml::Splice;
 
 #[derive(Default)]
@@ -20,25 +20,25 @@ pub struct Run {
     pub created: Vec<Created>,
     /// Whether `splices` hold the created resources already, as the items of a `ResourceList`.
     pub created_are_placed: bool,
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<ResourceOutcome>,
     /// The inputs that no step takes.
-    pub bystanders: Vec<(usize, Role)>,
+    pub bystanders: Vec<(usize, FileRole)>,
     /// Warnings and notes.
     pub messages: Collector,
     /// The requirements that fail. Unless the job lists them, they are an error.
-    pub failures: Vec<Failure>,
+    pub failures: Vec<FailedRequirement>,
     pub unreached: Vec<Unreached>,
 }
 
 /// A requirement that a workload fails.
-pub struct Failure {
+pub struct FailedRequirement {
     pub field: Field,
     pub diagnostic: Diagnostic,
 }
 
 /// What became of one resource.
-pub struct Outcome {
-    pub input: usize,
+pub struct ResourceOutcome {
+    pub input: InputId,
     /// Where it starts in its input.
     pub offset: usize,
     pub id: ResourceId,
@@ -53,7 +53,7 @@ pub struct Outcome {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct KeyChange {
     #[serde(skip)]
-    pub action: Action,
+    pub action: ChangeKind,
     #[serde(skip)]
     pub cause: Cause,
     /// The map's path within the resource.

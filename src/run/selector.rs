@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::identity::Identity;
+use super::identity::WorkloadIdentity;
 use crate::config::{self, Config, Reach, Rule, RuleSource, WorkloadPattern};
 use crate::diagnostic::{Fault, Notice, Topic};
-use crate::k8s::{Cause, Field, Origin, Resource};
-use crate::release::{Entry, Release};
+use crate::k8s::{Cause, Field, Requester, Resource};
 use crate::stamp::{Built, Standpoint, Subject};
+use crate::stream::{InputDocument, Release};
 use crate::yaml::Problem;
 
 /// A rule, and the index of one of its `only` patterns if it has any.
@@ -102,10 +102,14 @@ impl<'r> RuleSelector<'r> {
 
     /// Whether `skip` leaves out `resource` as it is written.
     pub fn skips(&self, resource: &Resource<'_>) -> bool {
-        self.is_skipped(&Identity::of(resource, Standpoint::File, self.config))
+        self.is_skipped(&WorkloadIdentity::of(
+            resource,
+            Standpoint::File,
+            self.config,
+        ))
     }
 
-    fn is_skipped(&self, identity: &Identity<'_>) -> bool {
+    fn is_skipped(&self, identity: &WorkloadIdentity<'_>) -> bool {
         let patterns = self.config.skip.iter().zip(&self.has_skipped);
         patterns
             .filter(|(pattern, _)| identity.is_excepted_by(pattern))
@@ -117,7 +121,7 @@ impl<'r> RuleSelector<'r> {
     /// The rules that select `resource` as it is written, if their conditions hold.
     pub fn rules_for(&self, resource: &Resource<'_>) -> Vec<(usize, &'r Rule)> {
         self.matching(
-            &Identity::of(resource, Standpoint::File, self.config),
+            &WorkloadIdentity::of(resource, Standpoint::File, self.config),
             &|key| resource.label(key),
         )
     }
@@ -130,7 +134,7 @@ impl<'r> RuleSelector<'r> {
         pods_that_meet: impl Fn(&'d Rule, &mut Subject<'d>) -> Result<Vec<bool>, Fault>,
     ) -> Result<(), Fault> {
         let (resource, labels) = (&subject.workload.resource, &subject.workload.own.labels);
-        let identity = Identity::of(resource, subject.standpoint, self.config);
+        let identity = WorkloadIdentity::of(resource, subject.standpoint, self.config);
         let built = if let Standpoint::Build(built) = subject.standpoint {
             Some(built)
         } else {
@@ -181,7 +185,7 @@ impl<'r> RuleSelector<'r> {
     /// In order, with their indexes.
     fn matching<'l>(
         &self,
-        identity: &Identity<'_>,
+        identity: &WorkloadIdentity<'_>,
         label: &dyn Fn(&str) -> Option<&'l str>,
     ) -> Vec<(usize, &'r Rule)> {
         raise(&self.has_seen_workload);
@@ -255,7 +259,7 @@ impl<'r> RuleSelector<'r> {
         else {
             return;
         };
-        let identity = Identity::of(&workload.resource, Standpoint::File, self.config);
+        let identity = WorkloadIdentity::of(&workload.resource, Standpoint::File, self.config);
         let Some(pattern) = flags
             .selection
             .except
@@ -271,7 +275,7 @@ impl<'r> RuleSelector<'r> {
             .flat_map(|draft| draft.differences())
             .map(|(.., request)| request)
             .find(|request| {
-                matches!(request.by, Origin::Marker(_) | Origin::Line(..))
+                matches!(request.by, Requester::Marker(_) | Requester::Line(..))
                     && !matches!(request.cause, Cause::Live | Cause::Record)
             });
         notices.extend(changer.map(|request| {
@@ -313,7 +317,7 @@ impl<'r> RuleSelector<'r> {
                 release
                     .entries()
                     .iter()
-                    .filter_map(Entry::plain_type)
+                    .filter_map(InputDocument::plain_type)
                     .any(|(group, kind)| pattern.matches_kind(group, kind))
             };
             if !(has_skipped.load(Ordering::Relaxed) || names_a_kind(pattern) || is_in_input()) {

@@ -7,13 +7,14 @@ use super::steps::Steps;
 use crate::check::unreached;
 use crate::config::{self, Config, Reach};
 use crate::diagnostic::{Collector, Diagnostic, Fault, Notice, Topic};
-use crate::guard::{charts, encrypted};
-use crate::k8s::{Change, Draft, Field, Resource, Site, Workload};
+use crate::guard::encrypted;
+use crate::k8s::{Change, Draft, Field, MetadataPath, Resource, Workload};
 use crate::live::{Forecast, Forecaster};
-use crate::release::{Entry, Role};
+use crate::repository::charts;
 use crate::stamp::{
     Context, Files, Findings, Markers, SkippedKey, Standpoint, Subject, Unmet, markers,
 };
+use crate::stream::{FileRole, InputDocument};
 use crate::yaml::Problem;
 
 pub struct Stamper<'r> {
@@ -90,7 +91,7 @@ impl<'r> Stamper<'r> {
     }
 
     /// Whether a document that plainly is one resource of this type has to be parsed.
-    pub(super) fn must_read(&self, group: &str, kind: &str, entry: &Entry<'_>) -> bool {
+    pub(super) fn must_read(&self, group: &str, kind: &str, entry: &InputDocument<'_>) -> bool {
         let is_workload = self.config.kinds.is_workload(group, kind);
         self.config.strict
             || self.matters_unmarked(is_workload, entry.input)
@@ -102,7 +103,7 @@ impl<'r> Stamper<'r> {
     }
 
     pub(super) fn is_patch(&self, input: usize) -> bool {
-        self.context.release.role(input) == Role::Patch
+        self.context.release.role(input) == FileRole::Patch
     }
 
     /// `None` in the webhook, which has no inputs.
@@ -138,8 +139,10 @@ impl<'r> Stamper<'r> {
                 (Skip::Encrypted, encrypted::warning(resource))
             }
             Err(Fault::Here(problem))
-                if matches!(self.context.release.role(input), Role::ChartTemplate { .. })
-                    && is_unrendered() =>
+                if matches!(
+                    self.context.release.role(input),
+                    FileRole::ChartTemplate { .. }
+                ) && is_unrendered() =>
             {
                 (Skip::Unrendered, charts::note_on_fault(problem))
             }
@@ -166,7 +169,10 @@ impl<'r> Stamper<'r> {
         let (kinds, selector, address) = (
             &self.config.kinds,
             &self.steps.selector,
-            (input, resource.node.mark()),
+            crate::stream::Address {
+                input,
+                mark: resource.node.mark(),
+            },
         );
         let (is_workload, mut notices) = (
             kinds.is_workload(resource.group(), resource.kind),
@@ -306,7 +312,7 @@ impl<'r> Stamper<'r> {
         let kinds = &self.config.kinds;
         let is_workload = kinds.is_workload(resource.group(), resource.kind);
         if is_workload {
-            Draft::node(&Site::own(resource.node)?, Field::Annotations)?;
+            Draft::node(&MetadataPath::own(resource.node)?, Field::Annotations)?;
         } else if resource.api_version.is_empty()
             && self.steps.selector.any_acts
             && kinds.all().any(|(_, kind)| kind == resource.kind)

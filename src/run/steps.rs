@@ -4,10 +4,10 @@ use super::selector::RuleSelector;
 use crate::check::selectors::Selectors;
 use crate::check::{placeholders, pod_keys, requirements};
 use crate::diagnostic::{Collector, Diagnostic, Fault};
-use crate::guard::overlays::{Judge, Overlays};
-use crate::guard::{charts, hold};
+use crate::guard::hold;
 use crate::k8s::Workload;
-use crate::release::Role;
+use crate::repository::charts;
+use crate::repository::placement::{Judge, Overlays};
 use crate::stamp::assign::{Assigner, NAMING_LABELS};
 use crate::stamp::checksum::Checksums;
 use crate::stamp::copy::Copier;
@@ -16,6 +16,7 @@ use crate::stamp::values::Values;
 use crate::stamp::{
     Context, Files, Findings, Standpoint, Subject, image_tags, keptn, mirror, preserve,
 };
+use crate::stream::FileRole;
 use crate::yaml::Problem;
 
 /// Rules that change what selects them get this many rounds to come to rest.
@@ -54,7 +55,7 @@ impl<'r> Steps<'r> {
     }
 
     pub fn run<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault> {
-        let is_patch = self.context.release.role(subject.input()) == Role::Patch;
+        let is_patch = self.context.release.role(subject.input()) == FileRole::Patch;
 
         // Stamp. A patch is no workload, and gets only what the builds need of it.
         let stamped = if is_patch {

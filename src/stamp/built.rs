@@ -1,7 +1,9 @@
 //! A workload as a kustomize build has it.
 
 use crate::k8s::Facts;
-use crate::kustomize::{Appearance, Key, Member, Origin, Why};
+use crate::repository::kustomize::{
+    BuiltResource, PathSegment, ResourceOrigin, Why, WorkloadInBuild,
+};
 use crate::yaml::Node;
 
 /// What the steps are looking at.
@@ -17,7 +19,7 @@ pub enum Standpoint<'d> {
 
 #[derive(Clone, Copy)]
 pub struct Built<'d> {
-    pub appearance: &'d Appearance,
+    pub appearance: &'d WorkloadInBuild,
     pub unsure: &'d Unsure,
     /// Its Namespace, if the build has that.
     pub namespace_object: Option<Node<'d>>,
@@ -30,14 +32,14 @@ pub struct Built<'d> {
 pub struct Unsure {
     pub facts: Facts,
     has_any_labels: bool,
-    labels: Vec<Key>,
+    labels: Vec<PathSegment>,
 }
 
 impl Unsure {
-    pub fn of(member: &Member) -> Self {
+    pub fn of(member: &BuiltResource) -> Self {
         let (is_wild, is_partial) = (
-            !member.wild.is_empty(),
-            matches!(member.origin, Origin::Patch(_)),
+            !member.opaque_steps.is_empty(),
+            matches!(member.origin, ResourceOrigin::Patch(_)),
         );
         let is_open = is_wild || is_partial;
         let facts = Facts {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::config::{PodValue, Setting};
-use crate::k8s::{Field, Kinds, Site, keys};
-use crate::release::{Address, Located};
+use crate::k8s::{Field, Kinds, MetadataPath, keys};
+use crate::stream::{Address, LocatedResource};
 
 const MAX_LISTED: usize = 40;
 
@@ -22,17 +22,17 @@ pub struct Candidate<'r> {
     owners: Vec<String>,
     pub in_subchart: bool,
     /// Its pods' metadata, if Helm rendered it.
-    rendered: Vec<Site<'r>>,
+    rendered: Vec<MetadataPath<'r>>,
 }
 
 impl<'r> Candidate<'r> {
     fn new(
-        Located {
+        LocatedResource {
             input,
             document,
             resource,
             ..
-        }: &Located<'r>,
+        }: &LocatedResource<'r>,
         kinds: &'r Kinds,
     ) -> Self {
         // A malformed template is reported later, unless its workload is skipped.
@@ -58,7 +58,10 @@ impl<'r> Candidate<'r> {
             .or_else(comment);
         let subcharts = subcharts_of(file.unwrap_or_default());
         Self {
-            address: (*input, resource.node.mark()),
+            address: Address {
+                input: *input,
+                mark: resource.node.mark(),
+            },
             name: resource.name().unwrap_or_default(),
             components: labels(["app.kubernetes.io/component", "component"]).collect(),
             in_subchart: !subcharts.is_empty(),
@@ -132,7 +135,7 @@ pub struct Components<'r> {
 }
 
 impl<'r> Components<'r> {
-    pub fn new(workloads: &[Located<'r>], kinds: &'r Kinds) -> Self {
+    pub fn new(workloads: &[LocatedResource<'r>], kinds: &'r Kinds) -> Self {
         let all: Vec<_> = workloads
             .iter()
             .map(|workload| Candidate::new(workload, kinds))

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Notice, Topic};
-use crate::expand::{Condition, Expression, Failure, Name, Scope, Uses};
-use crate::k8s::{Container, Draft, Facts, Role, validation};
+use crate::expand::{Condition, EvaluationError, Expression, FactsRead, Name, TemplateScope};
+use crate::k8s::{Container, ContainerRole, Draft, Facts, validation};
 use crate::yaml::{Mark, Node, Problem};
 
 const RIVAL_NAMESPACES: &str =
@@ -15,7 +15,7 @@ const ONE_NAMESPACE: &str =
 /// What templates see of one pod.
 pub struct PodView<'d> {
     /// One for each Namespace that may be the workload's, and at least one. Their `container` is the main one.
-    scopes: Vec<Scope>,
+    scopes: Vec<TemplateScope>,
     containers: Vec<Container<'d>>,
     /// The note that is due if the main container is used.
     guess: Option<Notice>,
@@ -23,7 +23,7 @@ pub struct PodView<'d> {
 
 impl<'d> PodView<'d> {
     pub fn new(
-        scope: Scope,
+        scope: TemplateScope,
         namespaces: &[Node<'_>],
         containers: Vec<Container<'d>>,
         guess: Option<Notice>,
@@ -86,11 +86,11 @@ impl<'d> PodView<'d> {
     }
 
     /// One for each time that `key` is written.
-    fn scopes(&self, key: &Expression) -> Vec<Scope> {
+    fn scopes(&self, key: &Expression) -> Vec<TemplateScope> {
         let running = self
             .containers
             .iter()
-            .filter(|one| key.uses().has(Name::Container) && one.role != Role::Init);
+            .filter(|one| key.uses().has(Name::Container) && one.role != ContainerRole::Init);
         let with = |container| {
             self.scopes
                 .iter()
@@ -106,7 +106,7 @@ impl<'d> PodView<'d> {
 }
 
 /// What an assignment's result depends on.
-pub fn facts_of(key: &Expression, uses: Uses) -> Facts {
+pub fn facts_of(key: &Expression, uses: FactsRead) -> Facts {
     // A key that is named after its container stays true whatever the image.
     if key.uses().has(Name::Container) {
         uses.without(Name::Container)
@@ -199,13 +199,13 @@ impl Computation<'_, '_> {
     fn render(
         &mut self,
         expression: &Expression,
-        scope: &Scope,
+        scope: &TemplateScope,
         key: &str,
     ) -> Result<Option<String>, Problem> {
         match expression.render(scope) {
             Ok(text) => Ok(Some(text.into_owned())),
-            Err(Failure::Fault(cause)) => Err(Problem::at(self.draft.mark_of(key), cause)),
-            Err(Failure::MissingFact(fact)) => {
+            Err(EvaluationError::Fault(cause)) => Err(Problem::at(self.draft.mark_of(key), cause)),
+            Err(EvaluationError::MissingFact(fact)) => {
                 let help = match &*fact {
                     "namespace" => "give one with --namespace, or add `| default('...')`",
                     "namespaceObject" => {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::unreached::Unreached;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, ResourceId, Source};
-use crate::kustomize::Kustomizations;
-use crate::live::Running;
-use crate::release::Release;
+use crate::live::RunningObjects;
+use crate::repository::kustomize::Kustomizations;
+use crate::stream::Release;
 use crate::yaml::Problem;
 
 #[derive(Clone, Copy)]
@@ -17,9 +17,9 @@ pub struct Context<'r> {
     pub release: &'r Release<'r>,
     pub kustomizations: &'r Kustomizations,
     /// The release to carry keys over from, if a rule names one.
-    pub previous: Option<&'r Running<'r>>,
+    pub previous: Option<&'r RunningObjects<'r>>,
     /// What runs in the cluster, if that is known.
-    pub running: Option<&'r Running<'r>>,
+    pub running: Option<&'r RunningObjects<'r>>,
     /// The user asked what the result does to the cluster.
     pub is_plan: bool,
 }

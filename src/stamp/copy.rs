@@ -8,7 +8,7 @@ use super::markers::{self, Kbld, text_of};
 use super::subject::{SkippedKey, Subject};
 use crate::config::{Config, KeyPatterns, OnConflict, Rule};
 use crate::diagnostic::{Diagnostic, Fault, Notice};
-use crate::k8s::{Cause, Content, Field, Origin, Workload, kbld, keys};
+use crate::k8s::{Cause, Content, Field, Requester, Workload, kbld, keys};
 use crate::yaml::Problem;
 
 fn is_used_by(rule: &Rule) -> bool {
@@ -49,7 +49,7 @@ impl<'r> Copier<'r> {
                 markers::MOVE,
                 markers::COPY_LABELS,
             ]
-            .map(Origin::Marker),
+            .map(Requester::Marker),
             kbld: markers.kbld,
             copy: Picker::of_marker(&markers.copy, rules, |rule| &rule.copy),
             moves: Picker::of_marker(&markers.moves, rules, |rule| &rule.moves),
@@ -172,7 +172,7 @@ impl<'a> Picker<'a> {
 /// What the markers, or one rule, send to the pods.
 struct Choice<'a, 'd> {
     /// Those of the next four fields.
-    origins: [Origin<'d>; 4],
+    origins: [Requester<'d>; 4],
     kbld: Option<Kbld>,
     copy: Picker<'a>,
     moves: Picker<'a>,
@@ -186,7 +186,7 @@ struct Transfer<'d> {
     key: String,
     value: Content<'d>,
     cause: Cause,
-    by: Origin<'d>,
+    by: Requester<'d>,
     moves: bool,
     /// `--if-absent` has just put it on the workload.
     is_default: bool,
@@ -257,7 +257,7 @@ impl<'d> Choice<'_, 'd> {
     }
 
     /// Whether the key is moved rather than copied, and at whose request.
-    fn moves_or_copies(&self, field: Field, key: &str) -> Option<(bool, Origin<'d>)> {
+    fn moves_or_copies(&self, field: Field, key: &str) -> Option<(bool, Requester<'d>)> {
         let [of_kbld, of_copy, of_move, of_labels] = self.origins;
         let by_kbld = |wanted| self.kbld == Some(wanted) && kbld::is_key(key);
         match field {

@@ -4,12 +4,12 @@ use super::markers::IMAGE_TAGS;
 use super::subject::{SkippedKey, Subject};
 use crate::config::Rule;
 use crate::diagnostic::{Fault, Topic};
-use crate::k8s::{Cause, Facts, Images, Origin, keys};
+use crate::k8s::{Cause, Facts, Images, Requester, keys};
 use crate::yaml::Problem;
 
 pub fn by_marker(subject: &mut Subject<'_>) -> Result<(), Fault> {
     if subject.markers.image_tags == Some(true) {
-        stamp(subject, Origin::Marker(IMAGE_TAGS))
+        stamp(subject, Requester::Marker(IMAGE_TAGS))
     } else {
         Ok(())
     }
@@ -31,7 +31,7 @@ fn stamp<'d>(
         skipped_keys,
         ..
     }: &mut Subject<'d>,
-    by: Origin<'d>,
+    by: Requester<'d>,
 ) -> Result<(), Fault> {
     if workload.pods().is_empty() {
         return Ok(());

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::markers::text_of;
 use super::subject::Subject;
 use crate::diagnostic::{Fault, Notice};
-use crate::k8s::{Content, Field, Origin, Template, validation};
+use crate::k8s::{Content, Field, PodMetadata, Requester, validation};
 use crate::yaml::Problem;
 
 /// A key of Keptn's, and the common label that stands in for it.
@@ -45,7 +45,7 @@ pub fn watches(group: &str, kind: &str) -> bool {
 }
 
 /// Where `key` has a value: Keptn's own key first, an annotation before a label, empty meaning absent.
-fn locate(template: &Template<'_>, (own, common): Key) -> Option<(Field, &'static str)> {
+fn locate(template: &PodMetadata<'_>, (own, common): Key) -> Option<(Field, &'static str)> {
     let mut places = std::iter::once(own)
         .chain(common)
         .flat_map(|key| Field::BOTH.map(|field| (field, key)));
@@ -54,14 +54,14 @@ fn locate(template: &Template<'_>, (own, common): Key) -> Option<(Field, &'stati
     })
 }
 
-fn name_in<'t>(template: &'t Template<'_>) -> Option<&'t str> {
+fn name_in<'t>(template: &'t PodMetadata<'_>) -> Option<&'t str> {
     locate(template, WORKLOAD).and_then(|(field, key)| template.draft(field).text(key))
 }
 
 fn inherit<'d>(
-    pod: &mut Template<'d>,
-    owner: &Template<'d>,
-    by: Origin<'d>,
+    pod: &mut PodMetadata<'d>,
+    owner: &PodMetadata<'d>,
+    by: Requester<'d>,
     notices: &mut Vec<Notice>,
 ) -> Result<(), Problem> {
     if name_in(owner).is_some() && !pod.annotations.is_stated(WORKLOAD.0) {
@@ -88,9 +88,9 @@ fn inherit<'d>(
 
 /// Gives a pod with no workload name its owner's keys, and returns the app that it then belongs to.
 pub fn app_of<'d>(
-    pod: &mut Template<'d>,
-    owner: Option<&Template<'d>>,
-    by: Origin<'d>,
+    pod: &mut PodMetadata<'d>,
+    owner: Option<&PodMetadata<'d>>,
+    by: Requester<'d>,
     notices: &mut Vec<Notice>,
 ) -> Result<Option<App>, Problem> {
     owner

@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use super::app::{App, GROUP, REQUEST_KIND};
 use super::context::{Context, Created, Findings};
 use crate::diagnostic::{Diagnostic, Topic};
-use crate::kustomize::Appearance;
-use crate::release::Address;
+use crate::repository::kustomize::WorkloadInBuild;
+use crate::stream::Address;
 use crate::yaml::Problem;
 
 /// What is deployed together.
@@ -24,7 +24,7 @@ type Need<'r> = (Unit<'r>, String, String);
 
 pub struct KeptnRequests<'r> {
     context: Context<'r>,
-    apps: Mutex<BTreeMap<Address, (App, Vec<Appearance>)>>,
+    apps: Mutex<BTreeMap<Address, (App, Vec<WorkloadInBuild>)>>,
 }
 
 pub fn is_request(group: &str, kind: &str) -> bool {
@@ -39,7 +39,7 @@ impl<'r> KeptnRequests<'r> {
         }
     }
 
-    pub fn add(&self, address: Address, app: App, mut appearances: Vec<Appearance>) {
+    pub fn add(&self, address: Address, app: App, mut appearances: Vec<WorkloadInBuild>) {
         appearances.retain(|one| !one.build.is_just_a_file);
         self.apps
             .lock()
@@ -55,7 +55,12 @@ impl<'r> KeptnRequests<'r> {
             .parent()
     }
 
-    fn needs(&self, (input, _): Address, app: &App, appearances: &[Appearance]) -> Vec<Need<'r>> {
+    fn needs(
+        &self,
+        Address { input, .. }: Address,
+        app: &App,
+        appearances: &[WorkloadInBuild],
+    ) -> Vec<Need<'r>> {
         let need = |unit, namespace| {
             (
                 unit,
@@ -146,8 +151,8 @@ impl<'r> KeptnRequests<'r> {
                 .map(|(place, _)| place)
                 .collect();
             let warn = |message: String, help: &str| {
-                release.sources[address.0]
-                    .locate(Topic::Overlay.warning(Problem::at(address.1, message).help(help)))
+                release.sources[address.input]
+                    .locate(Topic::Overlay.warning(Problem::at(address.mark, message).help(help)))
                     .about(app.id())
             };
             let moves = appearances
@@ -155,7 +160,7 @@ impl<'r> KeptnRequests<'r> {
                 .find_map(|one| one.member().moved_alone_by());
             let patches = || {
                 kustomizations
-                    .would_patch(address.0, &app.id())
+                    .would_patch(address.input, &app.id())
                     .filter(|_| !appearances.is_empty())
             };
             let repeated = needs
@@ -187,7 +192,7 @@ impl<'r> KeptnRequests<'r> {
                 created.insert(
                     address,
                     Created {
-                        input: address.0,
+                        input: address.input,
                         id: app.id(),
                         body: app.request(),
                     },

@@ -2,9 +2,9 @@
 
 use super::assign::removes_by_pattern;
 use super::subject::Subject;
-use crate::config::{Config, OnConflict, Operation, Rule, Target};
+use crate::config::{AssignmentKind, AssignmentTarget, Config, OnConflict, Rule};
 use crate::diagnostic::Fault;
-use crate::k8s::{Cause, Draft, Field, Mirror, Origin, Template, keys};
+use crate::k8s::{Cause, Draft, Field, Mirror, PodMetadata, Requester, keys};
 use crate::yaml::Problem;
 
 pub fn follow(
@@ -18,8 +18,8 @@ pub fn follow(
     };
     let mut mirrors = std::mem::take(&mut workload.mirrors);
     let (source, other_side) = match mirror {
-        Mirror::OfWorkload => (Some(&workload.own), Target::Pods),
-        Mirror::OfPods => (workload.pods().first(), Target::Workload),
+        Mirror::OfWorkload => (Some(&workload.own), AssignmentTarget::Pods),
+        Mirror::OfPods => (workload.pods().first(), AssignmentTarget::Workload),
     };
     let policy = config
         .on_conflict
@@ -45,11 +45,11 @@ pub fn follow(
 fn apply_own_verdicts<'d>(
     mirror: Mirror,
     rule: &'d Rule,
-    source: &Template<'d>,
+    source: &PodMetadata<'d>,
     draft: &mut Draft<'d>,
 ) {
     let field = draft.field;
-    let by: Origin<'d> = rule.source.origin(
+    let by: Requester<'d> = rule.source.origin(
         if field == Field::Labels {
             "label"
         } else {
@@ -70,7 +70,7 @@ fn apply_own_verdicts<'d>(
         .iter()
         .filter(|_| rule.if_absent && mirror == Mirror::OfWorkload);
     for assignment in defaults.filter(|one| one.field == field && !one.has_template()) {
-        if let Operation::Put {
+        if let AssignmentKind::Put {
             key,
             value: Some(value),
         } = &assignment.operation

@@ -7,8 +7,8 @@ use super::context::Context;
 use super::subject::{SkippedKey, Subject};
 use crate::config::Rule;
 use crate::diagnostic::{Fault, Topic};
-use crate::k8s::{Cause, Draft, Field, Origin, Template, Workload, keys};
-use crate::live::{Counterpart, Record};
+use crate::k8s::{Cause, Draft, Field, PodMetadata, Requester, Workload, keys};
+use crate::live::{Record, RunningWorkload};
 use crate::yaml::Problem;
 
 /// Hides the keys that an earlier run carried over, so that this run decides as that one did.
@@ -35,7 +35,9 @@ pub fn carry_over_and_record<'d, 'r: 'd>(
     };
     let (live, by) = (
         previous.counterpart(resource)?,
-        config.origin_of("preserveFrom").unwrap_or(Origin::Webhook),
+        config
+            .origin_of("preserveFrom")
+            .unwrap_or(Requester::Webhook),
     );
     let by_hand = live
         .as_ref()
@@ -94,7 +96,7 @@ fn is_default(draft: &Draft<'_>, key: &str, rules: &[(usize, &Rule)]) -> bool {
 
 /// For each template, the annotations that were set by hand on `live`. A default for one of them is withdrawn.
 fn take_hand_set_keys<'l>(
-    live: &'l Counterpart<'_>,
+    live: &'l RunningWorkload<'_>,
     subject: &mut Subject<'_>,
 ) -> Result<Vec<Vec<(&'l str, &'l str)>>, Fault> {
     let (earlier, mut all) = (live.record()?, Vec::new());
@@ -148,7 +150,7 @@ fn take_hand_set_keys<'l>(
 }
 
 fn carry_over<'d>(
-    live: &Counterpart<'_>,
+    live: &RunningWorkload<'_>,
     by_hand: Vec<Vec<(&str, &str)>>,
     record: &Record,
     Subject {
@@ -157,11 +159,11 @@ fn carry_over<'d>(
         skipped_keys,
         ..
     }: &mut Subject<'d>,
-    by: Origin<'d>,
+    by: Requester<'d>,
 ) -> Result<(), Fault> {
     let (mark, mut carried) = (workload.resource.node.mark(), BTreeSet::new());
     for (
-        Template {
+        PodMetadata {
             site, annotations, ..
         },
         by_hand,

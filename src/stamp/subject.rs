@@ -9,10 +9,10 @@ use super::built::Standpoint;
 use super::markers::Markers;
 use crate::config::Rule;
 use crate::diagnostic::{Fault, Notice};
-use crate::k8s::{Field, Origin, Store, Workload};
-use crate::kustomize::Blame;
-use crate::live::Key;
-use crate::release::Address;
+use crate::k8s::{Field, Requester, Store, Workload};
+use crate::live::MetadataKey;
+use crate::repository::kustomize::Blame;
+use crate::stream::Address;
 use crate::yaml::Problem;
 
 #[derive(Clone)]
@@ -35,14 +35,14 @@ pub struct Subject<'d> {
     /// Its Keptn app, if a rule asks for that.
     pub app: Option<App>,
     /// The keys that are left as the running workload has them.
-    pub held: BTreeSet<Key>,
+    pub held: BTreeSet<MetadataKey>,
 }
 
 /// What a workload's checksums rest on.
 #[derive(Clone, Default)]
 pub struct ConfigUse<'d> {
     /// The site of each pod that is to get one, who asks, and why the pod may get other data than the files have.
-    pub asked: Vec<(String, Origin<'d>, Vec<Blame>)>,
+    pub asked: Vec<(String, Requester<'d>, Vec<Blame>)>,
     /// The ConfigMaps and Secrets that count, whether or not the release holds them.
     pub names: Vec<(Store, String)>,
     pub covered: Vec<Address>,
@@ -108,7 +108,7 @@ impl<'d> Subject<'d> {
 
     /// The index of its input.
     pub fn input(&self) -> usize {
-        self.address.0
+        self.address.input
     }
 
     pub fn is_left_alone(&self) -> bool {

@@ -8,7 +8,7 @@ use super::subject::Subject;
 use crate::config::{PodValue, Rule, RuleSource, SetItem, Setting, read_values};
 use crate::diagnostic::{Collector, Diagnostic, Notice, Source, Topic};
 use crate::k8s::Cause;
-use crate::release::Address;
+use crate::stream::Address;
 use crate::yaml::Problem;
 
 const GLOBAL: &str = "global";

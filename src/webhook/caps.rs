@@ -4,7 +4,7 @@
 //! `benches/heavy_loads` measures the peaks at these caps.
 
 use crate::config::{Config, split_patterns};
-use crate::k8s::{Draft, Field, Resource, Site, containers, keys, validation};
+use crate::k8s::{Draft, Field, MetadataPath, Resource, containers, keys, validation};
 use crate::stamp::markers::MAX_PATTERNS;
 use crate::yaml::{Node, Problem};
 
@@ -81,7 +81,7 @@ impl Caps {
 
     /// Checks an object before it is opened, by its shape alone and whichever steps will act on it.
     pub fn check_object(&self, resource: &Resource<'_>, config: &Config) -> Result<(), Excess> {
-        let Ok(own) = Site::own(resource.node) else {
+        let Ok(own) = MetadataPath::own(resource.node) else {
             return Ok(());
         };
         let own = Metadata::at(&own);
@@ -96,7 +96,7 @@ impl Caps {
             ..own.size
         };
         found.matching = own.pattern_bytes * own.key_bytes;
-        let mut add = |site: Site<'_>| {
+        let mut add = |site: MetadataPath<'_>| {
             let (pod, mut keys) = (Metadata::at(&site), 1 + own.size.keys);
             for container in site.pod_spec().into_iter().flat_map(containers) {
                 keys += 2;
@@ -126,7 +126,7 @@ impl Caps {
         }
         if let Some((_, paths)) = config.kinds.mirrors(resource) {
             // A mirror with no keys takes none, so the rules add nothing to it.
-            let _ = Site::each_along(resource.node, paths, &mut |site| {
+            let _ = MetadataPath::each_along(resource.node, paths, &mut |site| {
                 let size = Metadata::at(&site).size;
                 found.keys += 1 + size.keys;
                 found.text += (1 + size.keys) * site.identity.len() as u64
@@ -187,7 +187,7 @@ struct Metadata {
 }
 
 impl Metadata {
-    fn at(site: &Site<'_>) -> Self {
+    fn at(site: &MetadataPath<'_>) -> Self {
         let mut found = Self::default();
         for field in Field::BOTH {
             let Ok(Some(map)) = Draft::node(site, field) else {

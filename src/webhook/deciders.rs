@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::budget::{Budget, Buffer};
 use super::caps::Excess;
 use super::envelope;
-use super::lane::Lane;
 use super::limits::{COSTLY, MEDIUM_BYTES, QUICK, QUICK_THREADS};
 use super::policy::Policy;
 use super::refusal::Refusal;
 use super::review::{Review, Undecided};
+use super::worker_pool::WorkerPool;
 use crate::config::Config;
 
 pub struct Answer {
@@ -27,14 +27,14 @@ impl Answer {
     }
 }
 
-pub enum Decision {
+pub enum Admission {
     Ready(Answer),
     /// The answer waits for the API calls, which may add a warning. Its patch waits within the budget.
     AfterRequest(Box<Review>, Buffer),
 }
 
 enum Attempt {
-    Decided(Decision),
+    Decided(Admission),
     NotQuick(Buffer),
 }
 
@@ -53,7 +53,7 @@ impl Decider {
         }
     }
 
-    fn decide_or_warn(&self, body: Buffer) -> Result<Decision, Refusal> {
+    fn decide_or_warn(&self, body: Buffer) -> Result<Admission, Refusal> {
         let uid = envelope::uid(body.as_ref())?;
         let cause = match Review::decide(body.as_ref(), &self.policy, COSTLY) {
             Ok(review) => return self.answer(review, body),
@@ -62,30 +62,30 @@ impl Decider {
         };
         let uid = uid.ok_or_else(|| Refusal::NotAReview("its request has no uid".to_owned()))?;
         let answer = Answer::new(&Review::undecided(uid, cause), body, &self.budget)?;
-        Ok(Decision::Ready(Answer {
+        Ok(Admission::Ready(Answer {
             outcome: "costly",
             ..answer
         }))
     }
 
     /// The patch is written here too, since that is long work and takes several times the patch's size.
-    fn answer(&self, mut review: Review, body: Buffer) -> Result<Decision, Refusal> {
+    fn answer(&self, mut review: Review, body: Buffer) -> Result<Admission, Refusal> {
         Ok(match review.new_pod {
             Some(_) => {
                 let patch = self
                     .budget
                     .replace(body, std::mem::take(&mut review.patch))?;
-                Decision::AfterRequest(Box::new(review), patch)
+                Admission::AfterRequest(Box::new(review), patch)
             }
-            None => Decision::Ready(Answer::new(&review, body, &self.budget)?),
+            None => Admission::Ready(Answer::new(&review, body, &self.budget)?),
         })
     }
 }
 
 pub struct Deciders {
     decider: Arc<Decider>,
-    quick: Lane,
-    costly: Lane,
+    quick: WorkerPool,
+    costly: WorkerPool,
 }
 
 impl Deciders {
@@ -95,12 +95,12 @@ impl Deciders {
                 policy: Policy::new(config, watches_pods),
                 budget,
             }),
-            quick: Lane::start("quick-reviews", QUICK_THREADS)?,
-            costly: Lane::start("costly-reviews", 1)?,
+            quick: WorkerPool::start("quick-reviews", QUICK_THREADS)?,
+            costly: WorkerPool::start("costly-reviews", 1)?,
         })
     }
 
-    pub async fn decide(&self, mut body: Buffer) -> Result<Decision, Refusal> {
+    pub async fn decide(&self, mut body: Buffer) -> Result<Admission, Refusal> {
         if body.as_ref().len() <= MEDIUM_BYTES {
             let decider = Arc::clone(&self.decider);
             match self
@@ -144,7 +144,7 @@ mod tests {
             .budget
             .replace(Buffer::default(), text.into_bytes())
             .unwrap();
-        let Ok(Decision::Ready(answer)) = deciders.decide(body).await else {
+        let Ok(Admission::Ready(answer)) = deciders.decide(body).await else {
             panic!("there is no answer")
         };
         answer.outcome

@@ -6,10 +6,9 @@ mod caps;
 mod certificate;
 mod deciders;
 mod envelope;
-mod lane;
-mod leftovers;
 mod limits;
 mod metrics;
+mod orphaned_keys;
 mod policy;
 mod refusal;
 mod requests;
@@ -18,5 +17,6 @@ mod routes;
 mod server;
 mod stamping;
 mod start;
+mod worker_pool;
 
 pub use start::{Options, serve};

@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 
 use super::limits::MAX_API_CALLERS;
 use crate::diagnostic::Diagnostic;
-use crate::k8s::{Field, Origin, Resource, Site, Template, controller_of, group_of};
+use crate::k8s::{Field, MetadataPath, PodMetadata, Requester, Resource, controller_of, group_of};
 use crate::stamp::app::{App, GROUP, REQUEST_KIND};
 use crate::stamp::keptn;
 use crate::yaml::{self, Node, Problem};
@@ -55,8 +55,8 @@ impl Metadata {
     }
 }
 
-fn open<'d>(document: &'d yaml::Document<'_>) -> Result<Template<'d>, Problem> {
-    Template::open(Site::own(
+fn open<'d>(document: &'d yaml::Document<'_>) -> Result<PodMetadata<'d>, Problem> {
+    PodMetadata::open(MetadataPath::own(
         document
             .root()
             .ok_or_else(|| Problem::new("there is no metadata"))?,
@@ -69,7 +69,7 @@ fn app_of(pod: &Metadata, owner: Option<&Metadata>) -> Result<Option<App>> {
         keptn::app_of(
             &mut open(&pod)?,
             owner.as_ref().map(open).transpose()?.as_ref(),
-            Origin::Webhook,
+            Requester::Webhook,
             &mut Vec::new(),
         )
     };
@@ -118,7 +118,7 @@ impl NewPod {
     }
 }
 
-pub struct Requester {
+pub struct RequestCreator {
     client: Client,
     callers: Semaphore,
 }
@@ -131,7 +131,7 @@ fn explain(action: &str, error: &kube::Error) -> anyhow::Error {
     }
 }
 
-impl Requester {
+impl RequestCreator {
     pub async fn connect() -> Result<Self> {
         let client = Client::try_default()
             .await

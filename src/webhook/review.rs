@@ -4,7 +4,7 @@ use base64::Engine;
 use serde_json::{Value as Json, json};
 
 use super::caps::{Caps, Excess};
-use super::leftovers;
+use super::orphaned_keys;
 use super::policy::Policy;
 use super::requests::{NewPod, Owner};
 use super::stamping::{Stamps, stamp, stamp_after, stamp_owned_pod};
@@ -122,7 +122,7 @@ impl Review {
         review.conclude(
             match old
                 .as_ref()
-                .and_then(|old| leftovers::removals(&resource, old, manager, config))
+                .and_then(|old| orphaned_keys::removals(&resource, old, manager, config))
             {
                 None => stamp(&resource, old, config),
                 Some(removals) => {

@@ -11,11 +11,11 @@ use tokio::time::timeout;
 
 use super::body;
 use super::budget::Budget;
-use super::deciders::{Answer, Deciders, Decision};
+use super::deciders::{Admission, Answer, Deciders};
 use super::limits::API_TIME;
 use super::metrics::{self, Metrics};
 use super::refusal::Refusal;
-use super::requests::Requester;
+use super::requests::RequestCreator;
 use crate::config::Config;
 
 type Reply = Response<Full<Bytes>>;
@@ -23,7 +23,7 @@ type Reply = Response<Full<Bytes>>;
 pub struct Routes {
     budget: Budget,
     deciders: Deciders,
-    requester: Option<Requester>,
+    requester: Option<RequestCreator>,
     metrics: Metrics,
 }
 
@@ -64,7 +64,7 @@ fn api_time(query: Option<&str>) -> Duration {
 }
 
 impl Routes {
-    pub fn new(config: Config, requester: Option<Requester>) -> io::Result<Self> {
+    pub fn new(config: Config, requester: Option<RequestCreator>) -> io::Result<Self> {
         let budget = Budget::new();
         let deciders = Deciders::start(config, requester.is_some(), budget.clone())?;
         Ok(Self {
@@ -109,8 +109,8 @@ impl Routes {
         let api_time = api_time(request.uri().query());
         let body = body::read(request.into_body(), &self.budget).await?;
         let (mut review, mut patch) = match self.deciders.decide(body).await? {
-            Decision::Ready(answer) => return Ok(answer),
-            Decision::AfterRequest(review, patch) => (review, patch),
+            Admission::Ready(answer) => return Ok(answer),
+            Admission::AfterRequest(review, patch) => (review, patch),
         };
         if let Some((requester, pod)) = self.requester.as_ref().zip(review.new_pod.take()) {
             let requested = timeout(api_time, requester.request_app(&pod)).await;

@@ -26,7 +26,7 @@ use super::limits::{
 use super::routes::Routes;
 
 /// Where the server's few messages go.
-pub type Log = Box<dyn Fn(&str) + Send + Sync>;
+pub type ServerLog = Box<dyn Fn(&str) + Send + Sync>;
 
 const RELOAD_PERIOD: Duration = Duration::from_secs(1);
 
@@ -34,7 +34,7 @@ pub async fn run(
     address: SocketAddr,
     mut certificate: Certificate,
     routes: Arc<Routes>,
-    log: &Log,
+    log: &ServerLog,
 ) -> Result<()> {
     let (mut terminate, mut interrupt) = (
         signal(SignalKind::terminate())?,

@@ -4,13 +4,13 @@ use serde_json::Value as Json;
 
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Error, Notice, Topic};
-use crate::k8s::{self, Change, Field, Origin, Resource};
-use crate::kustomize::Kustomizations;
-use crate::live::Running;
+use crate::k8s::{self, Change, Field, Requester, Resource};
+use crate::live::RunningObjects;
 use crate::output::json_patch;
-use crate::release::Release;
+use crate::repository::kustomize::Kustomizations;
 use crate::run::{Skip, Stamper};
 use crate::stamp::{Context, NoFiles};
+use crate::stream::Release;
 use crate::yaml::{self, Document, Problem};
 
 pub struct Stamps {
@@ -40,7 +40,7 @@ pub fn stamp_owned_pod(pod: &Resource<'_>, config: &Config) -> Result<Stamps, Er
     stamp_and_restrain(pod, None, config, |changes, notices| {
         if changes
             .iter()
-            .all(|change| matches!(change.by, Origin::Marker(_)))
+            .all(|change| matches!(change.by, Requester::Marker(_)))
         {
             changes.clear();
         }
@@ -62,7 +62,7 @@ fn stamp_and_restrain(
     config: &Config,
     restrain: fn(&mut Vec<Change<'_>>, &mut Vec<Notice>),
 ) -> Result<Stamps, Error> {
-    let running = old.map(|old| Running::before_update(config, old));
+    let running = old.map(|old| RunningObjects::before_update(config, old));
     let (release, kustomizations, running) = (
         &Release::new(&[]),
         &Kustomizations::default(),

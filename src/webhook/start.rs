@@ -7,9 +7,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::certificate::Certificate;
-use super::requests::Requester;
+use super::requests::RequestCreator;
 use super::routes::Routes;
-use super::server::{self, Log};
+use super::server::{self, ServerLog};
 use crate::config::{self, Config, Input};
 use crate::diagnostic::Diagnostic;
 
@@ -22,7 +22,7 @@ pub struct Options {
 }
 
 /// Serves until SIGTERM or SIGINT.
-pub fn serve(options: Options, log: Log) -> Result<()> {
+pub fn serve(options: Options, log: ServerLog) -> Result<()> {
     let Options {
         listen,
         certificate,
@@ -44,7 +44,7 @@ pub fn serve(options: Options, log: Log) -> Result<()> {
         .build()?;
     runtime.block_on(async {
         let requester = if keptn {
-            Some(Requester::connect().await?)
+            Some(RequestCreator::connect().await?)
         } else {
             None
         };

@@ -17,7 +17,7 @@ mod tree;
 #[cfg(feature = "webhook")]
 pub use dialect::Dialect;
 pub use document::Document;
-pub use edit::edits::{Edit, Edits, Step, Value};
+pub use edit::edits::{Edit, Edits, NewValue, PathStep};
 pub use edit::emit::to_document;
 pub use edit::pieces::{Splice, pieces};
 pub use problem::{Mark, Problem};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::dialect::Dialect;
-use super::edit::edits::Value;
+use super::edit::edits::NewValue;
 use super::edit::emit::{Flow, to_document};
 use super::edit::pieces::{Splice, pieces};
 use super::json_as_yaml::json_as_yaml;
@@ -129,7 +129,7 @@ impl<'a> Joined<'a> {
 }
 
 /// The bytes that add `documents` to the end of `stream`, in its dialect and with its line ends.
-pub fn appendix(stream: &[u8], documents: &[Value<'_>]) -> Vec<u8> {
+pub fn appendix(stream: &[u8], documents: &[NewValue<'_>]) -> Vec<u8> {
     let chunks: Vec<_> = split(stream).collect();
     let mut out = String::from(if stream.is_empty() || stream.ends_with(b"\n") {
         ""

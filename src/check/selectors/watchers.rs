@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::config::Config;
 use crate::k8s::{Draft, Resource, Selector, nodes_at};
-use crate::release::{Located, Release};
+use crate::stream::{LocatedResource, Release};
 use crate::yaml::Node;
 
 /// `None` stands for every namespace.
@@ -71,7 +71,7 @@ fn namespaces<'r>(
 impl<'r> Watchers<'r> {
     pub fn of(config: &'r Config, release: &'r Release<'r>) -> Self {
         let mut names = IndexMap::<_, Vec<_>>::new();
-        for Located {
+        for LocatedResource {
             resource, input, ..
         } in release.resources_with_context(is_watcher)
         {

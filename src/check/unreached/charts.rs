@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::diagnostic::Source;
-use crate::release::Release;
 use crate::stamp::{Unreached, UnreachedSort};
+use crate::stream::Release;
 
 fn chart_folder(source: &Source) -> Option<&Path> {
     source

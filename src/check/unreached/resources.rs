@@ -6,10 +6,10 @@ use indexmap::IndexSet;
 use memchr::memmem::Finder;
 
 use crate::config::Config;
-use crate::k8s::{self, Found, Kinds, Resource, Site, nodes_at};
-use crate::release::{Release, Role};
+use crate::k8s::{self, Found, Kinds, MetadataPath, Resource, nodes_at};
 use crate::stamp::{Markers, Unreached, UnreachedSort};
-use crate::yaml::{self, Node, Step};
+use crate::stream::{FileRole, Release};
+use crate::yaml::{self, Node, PathStep};
 
 /// Where the kinds that deploy a chart name it. Argo CD's `helm` shows that a folder in git is one.
 const CHARTS: [(&str, &str, UnreachedSort, &[&str]); 3] = [
@@ -74,7 +74,7 @@ pub fn find<'r>(config: &Config, release: &'r Release<'r>, is_gate: bool) -> Vec
     for entry in release
         .entries()
         .iter()
-        .filter(|entry| release.is_manifest(entry) && release.role(entry.input) != Role::Patch)
+        .filter(|entry| release.is_manifest(entry) && release.role(entry.input) != FileRole::Patch)
     {
         if entry
             .plain_type()
@@ -161,7 +161,7 @@ fn classify(
             .then(|| (sort, name.map(str::to_owned)));
     }
     let mut paths = IndexSet::new();
-    let searched = Site::search(resource.node, &mut |site| {
+    let searched = MetadataPath::search(resource.node, &mut |site| {
         paths.insert(path_for_config(&site));
         Ok(())
     });
@@ -211,10 +211,10 @@ fn near_built_in<'k>(kinds: &'k Kinds, resource: &Resource<'_>) -> Option<(&'k s
         .filter(|nearest| distance(nearest) <= 2)
 }
 
-fn path_for_config(site: &Site<'_>) -> String {
+fn path_for_config(site: &MetadataPath<'_>) -> String {
     let steps = site.path.iter().flat_map(|step| match *step {
-        Step::Key(key) | Step::LeadingKey(key) => [".", key],
-        Step::Index(_) => ["[]", ""],
+        PathStep::Key(key) | PathStep::LeadingKey(key) => [".", key],
+        PathStep::Index(_) => ["[]", ""],
     });
     steps.skip(1).collect()
 }

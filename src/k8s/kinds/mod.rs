@@ -7,8 +7,8 @@ pub use self::row::Mirror;
 use self::row::Row;
 use self::table::TABLE;
 use super::field::Field;
+use super::metadata_path::{MetadataPath, Visit};
 use super::resource::Resource;
-use super::site::{Site, Visit};
 use super::update::Update;
 use crate::yaml::{Node, Problem};
 
@@ -34,7 +34,7 @@ fn row(group: &str, kind: &str) -> Option<&'static Row> {
 }
 
 /// Whether filling `site` would take the place of a template that `resource` gets from elsewhere.
-fn would_replace_inherited(resource: &Resource<'_>, site: &Site<'_>) -> bool {
+fn would_replace_inherited(resource: &Resource<'_>, site: &MetadataPath<'_>) -> bool {
     let in_spec = |keys: &[&str]| resource.node.find(&["spec"])?.find(keys);
     match (resource.group(), resource.kind) {
         ("argoproj.io", "Rollout") if in_spec(&["workloadRef"]).is_some() => {
@@ -112,8 +112,8 @@ impl Kinds {
     }
 
     /// Where `resource` keeps its pods' metadata. One of an unknown kind is searched.
-    pub fn sites<'d>(&'d self, resource: &Resource<'d>) -> Result<Vec<Site<'d>>, Problem> {
-        Site::collect(|visit| self.each_site(resource, visit))
+    pub fn sites<'d>(&'d self, resource: &Resource<'d>) -> Result<Vec<MetadataPath<'d>>, Problem> {
+        MetadataPath::collect(|visit| self.each_site(resource, visit))
     }
 
     /// Like `sites`, with only one in memory at a time.
@@ -124,10 +124,10 @@ impl Kinds {
     ) -> Result<(), Problem> {
         let (group, kind) = (resource.group(), resource.kind);
         let Some(paths) = self.paths(group, kind) else {
-            return Site::search(resource.node, visit);
+            return MetadataPath::search(resource.node, visit);
         };
         let config = row(group, kind).and_then(|row| row.config);
-        Site::each_along(
+        MetadataPath::each_along(
             resource.node,
             &paths,
             &mut |site| match is_external(resource) || would_replace_inherited(resource, &site) {

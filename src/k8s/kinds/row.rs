@@ -1,7 +1,7 @@
 //! The columns of the table of kinds.
 
 use crate::k8s::field::Field;
-use crate::k8s::site::ConfigPaths;
+use crate::k8s::metadata_path::ConfigPaths;
 use crate::k8s::update::Update;
 
 type Words = &'static [&'static str];

@@ -3,7 +3,7 @@
 use super::row::{Mirror, Row, row};
 use crate::k8s::field::Field::{self, Annotations, Labels};
 use crate::k8s::keys;
-use crate::k8s::site::ConfigPaths;
+use crate::k8s::metadata_path::ConfigPaths;
 use crate::k8s::update::Update::*;
 
 const fn holders(holders: &'static [&'static str]) -> ConfigPaths {

@@ -8,10 +8,10 @@ pub use self::views::NAMING_LABELS;
 use super::computed::{Computation, Computed, PodView, facts_of};
 use super::context::Context;
 use super::subject::{SkippedKey, Subject};
-use crate::config::{Assignment, KeyPattern, Operation, Rule, Target};
+use crate::config::{Assignment, AssignmentKind, AssignmentTarget, KeyPattern, Rule};
 use crate::diagnostic::{Diagnostic, Fault, Notice};
-use crate::expand::Uses;
-use crate::k8s::{Cause, Draft, Facts, Field, Origin, Site};
+use crate::expand::FactsRead;
+use crate::k8s::{Cause, Draft, Facts, Field, MetadataPath, Requester};
 use crate::yaml::Problem;
 use reach::{Side, is_spared, reaches};
 use views::Viewer;
@@ -25,14 +25,15 @@ fn is_removed_by(pattern: &KeyPattern, key: &str) -> bool {
 }
 
 /// Whether a pattern of `rule` would remove `key` at `site`, if the input had it there.
-pub fn removes_by_pattern(rule: &Rule, site: &Site<'_>, field: Field, key: &str) -> bool {
+pub fn removes_by_pattern(rule: &Rule, site: &MetadataPath<'_>, field: Field, key: &str) -> bool {
     let removes = |assignment: &Assignment| match &assignment.operation {
-        Operation::RemoveMatching(pattern) => {
+        AssignmentKind::RemoveMatching(pattern) => {
             assignment.field == field && is_removed_by(pattern, key)
         }
-        Operation::Put { .. } => false,
+        AssignmentKind::Put { .. } => false,
     };
-    (site.is_own() || rule.target != Target::Workload) && rule.assignments.iter().any(removes)
+    (site.is_own() || rule.target != AssignmentTarget::Workload)
+        && rule.assignments.iter().any(removes)
 }
 
 impl<'r> Assigner<'r> {
@@ -91,7 +92,7 @@ impl<'r> Assigner<'r> {
             rule.assignments
                 .iter()
                 .map(Assignment::uses)
-                .fold(Uses::default(), Uses::or)
+                .fold(FactsRead::default(), FactsRead::or)
         };
         let has_templates = rule.assignments.iter().any(Assignment::has_template);
         let mut views = if has_templates {
@@ -121,7 +122,7 @@ impl<'r> Assigner<'r> {
                 let view = views.get(index..=index).unwrap_or_default();
                 writer.write(assignment, pod.draft_mut(assignment.field), view)?;
             }
-            if let (Operation::Put { key, value: None }, true) =
+            if let (AssignmentKind::Put { key, value: None }, true) =
                 (&assignment.operation, workload.has_templates())
             {
                 workload
@@ -152,8 +153,8 @@ impl<'d> Writer<'_, 'd> {
             .source
             .origin(assignment.option(), assignment.line);
         let (key, value) = match &assignment.operation {
-            Operation::Put { key, value } => (key, value.as_ref()),
-            Operation::RemoveMatching(pattern) => {
+            AssignmentKind::Put { key, value } => (key, value.as_ref()),
+            AssignmentKind::RemoveMatching(pattern) => {
                 let matching = draft
                     .all_keys()
                     .filter(|key| is_removed_by(pattern, key))
@@ -207,7 +208,7 @@ impl<'d> Writer<'_, 'd> {
         key: &str,
         text: Option<&str>,
         facts: Facts,
-        by: Origin<'d>,
+        by: Requester<'d>,
     ) {
         // A default depends on what else sets the key, and gives way to it.
         if self.rule.if_absent && text.is_some() {

@@ -1,9 +1,9 @@
 //! Notes on assignments whose result may surprise.
 
 use super::reach::{Side, is_spared, reaches};
-use crate::config::{Assignment, Operation, Rule, RuleSource, Target};
+use crate::config::{Assignment, AssignmentKind, AssignmentTarget, Rule, RuleSource};
 use crate::diagnostic::{Notice, Topic};
-use crate::k8s::{Draft, Template};
+use crate::k8s::{Draft, PodMetadata};
 use crate::stamp::subject::Subject;
 use crate::yaml::Problem;
 
@@ -21,7 +21,7 @@ pub fn add(subject: &mut Subject<'_>) {
             .filter(|rule| reaches(rule, Side::Pods, workload.is_bare_pod()))
         {
             note_spared_keys(rule, pod, &mut notes);
-            if rule.if_absent && rule.target == Target::Both {
+            if rule.if_absent && rule.target == AssignmentTarget::Both {
                 notes.extend(
                     rule.assignments
                         .iter()
@@ -33,9 +33,9 @@ pub fn add(subject: &mut Subject<'_>) {
     subject.notices.append(&mut notes);
 }
 
-fn note_spared_keys(rule: &Rule, template: &Template<'_>, notes: &mut Vec<Notice>) {
+fn note_spared_keys(rule: &Rule, template: &PodMetadata<'_>, notes: &mut Vec<Notice>) {
     for assignment in &rule.assignments {
-        let Operation::RemoveMatching(pattern) = &assignment.operation else {
+        let AssignmentKind::RemoveMatching(pattern) = &assignment.operation else {
             continue;
         };
         let (draft, option) = (template.draft(assignment.field), assignment.option());
@@ -62,10 +62,10 @@ fn note_spared_keys(rule: &Rule, template: &Template<'_>, notes: &mut Vec<Notice
 fn different_default(
     rule: &Rule,
     assignment: &Assignment,
-    own: &Template<'_>,
-    pod: &Template<'_>,
+    own: &PodMetadata<'_>,
+    pod: &PodMetadata<'_>,
 ) -> Option<Notice> {
-    let Operation::Put {
+    let AssignmentKind::Put {
         key,
         value: Some(_),
     } = &assignment.operation

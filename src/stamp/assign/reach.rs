@@ -1,6 +1,6 @@
 //! Which maps and keys an assignment reaches.
 
-use crate::config::{Rule, Target};
+use crate::config::{AssignmentTarget, Rule};
 use crate::k8s::keys;
 use crate::stamp::markers;
 
@@ -13,8 +13,8 @@ pub enum Side {
 /// A bare Pod's own metadata is its pod's, so every target means that.
 pub fn reaches(rule: &Rule, side: Side, is_bare_pod: bool) -> bool {
     match side {
-        Side::Workload => rule.target != Target::Pods && !is_bare_pod,
-        Side::Pods => rule.target != Target::Workload || is_bare_pod,
+        Side::Workload => rule.target != AssignmentTarget::Pods && !is_bare_pod,
+        Side::Pods => rule.target != AssignmentTarget::Workload || is_bare_pod,
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::reach::{Side, reaches};
-use crate::config::{Operation, Rule};
+use crate::config::{AssignmentKind, Rule};
 use crate::diagnostic::{Notice, Topic};
-use crate::expand::{Name, Scope, Uses};
-use crate::k8s::{Container, Field, Images, Role, Template, keys};
+use crate::expand::{FactsRead, Name, TemplateScope};
+use crate::k8s::{Container, ContainerRole, Field, Images, PodMetadata, keys};
 use crate::stamp::built::{Built, Standpoint};
 use crate::stamp::computed::PodView;
 use crate::stamp::context::Context;
@@ -22,7 +22,7 @@ pub const NAMING_LABELS: [&str; 3] = [
 
 pub struct Viewer<'r> {
     context: Context<'r>,
-    scope: Scope,
+    scope: TemplateScope,
     /// The Namespaces of the input, if anything reads them.
     namespaces: HashMap<&'r str, Namesakes<'r>>,
 }
@@ -75,7 +75,7 @@ impl<'r> Viewer<'r> {
         };
         Self {
             context,
-            scope: Scope::of_run(&context.config.vars),
+            scope: TemplateScope::of_run(&context.config.vars),
             namespaces,
         }
     }
@@ -108,7 +108,7 @@ impl<'r> Viewer<'r> {
     pub fn views<'d>(
         &self,
         subject: &mut Subject<'d>,
-        uses: Uses,
+        uses: FactsRead,
         counts: impl Fn(&Rule) -> bool,
     ) -> Result<Vec<PodView<'d>>, Problem> {
         let (workload, input) = (&subject.workload, subject.input());
@@ -183,14 +183,14 @@ impl<'r> Viewer<'r> {
 /// With a note if it is only a guess.
 fn main_container<'c, 'd>(
     containers: &'c [Container<'d>],
-    pod: &Template<'_>,
+    pod: &PodMetadata<'_>,
     default: Option<&str>,
     workload: &str,
 ) -> (Option<&'c Container<'d>>, Option<Notice>) {
     let regular = || {
         containers
             .iter()
-            .filter(|container| container.role == Role::Regular)
+            .filter(|container| container.role == ContainerRole::Regular)
     };
     let is_named_like_its_pod = |name: &str| {
         NAMING_LABELS
@@ -224,7 +224,7 @@ fn main_container<'c, 'd>(
 
 /// The name that the pod will have as its default container, even if a rule has yet to set it.
 fn default_container<'a, 'd: 'a>(
-    pod: &'a Template<'_>,
+    pod: &'a PodMetadata<'_>,
     rules: impl Iterator<Item = &'d Rule>,
 ) -> Option<&'a str> {
     let mut name = pod.annotations.text(keys::DEFAULT_CONTAINER);
@@ -235,7 +235,7 @@ fn default_container<'a, 'd: 'a>(
             .filter(|assignment| assignment.field == Field::Annotations)
         {
             match &assignment.operation {
-                Operation::Put { key, value } if key.source == keys::DEFAULT_CONTAINER => {
+                AssignmentKind::Put { key, value } if key.source == keys::DEFAULT_CONTAINER => {
                     match value {
                         Some(_) if rule.if_absent && name.is_some() => {}
                         Some(value) => name = value.as_literal().or(name),

@@ -7,10 +7,12 @@ use super::hasher::{Hasher, Part};
 use super::objects::{Object, Objects};
 use crate::config::{ChecksumMode, ChecksumSources, SourcePattern, parse_boolean};
 use crate::diagnostic::{Diagnostic, Notice, Topic, listed};
-use crate::k8s::{Covered, Store, Use, Uses, keys};
-use crate::kustomize::{Appearance, Blame, Key, Member, Value, Why};
-use crate::release::{Address, Memo, Release};
+use crate::k8s::{ConfigReferences, Covered, Store, Use, keys};
+use crate::repository::kustomize::{
+    Blame, BuiltResource, BuiltValue, PathSegment, Why, WorkloadInBuild,
+};
 use crate::stamp::markers::{CHECKSUM_SOURCES, CHECKSUMS, opts_out_of_checksums};
+use crate::stream::{Address, Memo, Release};
 use crate::yaml::{Mark, Problem};
 
 /// The files whose data differs from that of the chosen object, by its rivals and by how a pod reads it.
@@ -21,7 +23,7 @@ pub type Rivals = Memo<(Address, usize, Option<Vec<String>>), Option<Arc<str>>>;
 pub enum Lookup<'a, 'r> {
     Input(&'a Directory<'r>),
     /// With the namespace of the resources that state none.
-    Build(&'a Appearance, Option<&'a str>),
+    Build(&'a WorkloadInBuild, Option<&'a str>),
 }
 
 pub struct Coverage<'a, 'r> {
@@ -56,7 +58,7 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
         )
     }
 
-    fn members(&self, store: Store, name: &str) -> Vec<&'a Member> {
+    fn members(&self, store: Store, name: &str) -> Vec<&'a BuiltResource> {
         let Lookup::Build(appearance, assumed) = self.lookup else {
             return Vec::new();
         };
@@ -85,7 +87,11 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
     }
 
     /// Adds and excludes what the marker names. Returns the patterns that match something.
-    pub fn choose(&mut self, uses: &mut Uses<'a>, sources: &'a ChecksumSources) -> Vec<&'a str> {
+    pub fn choose(
+        &mut self,
+        uses: &mut ConfigReferences<'a>,
+        sources: &'a ChecksumSources,
+    ) -> Vec<&'a str> {
         let mut matched = Vec::new();
         for pattern in &sources.added {
             for name in self.names_matching(pattern) {
@@ -199,7 +205,7 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
         self.mode == ChecksumMode::Precise || usage.is_direct && !store.is_stand_in()
     }
 
-    pub fn checksum(&mut self, uses: &Uses<'_>) -> Result<Checksum, Diagnostic> {
+    pub fn checksum(&mut self, uses: &ConfigReferences<'_>) -> Result<Checksum, Diagnostic> {
         let (mut parts, mut checksum, objects) = (Vec::new(), Checksum::default(), self.objects);
         for (&(store, name), usage) in uses {
             let choices = self.find(store, name);
@@ -284,17 +290,18 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
                 by,
             }));
         }
-        let marker = Key::path(&["metadata", "annotations", CHECKSUMS]);
-        let matters = |path: &[Key]| {
+        let marker = PathSegment::path(&["metadata", "annotations", CHECKSUMS]);
+        let matters = |path: &[PathSegment]| {
             path == marker
-                || !["metadata", "type", "immutable"].contains(&path.first().map_or("", Key::name))
+                || !["metadata", "type", "immutable"]
+                    .contains(&path.first().map_or("", PathSegment::name))
         };
         for member in members.into_iter().filter(|member| {
             member
                 .store()
                 .is_some_and(|store| self.counts(store, usage))
         }) {
-            let opts_out = |body: &Value| {
+            let opts_out = |body: &BuiltValue| {
                 body.at(&marker).and_then(|it| parse_boolean(it.scalar()?)) == Some(false)
             };
             if opts_out(&member.body) && (opts_out(&member.written) || member.address().is_none()) {
@@ -314,8 +321,9 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
                     .filter(|(path, _)| matters(path))
                     .map(|(_, blame)| blame),
             );
-            let differs =
-                |path: &[Key]| matters(path) && member.body.at(path) != member.written.at(path);
+            let differs = |path: &[PathSegment]| {
+                matters(path) && member.body.at(path) != member.written.at(path)
+            };
             doubts.extend(
                 member
                     .changed_by(differs)
@@ -332,7 +340,7 @@ impl<'a, 'r: 'a> Coverage<'a, 'r> {
             .filter_map(|part| Some((part, *self.members(part.store, part.name).first()?)))
             .collect();
         let is_reordered = !built.is_sorted_by_key(|(part, member)| (part.store, member.name()));
-        let name = Key::path(&["metadata", "name"]);
+        let name = PathSegment::path(&["metadata", "name"]);
         for (part, member) in built
             .into_iter()
             .filter(|(part, member)| !part.store.is_stand_in() && member.name() != part.name)

@@ -8,7 +8,7 @@ use super::objects::Objects;
 use crate::config::{Config, SourcePattern};
 use crate::diagnostic::Source;
 use crate::k8s::{Resource, Store, renaming};
-use crate::release::{Address, Destination, Memo, Release, Role};
+use crate::stream::{Address, Destination, FileRole, Memo, Release};
 
 /// In the order of the input, by namespace. `None` is one that is not known.
 type Namesakes<'r> = BTreeMap<Option<&'r str>, Vec<Address>>;
@@ -85,7 +85,12 @@ impl<'r> Directory<'r> {
             release.is_target(input) || folder_of(input).is_some_and(|it| folders.contains(it))
         };
         let inputs = (0..release.sources.len())
-            .filter(|&input| !matches!(release.role(input), Role::Patch | Role::GeneratorData))
+            .filter(|&input| {
+                !matches!(
+                    release.role(input),
+                    FileRole::Patch | FileRole::GeneratorData
+                )
+            })
             .filter(is_seen);
         for object in inputs.flat_map(|input| objects.of(input)) {
             let (store, located, resource) =
@@ -194,11 +199,12 @@ impl<'r> Directory<'r> {
     /// Of the least deep, the last wins, as in the cluster.
     fn choose(&self, mut found: Vec<Address>, objects: &Objects<'r>) -> Choices {
         let (release, mut by_own_name) = (self.release, BTreeMap::<_, Vec<Address>>::new());
-        let depth =
-            |(input, _): &Address| scopes(release.destination, release.sources[*input]).count();
+        let depth = |Address { input, .. }: &Address| {
+            scopes(release.destination, release.sources[*input]).count()
+        };
         let least = found.iter().map(depth).min();
         found.retain(|address| Some(depth(address)) == least);
-        found.sort_by_key(|&(input, mark)| {
+        found.sort_by_key(|&Address { input, mark }| {
             (
                 release.sources[input]
                     .location()
@@ -215,10 +221,9 @@ impl<'r> Directory<'r> {
             let equals = by_own_name
                 .entry(object.located.resource.name())
                 .or_default();
-            if equals
-                .last()
-                .is_none_or(|(input, _)| !release.is_stream() && *input != object.located.input)
-            {
+            if equals.last().is_none_or(|Address { input, .. }| {
+                !release.is_stream() && *input != object.located.input
+            }) {
                 equals.push(object.located.address());
             }
         }

@@ -9,7 +9,7 @@ use sha2::{Digest as _, Sha256};
 use super::digest::{Contents, Digest, with_length};
 use crate::config::ChecksumMode;
 use crate::k8s::{Store, Use};
-use crate::release::Memo;
+use crate::stream::Memo;
 
 const SECRET_KIB: u32 = 19 << 10;
 const SECRET_PASSES: u32 = 2;

@@ -18,7 +18,7 @@ use super::markers::{CHECKSUM_SOURCES, CHECKSUMS};
 use super::subject::{SkippedKey, Subject};
 use crate::config::ChecksumMode;
 use crate::diagnostic::{Diagnostic, Fault, Topic};
-use crate::k8s::{Cause, Facts, Origin, Store, keys, uses_of};
+use crate::k8s::{Cause, Facts, Requester, Store, keys, uses_of};
 use crate::yaml::Problem;
 
 /// Hashing a Secret takes as long as parsing this many bytes.
@@ -36,14 +36,14 @@ pub struct Checksums<'r> {
 }
 
 /// The most that the marker or any rule asks for, unless the marker opts out.
-fn mode_of<'d>(subject: &Subject<'d>, pod: usize) -> Option<(ChecksumMode, Origin<'d>)> {
+fn mode_of<'d>(subject: &Subject<'d>, pod: usize) -> Option<(ChecksumMode, Requester<'d>)> {
     let of_rules = subject
         .rules_of_pod(pod)
         .filter_map(|rule| Some((rule.checksums?, rule.source.origin("checksums", None))));
     let of_marker = subject
         .markers
         .checksums
-        .map(|mode| mode.map(|mode| (mode, Origin::Marker(CHECKSUMS))));
+        .map(|mode| mode.map(|mode| (mode, Requester::Marker(CHECKSUMS))));
     of_marker
         .flatten()
         .into_iter()
@@ -126,7 +126,11 @@ impl<'r> Checksums<'r> {
             ..
         } = subject;
         // The webhook sees no release, so it can neither write a checksum nor miss an object.
-        let Some(source) = release.sources.get(address.0).filter(|_| !modes.is_empty()) else {
+        let Some(source) = release
+            .sources
+            .get(address.input)
+            .filter(|_| !modes.is_empty())
+        else {
             return Ok(());
         };
         let Some(mode) = modes.iter().flatten().map(|(mode, _)| *mode).max() else {

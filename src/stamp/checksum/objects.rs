@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use super::digest::Contents;
 use crate::diagnostic::Diagnostic;
 use crate::k8s::Store;
-use crate::release::{Address, Located, Release};
+use crate::stream::{Address, LocatedResource, Release};
 
 pub struct Object<'r> {
     pub store: Store,
-    pub located: Located<'r>,
+    pub located: LocatedResource<'r>,
     /// A fault in an object counts only once a pod uses the object.
     contents: OnceLock<Result<Contents<'r>, Diagnostic>>,
 }
@@ -45,7 +45,7 @@ impl<'r> Objects<'r> {
 
     pub fn of(&self, input: usize) -> &[Object<'r>] {
         self.by_input[input].get_or_init(|| {
-            let object = |located: Located<'r>| {
+            let object = |located: LocatedResource<'r>| {
                 Some(Object {
                     store: Store::of(located.resource.group(), located.resource.kind)?,
                     located,
@@ -60,7 +60,7 @@ impl<'r> Objects<'r> {
     }
 
     pub fn at(&self, address: Address) -> Option<&Object<'r>> {
-        let objects = self.of(address.0);
+        let objects = self.of(address.input);
         objects
             .binary_search_by_key(&address, |object| object.located.address())
             .ok()

@@ -5,7 +5,7 @@ use crate::yaml::tree::node::Node;
 
 /// One step from a node to a child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step<'d> {
+pub enum PathStep<'d> {
     Key(&'d str),
     /// A key that goes before its siblings if it has to be created.
     LeadingKey(&'d str),
@@ -14,18 +14,18 @@ pub enum Step<'d> {
 
 /// Data to write.
 #[derive(Clone)]
-pub enum Value<'d> {
+pub enum NewValue<'d> {
     Text(String),
     /// A number, a boolean or null, as it is to be spelled.
     Literal(String),
     /// Whatever the node means, in its own spelling where that fits.
     Copy(Node<'d>),
-    Map(Vec<(String, Value<'d>)>),
-    List(Vec<Value<'d>>),
+    Map(Vec<(String, NewValue<'d>)>),
+    List(Vec<NewValue<'d>>),
 }
 
 pub enum Edit<'d> {
-    Set(Value<'d>),
+    Set(NewValue<'d>),
     Remove,
     /// Edits the value, which is created if it is missing or null.
     Within(Edits<'d>),
@@ -36,7 +36,7 @@ pub enum Edit<'d> {
 pub struct Edits<'d> {
     pub(super) keys: SortedMap<Box<str>, Edit<'d>>,
     pub(super) items: SortedMap<usize, Edits<'d>>,
-    pub(super) appended: Vec<Value<'d>>,
+    pub(super) appended: Vec<NewValue<'d>>,
     pub(super) leads: bool,
 }
 
@@ -46,15 +46,15 @@ impl<'d> Edits<'d> {
     }
 
     /// The edits to the node at `path`. They take the place of a `Set` or `Remove` on the way.
-    pub fn at(&mut self, path: &[Step<'_>]) -> &mut Self {
+    pub fn at(&mut self, path: &[PathStep<'_>]) -> &mut Self {
         path.iter().fold(self, |edits, step| match *step {
-            Step::Index(index) => edits.items.get_or_insert_with(index, Self::default),
-            Step::Key(key) | Step::LeadingKey(key) => {
+            PathStep::Index(index) => edits.items.get_or_insert_with(index, Self::default),
+            PathStep::Key(key) | PathStep::LeadingKey(key) => {
                 let inner = edits
                     .keys
                     .get_or_insert_with(key.into(), || Edit::Remove)
                     .make_within();
-                inner.leads = matches!(step, Step::LeadingKey(_));
+                inner.leads = matches!(step, PathStep::LeadingKey(_));
                 inner
             }
         })
@@ -66,7 +66,7 @@ impl<'d> Edits<'d> {
     }
 
     /// Adds an item to the end of a list.
-    pub fn append(&mut self, value: Value<'d>) {
+    pub fn append(&mut self, value: NewValue<'d>) {
         self.appended.push(value);
     }
 
@@ -86,7 +86,7 @@ impl<'d> Edits<'d> {
     }
 
     /// What `node` means once edited.
-    pub fn applied_to(&self, node: Option<Node<'d>>) -> Value<'d> {
+    pub fn applied_to(&self, node: Option<Node<'d>>) -> NewValue<'d> {
         if node.is_some_and(Node::is_list) || !self.appended.is_empty() {
             let items = node
                 .into_iter()
@@ -94,16 +94,16 @@ impl<'d> Edits<'d> {
                 .enumerate()
                 .map(|(index, item)| {
                     self.item(index)
-                        .map_or(Value::Copy(item), |edits| edits.applied_to(Some(item)))
+                        .map_or(NewValue::Copy(item), |edits| edits.applied_to(Some(item)))
                 });
-            return Value::List(items.chain(self.appended.iter().cloned()).collect());
+            return NewValue::List(items.chain(self.appended.iter().cloned()).collect());
         }
         let old = node.map(Node::entries).unwrap_or_default();
         let mut entries: Vec<_> = old
             .iter()
             .filter_map(|(&key, &value)| match self.key(key) {
                 Some(edit) => Some((key.to_owned(), edit.applied_to(Some(value))?)),
-                None => Some((key.to_owned(), Value::Copy(value))),
+                None => Some((key.to_owned(), NewValue::Copy(value))),
             })
             .collect();
         let was_sorted = old.keys().is_sorted();
@@ -119,7 +119,7 @@ impl<'d> Edits<'d> {
                 std::cmp::Ordering::Equal
             })
         });
-        Value::Map(entries)
+        NewValue::Map(entries)
     }
 }
 
@@ -139,7 +139,7 @@ impl<'d> Edit<'d> {
     }
 
     /// The value of a key that held `old`, or `None` if it is removed.
-    pub fn applied_to(&self, old: Option<Node<'d>>) -> Option<Value<'d>> {
+    pub fn applied_to(&self, old: Option<Node<'d>>) -> Option<NewValue<'d>> {
         match self {
             Self::Set(value) => Some(value.clone()),
             Self::Remove => None,
@@ -149,7 +149,7 @@ impl<'d> Edit<'d> {
 }
 
 #[cfg(feature = "webhook")]
-impl Value<'_> {
+impl NewValue<'_> {
     pub fn to_json(&self) -> Result<serde_json::Value, crate::yaml::problem::Problem> {
         match self {
             Self::Text(text) => Ok(text.as_str().into()),
@@ -165,7 +165,7 @@ impl Value<'_> {
     }
 }
 
-impl From<serde_json::Value> for Value<'_> {
+impl From<serde_json::Value> for NewValue<'_> {
     fn from(json: serde_json::Value) -> Self {
         match json {
             serde_json::Value::String(text) => Self::Text(text),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::edits::{Edits, Value};
+use super::edits::{Edits, NewValue};
 use crate::yaml::scalar::{
     ScalarType, double_quoted, is_plain_safe, is_plain_syntax, is_printable_text,
 };
@@ -17,7 +17,7 @@ pub fn spaces(count: usize) -> String {
 }
 
 /// `value` as a YAML document of its own.
-pub fn to_document(value: &Value<'_>) -> String {
+pub fn to_document(value: &NewValue<'_>) -> String {
     let Parts { head, body } = Block {
         step: 2,
         block_scalars: true,
@@ -31,13 +31,15 @@ pub fn to_document(value: &Value<'_>) -> String {
 }
 
 /// Turns a copied map or list into one of copies.
-fn unfold<'v, 'd>(value: &'v Value<'d>) -> Cow<'v, Value<'d>> {
+fn unfold<'v, 'd>(value: &'v NewValue<'d>) -> Cow<'v, NewValue<'d>> {
     match value {
-        Value::Copy(node) if node.is_list() => Cow::Owned(Edits::default().applied_to(Some(*node))),
-        Value::Copy(node) if node.is_map() => Cow::Owned(Value::Map(
+        NewValue::Copy(node) if node.is_list() => {
+            Cow::Owned(Edits::default().applied_to(Some(*node)))
+        }
+        NewValue::Copy(node) if node.is_map() => Cow::Owned(NewValue::Map(
             node.entries()
                 .into_iter()
-                .map(|(key, value)| (key.to_owned(), Value::Copy(value)))
+                .map(|(key, value)| (key.to_owned(), NewValue::Copy(value)))
                 .collect(),
         )),
         _ => Cow::Borrowed(value),
@@ -122,7 +124,7 @@ pub struct Block {
 
 impl Block {
     /// The lines of `key: value`.
-    pub fn entry(self, key: &str, value: &Value<'_>, column: usize) -> String {
+    pub fn entry(self, key: &str, value: &NewValue<'_>, column: usize) -> String {
         let (indent, key) = (spaces(column), one_line(key, false));
         let Parts { head, body } = self.of_key(value, column);
         let gap = if head.is_empty() { "" } else { " " };
@@ -134,7 +136,7 @@ impl Block {
     }
 
     /// The lines of `- value`.
-    pub fn item(self, value: &Value<'_>, column: usize) -> String {
+    pub fn item(self, value: &NewValue<'_>, column: usize) -> String {
         let Parts { head, body } = self.of_item(value, column);
         if head.is_empty() {
             format!("{}- {}", spaces(column), body.trim_start_matches(' '))
@@ -143,9 +145,9 @@ impl Block {
         }
     }
 
-    pub fn of_key(self, value: &Value<'_>, column: usize) -> Parts {
-        let is_list =
-            matches!(value, Value::List(_)) || matches!(value, Value::Copy(node) if node.is_list());
+    pub fn of_key(self, value: &NewValue<'_>, column: usize) -> Parts {
+        let is_list = matches!(value, NewValue::List(_))
+            || matches!(value, NewValue::Copy(node) if node.is_list());
         self.parts(
             value,
             column,
@@ -153,29 +155,31 @@ impl Block {
         )
     }
 
-    pub fn of_item(self, value: &Value<'_>, column: usize) -> Parts {
+    pub fn of_item(self, value: &NewValue<'_>, column: usize) -> Parts {
         self.parts(value, column, column + 2)
     }
 
     /// `parent` is the column of the key or dash that owns the value, `inner` that of its children.
-    fn parts(self, value: &Value<'_>, parent: usize, inner: usize) -> Parts {
+    fn parts(self, value: &NewValue<'_>, parent: usize, inner: usize) -> Parts {
         let lines = |body| Parts {
             head: String::new(),
             body,
         };
         match &*unfold(value) {
-            Value::Map(entries) if entries.is_empty() => Parts::head("{}".to_owned()),
-            Value::List(items) if items.is_empty() => Parts::head("[]".to_owned()),
-            Value::Map(entries) => lines(
+            NewValue::Map(entries) if entries.is_empty() => Parts::head("{}".to_owned()),
+            NewValue::List(items) if items.is_empty() => Parts::head("[]".to_owned()),
+            NewValue::Map(entries) => lines(
                 entries
                     .iter()
                     .map(|(key, value)| self.entry(key, value, inner))
                     .collect(),
             ),
-            Value::List(items) => lines(items.iter().map(|item| self.item(item, inner)).collect()),
-            Value::Literal(literal) => Parts::head(literal.clone()),
-            Value::Text(text) => self.text(text, parent),
-            Value::Copy(node) => copied_literal(*node)
+            NewValue::List(items) => {
+                lines(items.iter().map(|item| self.item(item, inner)).collect())
+            }
+            NewValue::Literal(literal) => Parts::head(literal.clone()),
+            NewValue::Text(text) => self.text(text, parent),
+            NewValue::Copy(node) => copied_literal(*node)
                 .map(Parts::head)
                 .or_else(|| self.respelled(*node, parent))
                 .unwrap_or_else(|| self.text(node.text().unwrap_or_default(), parent)),
@@ -260,7 +264,7 @@ pub struct Flow {
 }
 
 impl Flow {
-    pub fn entry(&self, key: &str, value: &Value<'_>, indent: &str) -> String {
+    pub fn entry(&self, key: &str, value: &NewValue<'_>, indent: &str) -> String {
         let key = self.text(key);
         let explicit = if key.len() > MAX_SIMPLE_KEY && !self.quoted {
             "? "
@@ -271,7 +275,7 @@ impl Flow {
     }
 
     /// `indent` is that of the line on which the value starts.
-    pub fn value(&self, value: &Value<'_>, indent: &str) -> String {
+    pub fn value(&self, value: &NewValue<'_>, indent: &str) -> String {
         let inner = format!("{indent}{}", self.step.as_deref().unwrap_or_default());
         let enclose = |open, members: Vec<String>, close| match self.step {
             Some(_) if !members.is_empty() => {
@@ -283,7 +287,7 @@ impl Flow {
             _ => format!("{open}{}{close}", members.join(self.comma)),
         };
         match &*unfold(value) {
-            Value::Map(entries) => enclose(
+            NewValue::Map(entries) => enclose(
                 '{',
                 entries
                     .iter()
@@ -291,14 +295,14 @@ impl Flow {
                     .collect(),
                 '}',
             ),
-            Value::List(items) => enclose(
+            NewValue::List(items) => enclose(
                 '[',
                 items.iter().map(|item| self.value(item, &inner)).collect(),
                 ']',
             ),
-            Value::Literal(literal) => literal.clone(),
-            Value::Text(text) => self.text(text),
-            Value::Copy(node) => copied_literal(*node)
+            NewValue::Literal(literal) => literal.clone(),
+            NewValue::Text(text) => self.text(text),
+            NewValue::Copy(node) => copied_literal(*node)
                 .or_else(|| self.respelled(*node))
                 .unwrap_or_else(|| self.text(node.text().unwrap_or_default())),
         }

@@ -9,7 +9,7 @@ mod splice;
 
 use self::edits::Edits;
 use self::pieces::Splice;
-use self::splice::Mode;
+use self::splice::SpliceMode;
 use super::lines::is_break;
 use super::problem::Problem;
 use super::tree::node::Tree;
@@ -19,7 +19,7 @@ pub fn checked_splices(tree: &Tree<'_>, edits: &Edits<'_>) -> Result<Vec<Splice>
     let root = tree
         .root()
         .ok_or_else(|| Problem::at(tree.text.mark(0), "the document is empty"))?;
-    for mode in [Mode::Normal, Mode::Cautious] {
+    for mode in [SpliceMode::Normal, SpliceMode::Cautious] {
         let mut splices = splice::splices(root, edits, mode);
         if let Some(checked) = check::check(root, edits, &splices) {
             remove_padding(&tree.text, &mut splices, checked.ends_in_block_scalar);

@@ -10,7 +10,7 @@ use super::samples::{damage, document};
 use super::split::split;
 use super::{fast, general};
 use crate::yaml::edit::checked_splices;
-use crate::yaml::edit::edits::{Edit, Edits, Step, Value};
+use crate::yaml::edit::edits::{Edit, Edits, NewValue, PathStep};
 use crate::yaml::tree::node::Node;
 
 /// `PODSTAMP_CASES=1000000` overrides `count`, to search further.
@@ -122,17 +122,17 @@ fn the_limits_on_depth_and_key_length_are_the_same() {
 /// Adds a key to every map, and removes the first key of those in lists.
 fn edit_every_map<'d>(node: Node<'d>, is_item: bool, edits: &mut Edits<'d>) {
     for (index, item) in node.items().enumerate().filter(|(_, item)| item.is_map()) {
-        edit_every_map(item, true, edits.at(&[Step::Index(index)]));
+        edit_every_map(item, true, edits.at(&[PathStep::Index(index)]));
     }
     let entries = node.entries();
     for (key, &value) in entries
         .iter()
         .filter(|(_, value)| value.is_map() || value.is_list())
     {
-        edit_every_map(value, false, edits.at(&[Step::Key(key)]));
+        edit_every_map(value, false, edits.at(&[PathStep::Key(key)]));
     }
     if let Some((key, &value)) = entries.first() {
-        edits.insert("new", Edit::Set(Value::Copy(value)));
+        edits.insert("new", Edit::Set(NewValue::Copy(value)));
         if is_item {
             edits.insert(key, Edit::Remove);
         }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use indexmap::IndexMap;
 
 use super::abridge::{Omission, PLACEHOLDER};
-use crate::yaml::edit::edits::{Edit, Edits, Value};
+use crate::yaml::edit::edits::{Edit, Edits, NewValue};
 use crate::yaml::scalar::ScalarType;
 use crate::yaml::tree::node::Node;
 use crate::yaml::tree::slots::Layout;
@@ -187,13 +187,13 @@ impl Comparison<'_> {
         }
     }
 
-    fn is_value(&self, new: Node<'_>, value: &Value<'_>) -> bool {
+    fn is_value(&self, new: Node<'_>, value: &NewValue<'_>) -> bool {
         let is_text = new.scalar_type() == Some(ScalarType::Text);
         match value {
-            Value::Text(text) => is_text && new.text() == Some(text),
-            Value::Literal(literal) => !is_text && new.spelling() == literal,
-            Value::Copy(old) => self.is_same(new, *old),
-            Value::List(items) => {
+            NewValue::Text(text) => is_text && new.text() == Some(text),
+            NewValue::Literal(literal) => !is_text && new.spelling() == literal,
+            NewValue::Copy(old) => self.is_same(new, *old),
+            NewValue::List(items) => {
                 new.is_list()
                     && new.items().count() == items.len()
                     && new
@@ -201,7 +201,7 @@ impl Comparison<'_> {
                         .zip(items)
                         .all(|(new, item)| self.is_value(new, item))
             }
-            Value::Map(entries) => {
+            NewValue::Map(entries) => {
                 let found = new.entries();
                 let holds = |(key, value): &(String, _)| {
                     found

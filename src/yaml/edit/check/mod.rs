@@ -38,7 +38,7 @@ pub fn check<'d>(root: Node<'d>, edits: &Edits<'d>, splices: &[Splice]) -> Optio
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::yaml::edit::edits::{Edit, Step, Value};
+    use crate::yaml::edit::edits::{Edit, NewValue, PathStep};
 
     const TEXT: &str = "top:\n  map:\n    a: b\n  large:\n    text: |\n      a value long enough to be left out of the check\nlast: c\n";
 
@@ -47,8 +47,8 @@ mod tests {
         let document = read::tree(Chunk::whole(TEXT.as_bytes(), Dialect::Yaml)).unwrap();
         let mut edits = Edits::default();
         edits
-            .at(&[Step::Key("top"), Step::Key("map")])
-            .insert("new", Edit::Set(Value::Text("x".into())));
+            .at(&[PathStep::Key("top"), PathStep::Key("map")])
+            .insert("new", Edit::Set(NewValue::Text("x".into())));
         let insert = |anchor: &str, text: &str| {
             let at = TEXT.find(anchor).unwrap();
             Splice {
@@ -88,7 +88,7 @@ mod tests {
     fn json_must_stay_json() {
         let document = read::tree(Chunk::whole(br#"{"a":1}"#, Dialect::Json)).unwrap();
         let mut edits = Edits::default();
-        edits.insert("b", Edit::Set(Value::Text("c".into())));
+        edits.insert("b", Edit::Set(NewValue::Text("c".into())));
         let passes = |text: &str| {
             check(
                 document.root().unwrap(),

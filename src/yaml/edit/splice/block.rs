@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::changes::{Addition, Changes};
-use super::member::Member;
-use super::splicer::{Mode, Splicer};
-use crate::yaml::edit::edits::Value;
+use super::member::CollectionMember;
+use super::splicer::{SpliceMode, Splicer};
+use crate::yaml::edit::edits::NewValue;
 use crate::yaml::edit::emit::{Block, Parts, spaces};
 use crate::yaml::tree::node::Node;
 
@@ -22,7 +22,7 @@ impl<'d> Splicer<'d> {
         let lines = self.lines;
         let is_last = next_line == lines.0.len() && !self.text.padding().is_empty();
         let mut line = next_line;
-        let mut is_clear = !is_last && self.mode == Mode::Normal;
+        let mut is_clear = !is_last && self.mode == SpliceMode::Normal;
         while is_clear && line < lines.0.len() {
             let first = lines.skip_blanks(line);
             is_clear = first - line <= column || !lines.ends_line(line);
@@ -37,7 +37,12 @@ impl<'d> Splicer<'d> {
         })
     }
 
-    pub fn replace_in_block(&mut self, member: &Member<'d>, value: &Value<'d>, step: usize) {
+    pub fn replace_in_block(
+        &mut self,
+        member: &CollectionMember<'d>,
+        value: &NewValue<'d>,
+        step: usize,
+    ) {
         let (lines, old) = (self.lines, member.value);
         let column = lines.column(member.parent.start());
         let from = member.after_indicator().unwrap_or(old.lead());
@@ -143,7 +148,7 @@ impl<'d> Splicer<'d> {
             0 if first_action.stays() => {
                 let text = spell(Block {
                     step,
-                    block_scalars: self.mode == Mode::Normal,
+                    block_scalars: self.mode == SpliceMode::Normal,
                 });
                 return self.splice(
                     first.start..first.start,
@@ -167,7 +172,7 @@ impl<'d> Splicer<'d> {
     }
 
     /// Above the comments that describe a map's first member. Those above a whole document describe more.
-    fn start_of_first_line(&self, first: &Member<'d>, column: usize) -> usize {
+    fn start_of_first_line(&self, first: &CollectionMember<'d>, column: usize) -> usize {
         if column == 0 || first.parent.id == 0 {
             return self.lines.start(first.start);
         }
@@ -175,10 +180,10 @@ impl<'d> Splicer<'d> {
     }
 
     /// Comments stay, each on a line of its own.
-    fn remove_lines(&mut self, member: &Member<'d>, column: usize) {
+    fn remove_lines(&mut self, member: &CollectionMember<'d>, column: usize) {
         let lines = self.lines;
         let mut end = lines.next(member.end());
-        while self.mode == Mode::Cautious && end < lines.0.len() && lines.ends_line(end) {
+        while self.mode == SpliceMode::Cautious && end < lines.0.len() && lines.ends_line(end) {
             end = lines.next(end);
         }
         let comments = self.comment_lines(&member.comments(member.start..end), column);

@@ -2,15 +2,15 @@
 
 use std::cell::LazyCell;
 
-use super::member::Member;
-use crate::yaml::edit::edits::{Edit, Edits, Value};
+use super::member::CollectionMember;
+use crate::yaml::edit::edits::{Edit, Edits, NewValue};
 use crate::yaml::edit::sorted_map::SortedMap;
 use crate::yaml::tree::node::Node;
 
-pub enum Action<'e, 'd> {
+pub enum EntryAction<'e, 'd> {
     Keep,
     Remove,
-    Replace(&'e Value<'d>),
+    Replace(&'e NewValue<'d>),
     Edit(&'e Edits<'d>),
 }
 
@@ -18,11 +18,11 @@ pub struct Addition<'e, 'd> {
     /// The index of the written member that this one precedes.
     pub before: usize,
     pub key: Option<&'e str>,
-    pub value: Value<'d>,
+    pub value: NewValue<'d>,
 }
 
 pub struct Changes<'e, 'd> {
-    pub members: Vec<(Member<'d>, Action<'e, 'd>)>,
+    pub members: Vec<(CollectionMember<'d>, EntryAction<'e, 'd>)>,
     /// In the order in which they are to appear.
     pub additions: Vec<Addition<'e, 'd>>,
 }
@@ -35,7 +35,7 @@ struct Winner<'d> {
     is_merged: bool,
 }
 
-impl Action<'_, '_> {
+impl EntryAction<'_, '_> {
     pub fn stays(&self) -> bool {
         !matches!(self, Self::Remove)
     }
@@ -43,12 +43,16 @@ impl Action<'_, '_> {
 
 impl<'e, 'd: 'e> Changes<'e, 'd> {
     pub fn new(node: Node<'d>, edits: &'e Edits<'d>) -> Self {
-        let members = Member::all(node);
+        let members = CollectionMember::all(node);
         if node.is_map() {
             return Self::for_map(members, edits);
         }
         let before = members.len();
-        let actions = (0..).map(|index| edits.item(index).map_or(Action::Keep, Action::Edit));
+        let actions = (0..).map(|index| {
+            edits
+                .item(index)
+                .map_or(EntryAction::Keep, EntryAction::Edit)
+        });
         Self {
             members: members.into_iter().zip(actions).collect(),
             additions: edits
@@ -71,9 +75,9 @@ impl<'e, 'd: 'e> Changes<'e, 'd> {
         !self.additions.is_empty() || self.members.iter().any(|(_, action)| !action.stays())
     }
 
-    fn for_map(members: Vec<Member<'d>>, edits: &'e Edits<'d>) -> Self {
-        let is_merge = |member: &Member<'_>| member.key.is_some_and(Node::is_merge_key);
-        let name = |member: &Member<'d>| member.key.map_or("", Node::key_text);
+    fn for_map(members: Vec<CollectionMember<'d>>, edits: &'e Edits<'d>) -> Self {
+        let is_merge = |member: &CollectionMember<'_>| member.key.is_some_and(Node::is_merge_key);
+        let name = |member: &CollectionMember<'d>| member.key.map_or("", Node::key_text);
 
         // A merged key cannot be taken back, so removing one writes the merged maps out.
         let mut dissolves_merges = false;
@@ -115,25 +119,25 @@ impl<'e, 'd: 'e> Changes<'e, 'd> {
             !winner.is_merged && members[winner.index].after_indicator().is_some()
         };
 
-        let action = |(index, member): (usize, &Member<'d>)| {
+        let action = |(index, member): (usize, &CollectionMember<'d>)| {
             if is_merge(member) {
                 return if dissolves_merges {
-                    Action::Remove
+                    EntryAction::Remove
                 } else {
-                    Action::Keep
+                    EntryAction::Keep
                 };
             }
             let Some(winner) = winners.get(name(member)) else {
-                return Action::Keep;
+                return EntryAction::Keep;
             };
             match edits.key(name(member)) {
-                None if dissolves_merges && winner.is_merged => Action::Remove,
-                None => Action::Keep,
-                Some(Edit::Remove) => Action::Remove,
-                Some(_) if !is_editable(winner) => Action::Remove,
-                Some(_) if winner.index != index => Action::Keep,
-                Some(Edit::Set(value)) => Action::Replace(value),
-                Some(Edit::Within(inner)) => Action::Edit(inner),
+                None if dissolves_merges && winner.is_merged => EntryAction::Remove,
+                None => EntryAction::Keep,
+                Some(Edit::Remove) => EntryAction::Remove,
+                Some(_) if !is_editable(winner) => EntryAction::Remove,
+                Some(_) if winner.index != index => EntryAction::Keep,
+                Some(Edit::Set(value)) => EntryAction::Replace(value),
+                Some(Edit::Within(inner)) => EntryAction::Edit(inner),
             }
         };
         let actions: Vec<_> = members.iter().enumerate().map(action).collect();
@@ -146,7 +150,7 @@ impl<'e, 'd: 'e> Changes<'e, 'd> {
             additions.extend(merged.map(|(key, winner)| Addition {
                 before: winner.index + 1,
                 key: Some(*key),
-                value: Value::Copy(winner.value),
+                value: NewValue::Copy(winner.value),
             }));
         }
         // A `<<` overrides the keys before it, so new keys go after the last one.

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::changes::{Addition, Changes};
-use super::member::Member;
+use super::member::CollectionMember;
 use super::splicer::Splicer;
-use crate::yaml::edit::edits::Value;
+use crate::yaml::edit::edits::NewValue;
 use crate::yaml::edit::emit::Flow;
 
 impl<'d> Splicer<'d> {
     /// The blanks before a member that begins its line.
-    fn indent_of(&self, member: &Member<'d>) -> Option<&'d str> {
+    fn indent_of(&self, member: &CollectionMember<'d>) -> Option<&'d str> {
         let start = self.lines.skip_blanks_back(member.start);
         self.lines
             .begins_line(member.start)
@@ -18,7 +18,7 @@ impl<'d> Splicer<'d> {
     }
 
     /// The habits that `member` shows or, if it has no key to show them, that the document does.
-    fn flow_style(&self, member: &Member<'d>) -> Flow {
+    fn flow_style(&self, member: &CollectionMember<'d>) -> Flow {
         let text = &*self.text.readable;
         let own_entry = member
             .key
@@ -44,7 +44,7 @@ impl<'d> Splicer<'d> {
         }
     }
 
-    pub fn replace_in_flow(&mut self, member: &Member<'d>, value: &Value<'d>) {
+    pub fn replace_in_flow(&mut self, member: &CollectionMember<'d>, value: &NewValue<'d>) {
         let (lines, old) = (self.lines, member.value);
         let indent = self.indent_of(member).unwrap_or_default();
         let mut text = self.flow_style(member).value(value, indent).into_bytes();
@@ -57,7 +57,7 @@ impl<'d> Splicer<'d> {
     }
 
     /// The comments in a range that is about to go, spelled so that they can take its place.
-    fn comments_within(&self, member: &Member<'d>, range: Range<usize>) -> Vec<u8> {
+    fn comments_within(&self, member: &CollectionMember<'d>, range: Range<usize>) -> Vec<u8> {
         let with_break = |comment: Range<usize>| {
             let indent = vec![b' '; self.lines.column(member.start)];
             [b" ", &self.text.bytes()[comment], b"\n", &indent[..]].concat()
@@ -110,7 +110,8 @@ impl<'d> Splicer<'d> {
         last_kept: usize,
     ) -> Option<Range<usize>> {
         let removed = &changes.members[last_kept + 1..];
-        let end = |member: &Member<'d>| member.comma().map_or(member.end(), |comma| comma + 1);
+        let end =
+            |member: &CollectionMember<'d>| member.comma().map_or(member.end(), |comma| comma + 1);
         let ((first, _), (last, _)) = (removed.first()?, removed.last()?);
         let has_comments = removed
             .iter()
@@ -136,7 +137,7 @@ impl<'d> Splicer<'d> {
         additions.iter().map(spell).collect()
     }
 
-    fn add_before(&mut self, member: &Member<'d>, additions: &[Addition<'_, 'd>]) {
+    fn add_before(&mut self, member: &CollectionMember<'d>, additions: &[Addition<'_, 'd>]) {
         if additions.is_empty() {
             return;
         }
@@ -158,7 +159,7 @@ impl<'d> Splicer<'d> {
     /// Adds members after the last one that stays, and settles the comma after it.
     fn add_after_last(
         &mut self,
-        last: &Member<'d>,
+        last: &CollectionMember<'d>,
         additions: &[Addition<'_, 'd>],
         trailing_comma: bool,
     ) {
@@ -210,7 +211,7 @@ impl<'d> Splicer<'d> {
     }
 
     /// `at_end` says that no later member stays, so the blanks before this one go rather than those after it.
-    fn remove_flow_member(&mut self, member: &Member<'d>, at_end: bool) {
+    fn remove_flow_member(&mut self, member: &CollectionMember<'d>, at_end: bool) {
         let lines = self.lines;
         let end = member.comma().map_or(member.end(), |comma| comma + 1);
         if self.indent_of(member).is_some() && lines.ends_line(end) {

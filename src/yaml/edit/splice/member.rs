@@ -6,7 +6,7 @@ use crate::yaml::tree::node::Node;
 use crate::yaml::tree::slots::{Layout, NodeId, Shape};
 
 /// One entry or item.
-pub struct Member<'d> {
+pub struct CollectionMember<'d> {
     pub parent: Node<'d>,
     pub key: Option<Node<'d>>,
     pub value: Node<'d>,
@@ -16,7 +16,7 @@ pub struct Member<'d> {
     pub start: usize,
 }
 
-impl<'d> Member<'d> {
+impl<'d> CollectionMember<'d> {
     pub fn all(parent: Node<'d>) -> Vec<Self> {
         let lines = parent.tree.text.lines();
         let is_map = matches!(parent.shape(), Shape::Map(_));

@@ -7,5 +7,5 @@ mod member;
 mod splicer;
 mod walk;
 
-pub use splicer::Mode;
+pub use splicer::SpliceMode;
 pub use walk::splices;

@@ -8,7 +8,7 @@ use crate::yaml::tree::node::Node;
 use crate::yaml::tree::text::Text;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub enum SpliceMode {
     Normal,
     /// For when a removal has brought blank lines or comments up against a block scalar:
     /// writes no block scalars, and takes the blank lines after a removed entry with it.
@@ -27,7 +27,7 @@ pub struct Splicer<'d> {
     pub root: Node<'d>,
     pub text: &'d Text<'d>,
     pub lines: Lines<'d>,
-    pub mode: Mode,
+    pub mode: SpliceMode,
     /// In the order in which they were made.
     pub splices: Vec<Splice>,
     /// By node. Kept only for a document with aliases.
@@ -35,7 +35,7 @@ pub struct Splicer<'d> {
 }
 
 impl<'d> Splicer<'d> {
-    pub fn new(root: Node<'d>, mode: Mode) -> Self {
+    pub fn new(root: Node<'d>, mode: SpliceMode) -> Self {
         let (text, slots) = (&root.tree.text, &root.tree.slots);
         let impacts = vec![
             Impact::Untouched;

@@ -1,16 +1,16 @@
 //! Walks the edits and the tree together, down to the members that change.
 
-use super::changes::{Action, Changes};
-use super::member::Member;
-use super::splicer::{Impact, Mode, Splicer};
-use crate::yaml::edit::edits::{Edits, Value};
+use super::changes::{Changes, EntryAction};
+use super::member::CollectionMember;
+use super::splicer::{Impact, SpliceMode, Splicer};
+use crate::yaml::edit::edits::{Edits, NewValue};
 use crate::yaml::edit::pieces::Splice;
 use crate::yaml::scalar::double_quoted;
 use crate::yaml::tree::node::Node;
 use crate::yaml::tree::slots::{Layout, Shape};
 
 /// The sorted, disjoint splices that should make `edits`, at offsets in the document.
-pub fn splices<'d>(root: Node<'d>, edits: &Edits<'d>, mode: Mode) -> Vec<Splice> {
+pub fn splices<'d>(root: Node<'d>, edits: &Edits<'d>, mode: SpliceMode) -> Vec<Splice> {
     let mut splicer = Splicer::new(root, mode);
     let step = root
         .pairs()
@@ -35,7 +35,7 @@ impl<'d> Splicer<'d> {
             .filter(|&step| step > 0)
     }
 
-    fn edit_value(&mut self, member: &Member<'d>, edits: &Edits<'d>, step: usize) {
+    fn edit_value(&mut self, member: &CollectionMember<'d>, edits: &Edits<'d>, step: usize) {
         let node = member.value;
         if node.layout().is_some() {
             let changes = Changes::new(node, edits);
@@ -56,10 +56,10 @@ impl<'d> Splicer<'d> {
         self.record(node.id..node.id + 1, Impact::Changed);
         for (member, action) in &changes.members {
             match action {
-                Action::Keep => {}
-                Action::Replace(value) => self.replace(member, value, step),
-                Action::Edit(edits) => self.edit_value(member, edits, step),
-                Action::Remove => self.record(member.nodes(), Impact::Gone),
+                EntryAction::Keep => {}
+                EntryAction::Replace(value) => self.replace(member, value, step),
+                EntryAction::Edit(edits) => self.edit_value(member, edits, step),
+                EntryAction::Remove => self.record(member.nodes(), Impact::Gone),
             }
         }
         match node.layout() {
@@ -69,7 +69,7 @@ impl<'d> Splicer<'d> {
         }
     }
 
-    fn replace(&mut self, member: &Member<'d>, value: &Value<'d>, step: usize) {
+    fn replace(&mut self, member: &CollectionMember<'d>, value: &NewValue<'d>, step: usize) {
         self.record(member.value.subtree(), Impact::Gone);
         if member.parent.layout() == Some(Layout::Block) {
             self.replace_in_block(member, value, step);
@@ -80,7 +80,7 @@ impl<'d> Splicer<'d> {
 
     /// Writes out the old value of every remaining alias whose anchor the edits reach.
     fn separate_aliases(&mut self, node: Node<'d>, step: usize) {
-        for member in Member::all(node) {
+        for member in CollectionMember::all(node) {
             let is_stale = |splicer: &Self, node: Node<'_>| {
                 node.shape() == Shape::Alias
                     && splicer.impacts[node.resolved().id] != Impact::Untouched
@@ -90,7 +90,7 @@ impl<'d> Splicer<'d> {
                 self.splice(key.start()..key.end(), double_quoted(key.key_text()));
             }
             if is_stale(self, member.value) {
-                self.replace(&member, &Value::Copy(member.value), step);
+                self.replace(&member, &NewValue::Copy(member.value), step);
             } else if member.value.layout().is_some()
                 && self.impacts[member.value.id] != Impact::Gone
             {

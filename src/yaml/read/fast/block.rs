@@ -1,6 +1,6 @@
 //! Block maps and lists. Each function reads one node, and returns the token that follows it.
 
-use super::reader::{Reader, Token};
+use super::reader::{FastReader, Token};
 use crate::yaml::dialect::Dialect;
 use crate::yaml::tree::slots::{Layout, Scalar, Shape, Slot, Style};
 
@@ -11,7 +11,7 @@ struct Phrase {
     colon: Option<usize>,
 }
 
-impl Reader<'_> {
+impl FastReader<'_> {
     pub fn document(&mut self) -> Option<()> {
         let end = if self.dialect == Dialect::Json {
             self.flow_collection(0)?

@@ -1,6 +1,6 @@
 //! Literal (`|`) and folded (`>`) scalars.
 
-use super::reader::Reader;
+use super::reader::FastReader;
 use crate::yaml::lines::is_blank;
 use crate::yaml::search;
 use crate::yaml::tree::slots::{Scalar, Style};
@@ -21,7 +21,7 @@ struct Header {
     end: usize,
 }
 
-impl Reader<'_> {
+impl FastReader<'_> {
     /// Reads the scalar at `start`, within a map or list at the column `parent`. Returns the start of the next line.
     pub fn block_scalar(&mut self, start: usize, parent: usize) -> Option<usize> {
         let header = self.header(start);

@@ -1,11 +1,11 @@
 //! Maps and lists in brackets, which JSON is a case of. Each function returns the end of what it read.
 
-use super::reader::Reader;
+use super::reader::FastReader;
 use crate::yaml::dialect::Dialect;
 use crate::yaml::search;
 use crate::yaml::tree::slots::{Layout, Shape};
 
-impl Reader<'_> {
+impl FastReader<'_> {
     pub fn flow_collection(&mut self, start: usize) -> Option<usize> {
         let (shape, closer) = match self.byte(start) {
             b'{' => (Shape::Map(Layout::Flow), b'}'),

@@ -15,7 +15,7 @@ mod reader;
 
 use std::borrow::Cow;
 
-use self::reader::Reader;
+use self::reader::FastReader;
 use super::split::Chunk;
 use crate::yaml::tree::node::Tree;
 use crate::yaml::tree::text::Text;
@@ -25,7 +25,7 @@ pub fn read(chunk: Chunk<'_>) -> Option<Tree<'_>> {
         Cow::Borrowed(bytes) => Cow::Borrowed(str::from_utf8(bytes).ok()?),
         Cow::Owned(bytes) => Cow::Owned(String::from_utf8(bytes).ok()?),
     };
-    let mut reader = Reader::new(&readable, chunk.dialect);
+    let mut reader = FastReader::new(&readable, chunk.dialect);
     reader.document()?;
     let slots = reader.slots;
     let text = Text {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::reader::Reader;
+use super::reader::FastReader;
 use crate::yaml::lines::{Lines, is_blank};
 use crate::yaml::scalar::normal_key;
 use crate::yaml::search;
@@ -42,7 +42,7 @@ fn is_flow_indicator(byte: u8) -> bool {
     matches!(byte, b',' | b'[' | b']' | b'{' | b'}')
 }
 
-impl Reader<'_> {
+impl FastReader<'_> {
     /// Like `plain_line`, for the first line of a scalar.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn plain_start(&self, at: usize) -> Option<(usize, Option<usize>)> {

@@ -1,10 +1,10 @@
 //! Single-quoted and double-quoted scalars, and with them the strings of JSON.
 
-use super::reader::Reader;
+use super::reader::FastReader;
 use crate::yaml::search;
 use crate::yaml::tree::slots::{Scalar, Slot, Style};
 
-impl Reader<'_> {
+impl FastReader<'_> {
     /// The scalar whose opening quote is at `start`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn quoted(&mut self, start: usize) -> Option<Slot> {

@@ -7,7 +7,7 @@ use crate::yaml::scalar::is_printable;
 use crate::yaml::search::{self, Window};
 use crate::yaml::tree::slots::{NodeId, Shape, Slot, Slots};
 
-pub struct Reader<'t> {
+pub struct FastReader<'t> {
     pub text: &'t str,
     pub dialect: Dialect,
     pub slots: Slots,
@@ -22,7 +22,7 @@ pub struct Token {
     pub column: usize,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> FastReader<'t> {
     pub fn new(text: &'t str, dialect: Dialect) -> Self {
         Self {
             text,

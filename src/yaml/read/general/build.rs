@@ -14,14 +14,14 @@ use crate::yaml::lines::Lines;
 use crate::yaml::problem::{Mark, Problem};
 use crate::yaml::tree::slots::{Layout, NodeId, Shape, Slot, Slots};
 
-pub enum Failure {
+pub enum BuildError {
     /// The parser's own error, at an offset. A mask may repair it.
     Syntax(ErrorKind, usize),
     Refused(Problem),
 }
 
-fn refuse(at: usize, message: impl Into<String>) -> Failure {
-    Failure::Refused(Problem::at(Mark(at), message))
+fn refuse(at: usize, message: impl Into<String>) -> BuildError {
+    BuildError::Refused(Problem::at(Mark(at), message))
 }
 
 /// How large a node is once its aliases are expanded.
@@ -53,7 +53,7 @@ struct Builder<'b> {
     added_weight: u64,
 }
 
-pub fn slots(text: &str, dialect: Dialect, masks: &Masks) -> Result<Slots, Failure> {
+pub fn slots(text: &str, dialect: Dialect, masks: &Masks) -> Result<Slots, BuildError> {
     let lines = Lines(text.as_bytes());
     if lines.byte(lines.next_token(0)) == Some(b'%') && only_directives(text) {
         return Ok(Slots::default());
@@ -81,7 +81,7 @@ pub fn slots(text: &str, dialect: Dialect, masks: &Masks) -> Result<Slots, Failu
             Ok((Event::DocumentEnd { .. }, _)) => break,
             Ok((event, span)) => builder.take(event, span)?,
             Err(error) => {
-                return Err(Failure::Syntax(
+                return Err(BuildError::Syntax(
                     error.kind().clone(),
                     error.marker().byte_offset().unwrap_or(0),
                 ));
@@ -109,20 +109,20 @@ impl Builder<'_> {
         Lines(self.text.as_bytes())
     }
 
-    fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), Failure> {
+    fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), BuildError> {
         let range = span.byte_range().unwrap_or_default();
         match event {
             // Between brackets, kubectl needs no space after the `?` that announces a key.
             Event::Scalar { .. }
                 if self.text[range.clone()].starts_with('?') && self.expects_flow_key() =>
             {
-                Err(Failure::Syntax(
+                Err(BuildError::Syntax(
                     ErrorKind::MappingKeyNotAllowed,
                     range.start,
                 ))
             }
             Event::Scalar { .. } if self.is_comment_before_key(range.clone()) => Err(
-                Failure::Syntax(ErrorKind::MappingValueNotAllowed, range.start),
+                BuildError::Syntax(ErrorKind::MappingValueNotAllowed, range.start),
             ),
             Event::Scalar {
                 value,
@@ -233,10 +233,10 @@ impl Builder<'_> {
         style: StructureStyle,
         anchor: usize,
         span: Span,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), BuildError> {
         let mut range = span.byte_range().unwrap_or_default();
         if self.open.len() == limits::MAX_DEPTH {
-            return Err(Failure::Refused(syntax_error::too_deep(range.start)));
+            return Err(BuildError::Refused(syntax_error::too_deep(range.start)));
         }
         let layout = match style {
             StructureStyle::Flow if matches!(self.text.get(range.clone()), Some("{" | "[")) => {
@@ -253,7 +253,7 @@ impl Builder<'_> {
         if layout == Layout::Block
             && self.text[self.lines().skip_blanks_back(range.start)..range.start].contains('\t')
         {
-            return Err(Failure::Refused(syntax_error::tab_indent(
+            return Err(BuildError::Refused(syntax_error::tab_indent(
                 self.text,
                 range.start,
             )));
@@ -291,7 +291,7 @@ impl Builder<'_> {
         at
     }
 
-    fn end(&mut self, closer: Range<usize>) -> Result<(), Failure> {
+    fn end(&mut self, closer: Range<usize>) -> Result<(), BuildError> {
         let Some(open) = self.open.pop() else {
             return Ok(());
         };
@@ -305,7 +305,7 @@ impl Builder<'_> {
         self.finish(open.id, open.anchor, open.extent)
     }
 
-    fn alias(&mut self, anchor: usize, range: Range<usize>) -> Result<(), Failure> {
+    fn alias(&mut self, anchor: usize, range: Range<usize>) -> Result<(), BuildError> {
         let at = range.start;
         let Some(&(target, extent)) = self.anchors.get(&anchor) else {
             return Err(refuse(
@@ -322,7 +322,7 @@ impl Builder<'_> {
             ));
         }
         if self.open.len() + extent.height > limits::MAX_DEPTH {
-            return Err(Failure::Refused(syntax_error::too_deep(at)));
+            return Err(BuildError::Refused(syntax_error::too_deep(at)));
         }
         self.slots.has_aliases = true;
         let id = self.push(Slot::alias(target, range), 1);
@@ -330,7 +330,7 @@ impl Builder<'_> {
     }
 
     /// Hands a whole node to its parent.
-    fn finish(&mut self, id: NodeId, anchor: usize, extent: Extent) -> Result<(), Failure> {
+    fn finish(&mut self, id: NodeId, anchor: usize, extent: Extent) -> Result<(), BuildError> {
         if anchor != 0 {
             self.anchors.insert(anchor, (id, extent));
         }
@@ -348,7 +348,7 @@ impl Builder<'_> {
         let at = slots[id].start as usize;
         if is_key && extent.height > 0 {
             let problem = Problem::at(Mark(at), "a key is a map or a list, not text");
-            return Err(Failure::Refused(problem.help(
+            return Err(BuildError::Refused(problem.help(
                 "quote a value that starts with `{{`, or render the template first",
             )));
         }

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use self::build::Failure;
+use self::build::BuildError;
 use self::mask::Masks;
 use super::split::Chunk;
 use crate::yaml::dialect::Dialect;
@@ -100,8 +100,8 @@ fn parse_leniently(text: &str, dialect: Dialect, mut masks: Masks) -> Result<Slo
                 return first_outside_brackets(&slots, masks.tabs())
                     .map_or(Ok(slots), |at| Err(bad_tab(at)));
             }
-            Err(Failure::Refused(problem)) => return Err(problem),
-            Err(Failure::Syntax(error, at)) => (error, at),
+            Err(BuildError::Refused(problem)) => return Err(problem),
+            Err(BuildError::Syntax(error, at)) => (error, at),
         };
         match (
             masks.repair(&repaired, dialect, &error, at),

@@ -1,0 +1,61 @@
+//! Carries a file's extended attributes over to its replacement. On Linux, its ACL is one of them.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use xattr::FileExt;
+
+use crate::files::failure;
+
+const ACL: &str = "system.posix_acl_access";
+/// These vouch for the old content, so the kernel drops or renews them on any write.
+const BOUND_TO_CONTENT: [&str; 3] = ["security.capability", "security.evm", "security.ima"];
+
+pub fn copy(original: &Path, new: &File) -> io::Result<()> {
+    let mut wanted = names(xattr::list(original))?;
+    wanted.retain(|name| !BOUND_TO_CONTENT.iter().any(|bound| name == bound));
+    // The ACL comes last, since it can take away the right to set the others.
+    wanted.sort_by_key(|name| name == ACL);
+    for name in &wanted {
+        copy_one(original, new, name).map_err(|error| {
+            let what = if name == ACL {
+                "ACL".to_owned()
+            } else {
+                format!("attribute {}", name.display())
+            };
+            io::Error::other(format!(
+                "its {what} cannot be kept: {}",
+                failure::cause(&error)
+            ))
+        })?;
+    }
+    // A new file inherits its folder's default ACL, which may admit more users than the original did.
+    let has_acl = |names: &[OsString]| names.iter().any(|name| name == ACL);
+    if !has_acl(&wanted) && has_acl(&names(new.list_xattr())?) {
+        new.remove_xattr(ACL)?;
+    }
+    Ok(())
+}
+
+fn copy_one(original: &Path, new: &File, name: &OsStr) -> io::Result<()> {
+    match xattr::get(original, name)? {
+        // A security label may be right already, and forbidden to set.
+        Some(value) if new.get_xattr(name).ok().flatten().as_ref() != Some(&value) => {
+            new.set_xattr(name, &value)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn names(listed: io::Result<xattr::XAttrs>) -> io::Result<Vec<OsString>> {
+    let is_unsupported = |error: &io::Error| {
+        error.kind() == io::ErrorKind::Unsupported
+            || rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::NOTSUP)
+    };
+    match listed {
+        Err(error) if is_unsupported(&error) => Ok(Vec::new()),
+        listed => Ok(listed?.collect()),
+    }
+}
