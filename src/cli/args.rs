@@ -1,5 +1,7 @@
 //! The command line. Help, completions and the man page all come from here.
 
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
@@ -15,17 +17,6 @@ use crate::config::parse_exclusion;
 use crate::diagnostic::Topic;
 use crate::files::argument::is_stdin;
 use crate::files::reader::DEFAULT_LIMIT;
-
-fn side_file() -> impl TypedValueParser<Value = PathBuf> {
-    let refusal = "stdout is for the manifests; name a file";
-    PathBufValueParser::new().try_map(move |path| {
-        if is_stdin(&path) {
-            Err(refusal)
-        } else {
-            Ok(path)
-        }
-    })
-}
 
 /// Puts annotations and labels on Kubernetes pod templates, and leaves every other byte alone
 #[derive(Parser)]
@@ -92,6 +83,11 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
+    /// Whether the run would wait for the user to type manifests.
+    pub fn would_read_terminal(&self) -> bool {
+        self.paths.is_empty() && io::stdin().is_terminal()
+    }
+
     pub fn paths_or_stdin(&self) -> Vec<PathBuf> {
         if self.paths.is_empty() {
             vec![PathBuf::from("-")]
@@ -102,13 +98,11 @@ impl InputArgs {
 
     /// Merges `-f` into `paths`, in the order in which they were typed.
     pub fn merge_paths(&mut self, matches: &ArgMatches) {
-        let indexes = |id| matches.indices_of(id).into_iter().flatten();
-        let mut all: Vec<_> = indexes("paths")
-            .zip(self.paths.drain(..))
-            .chain(indexes("filename").zip(self.filename.drain(..)))
-            .collect();
-        all.sort();
-        self.paths = all.into_iter().map(|(_, path)| path).collect();
+        let positions_of = |id| matches.indices_of(id).into_iter().flatten();
+        let mut by_position = BTreeMap::new();
+        by_position.extend(positions_of("paths").zip(self.paths.drain(..)));
+        by_position.extend(positions_of("filename").zip(self.filename.drain(..)));
+        self.paths = by_position.into_values().collect();
     }
 }
 
@@ -122,22 +116,7 @@ pub enum Command {
         config: Vec<PathBuf>,
     },
     /// Print the operands that OperandConfigs make of ClusterServiceVersions' examples
-    Operands {
-        #[command(flatten)]
-        inputs: InputArgs,
-
-        /// Leave out the files and folders whose name or path matches
-        #[arg(long, value_name = "GLOB", value_parser = parse_exclusion, help_heading = "Input")]
-        exclude: Vec<Pattern>,
-
-        /// Turn warnings into errors
-        #[arg(long, help_heading = "Messages")]
-        strict: bool,
-
-        /// Silence the warnings whose first line ends in [NAME]
-        #[arg(long, value_name = "NAME", help_heading = "Messages")]
-        allow: Vec<Topic>,
-    },
+    Operands(OperandsArgs),
     /// Apply the same rules as an admission webhook (needs the cargo feature `webhook`)
     Serve(ServeArgs),
     /// Write a Helm 4 post-renderer plugin named podstamp, with a copy of this program
@@ -152,6 +131,24 @@ pub enum Command {
     },
     /// Print the man page
     Man,
+}
+
+#[derive(Args)]
+pub struct OperandsArgs {
+    #[command(flatten)]
+    pub inputs: InputArgs,
+
+    /// Leave out the files and folders whose name or path matches
+    #[arg(long, value_name = "GLOB", value_parser = parse_exclusion, help_heading = "Input")]
+    pub exclude: Vec<Pattern>,
+
+    /// Turn warnings into errors
+    #[arg(long, help_heading = "Messages")]
+    pub strict: bool,
+
+    /// Silence the warnings whose first line ends in [NAME]
+    #[arg(long, value_name = "NAME", help_heading = "Messages")]
+    pub allow: Vec<Topic>,
 }
 
 #[derive(Args)]
@@ -175,4 +172,14 @@ pub struct ServeArgs {
     /// Create a KeptnAppCreationRequest for new Pods in namespaces that enable Keptn
     #[arg(long)]
     pub keptn: bool,
+}
+
+/// Parses the path of the report or the log.
+fn side_file() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        if is_stdin(&path) {
+            return Err("stdout is for the manifests; name a file");
+        }
+        Ok(path)
+    })
 }

@@ -3,9 +3,10 @@
 use std::io::{self, IoSlice, Write};
 use std::sync::Arc;
 
+use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
-use anstyle::{AnsiColor, Style};
-use anyhow::{Result, anyhow};
+use anstyle::AnsiColor;
+use anyhow::{Result, bail};
 
 use crate::diagnostic::{Diagnostic, one_line};
 use crate::files::blocking::Blocking;
@@ -16,16 +17,42 @@ use crate::output::folding;
 #[derive(Clone)]
 pub struct Console {
     color: clap::ColorChoice,
-    /// Of many messages with one name, it prints only the first few.
-    folds: bool,
+    repeats: Repeats,
     log: Option<Arc<LogFile>>,
 }
 
+/// What to do with many messages of one name.
+#[derive(Clone, Copy)]
+pub enum Repeats {
+    Shown,
+    /// The first few are printed, and the rest are counted.
+    Folded,
+}
+
+/// The word before a message, as in `podstamp: warning: ...`.
+struct Label {
+    word: &'static str,
+    colour: AnsiColor,
+}
+
+const ERROR: Label = Label {
+    word: "error",
+    colour: AnsiColor::Red,
+};
+const WARNING: Label = Label {
+    word: "warning",
+    colour: AnsiColor::Yellow,
+};
+const NOTE: Label = Label {
+    word: "note",
+    colour: AnsiColor::Cyan,
+};
+
 impl Console {
-    pub fn new(color: clap::ColorChoice, folds: bool) -> Self {
+    pub fn new(color: clap::ColorChoice, repeats: Repeats) -> Self {
         Self {
             color,
-            folds,
+            repeats,
             log: None,
         }
     }
@@ -38,76 +65,83 @@ impl Console {
         Ok(())
     }
 
-    fn colours(&self, automatic: impl FnOnce() -> ColorChoice) -> bool {
+    pub fn colours_stdout(&self) -> bool {
+        self.colours(&io::stdout())
+    }
+
+    fn colours(&self, stream: &impl RawStream) -> bool {
         match self.color {
-            clap::ColorChoice::Auto => automatic() != ColorChoice::Never,
-            choice => choice == clap::ColorChoice::Always,
+            clap::ColorChoice::Always => true,
+            clap::ColorChoice::Never => false,
+            clap::ColorChoice::Auto => AutoStream::choice(stream) != ColorChoice::Never,
         }
     }
 
-    pub fn colours_stdout(&self) -> bool {
-        self.colours(|| AutoStream::choice(&io::stdout()))
-    }
-
     pub fn errors(&self, errors: &[Diagnostic]) -> Result<()> {
-        self.labelled(errors, |_| ("error", AnsiColor::Red))
+        self.print_labelled(errors, |_| ERROR)
     }
 
     /// Prints warnings and notes.
     pub fn report(&self, messages: &[Diagnostic]) -> Result<()> {
-        self.labelled(messages, |message| match message.is_note() {
-            true => ("note", AnsiColor::Cyan),
-            false => ("warning", AnsiColor::Yellow),
-        })
+        self.print_labelled(
+            messages,
+            |message| if message.is_note() { NOTE } else { WARNING },
+        )
     }
 
-    fn labelled(
+    fn print_labelled(
         &self,
         messages: &[Diagnostic],
-        label_of: fn(&Diagnostic) -> (&'static str, AnsiColor),
+        label_of: fn(&Diagnostic) -> Label,
     ) -> Result<()> {
         if messages.is_empty() {
             return Ok(());
         }
-        let messages = if self.folds {
-            &folding::fold(messages)
+        let messages = match self.repeats {
+            Repeats::Shown => messages,
+            Repeats::Folded => &folding::fold(messages),
+        };
+        let mut plain = String::new();
+        let mut coloured = String::new();
+        for message in messages {
+            let Label { word, colour } = label_of(message);
+            let style = colour.on_default().bold();
+            let text = format!("{message:#}");
+            plain += &format!("podstamp: {word}: {text}\n");
+            coloured += &format!("podstamp: {style}{word}{style:#}: {text}\n");
+        }
+        if self.colours(&io::stderr()) {
+            write_stderr(&coloured);
         } else {
-            messages
-        };
-        let render = |coloured: bool| -> String {
-            let line = |message| {
-                let (label, colour) = label_of(message);
-                let style = if coloured {
-                    colour.on_default().bold()
-                } else {
-                    Style::new()
-                };
-                format!("podstamp: {style}{label}{style:#}: {message:#}\n")
-            };
-            messages.iter().map(line).collect()
-        };
-        write_stderr(&render(self.colours(|| AutoStream::choice(&io::stderr()))));
-        self.log(&render(false))
+            write_stderr(&plain);
+        }
+        self.log(&plain)
     }
 
     /// Prints lines that have no label on stderr.
     pub fn lines(&self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
-        let text: String = lines
-            .into_iter()
-            .map(|line| format!("{}\n", one_line(line.as_ref())))
-            .collect();
+        let mut text = String::new();
+        for line in lines {
+            text += &one_line(line.as_ref());
+            text.push('\n');
+        }
         write_stderr(&text);
         self.log(&text)
     }
 
-    pub fn log(&self, text: &str) -> Result<()> {
-        Ok(self.log.iter().try_for_each(|log| log.append(text))?)
+    fn log(&self, text: &str) -> Result<()> {
+        if let Some(log) = &self.log {
+            log.append(text)?;
+        }
+        Ok(())
     }
 }
 
 /// With stderr closed, there is nowhere left to complain.
 pub fn write_stderr(text: &str) {
-    let _ = Blocking::of(io::stderr()).and_then(|mut stderr| stderr.write_all(text.as_bytes()));
+    if let Ok(mut stderr) = Blocking::of(io::stderr()) {
+        let _ = stderr.write_all(text.as_bytes());
+    }
 }
 
 /// Writes `pieces` to stdout without joining them. A closed pipe is no error.
@@ -117,24 +151,24 @@ pub fn print(pieces: &[impl AsRef<[u8]>]) -> Result<()> {
         .map(|piece| IoSlice::new(piece.as_ref()))
         .filter(|slice| !slice.is_empty())
         .collect();
-    if slices.iter().map(|slice| slice.len()).sum::<usize>() > bulk::SMALL_BYTES {
+    let length: usize = slices.iter().map(|slice| slice.len()).sum();
+    if length > bulk::SMALL_BYTES {
         bulk::widen_pipe(&io::stdout());
     }
-    let mut write_all = || {
-        let (mut stdout, mut rest) = (Blocking::of(io::stdout())?, &mut slices[..]);
-        while !rest.is_empty() {
-            match stdout.write_vectored(rest)? {
-                0 => return Err(io::Error::from(io::ErrorKind::WriteZero)),
-                written => IoSlice::advance_slices(&mut rest, written),
-            }
-        }
-        Ok(())
-    };
-    match write_all() {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(anyhow!(
-            "cannot write the output: {}",
-            failure::cause(&error)
-        )),
-        _ => Ok(()),
+    match write_stdout(&mut slices) {
+        Ok(()) => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) => bail!("cannot write the output: {}", failure::cause(&error)),
     }
+}
+
+fn write_stdout(mut slices: &mut [IoSlice<'_>]) -> io::Result<()> {
+    let mut stdout = Blocking::of(io::stdout())?;
+    while !slices.is_empty() {
+        match stdout.write_vectored(slices)? {
+            0 => return Err(io::ErrorKind::WriteZero.into()),
+            written => IoSlice::advance_slices(&mut slices, written),
+        }
+    }
+    Ok(())
 }

@@ -12,15 +12,6 @@ use crate::repository::in_place::staged::Staged;
 
 const MANIFEST: &str = "plugin.yaml";
 
-/// Helm refuses a field that it does not know, `description` among them.
-fn manifest(program: &str) -> String {
-    format!(
-        "apiVersion: v1\ntype: postrenderer/v1\nname: podstamp\nversion: {}\nruntime: subprocess\n\
-         runtimeConfig:\n  platformCommand:\n  - command: ${{HELM_PLUGIN_DIR}}/{program}\n",
-        env!("CARGO_PKG_VERSION")
-    )
-}
-
 /// Writes the plugin into `folder`, and returns what to tell the user.
 pub fn write(folder: &Path) -> Result<String> {
     let program = format!("podstamp{EXE_SUFFIX}");
@@ -35,15 +26,7 @@ pub fn write(folder: &Path) -> Result<String> {
     }
     install(folder, &program).map_err(failed)?;
 
-    let shown = folder.display().to_string();
-    let is_one_word = shown
-        .chars()
-        .all(|c| c.is_alphanumeric() || "/._-\\:".contains(c));
-    let shown = if is_one_word {
-        shown
-    } else {
-        format!("'{}'", shown.replace('\'', r"'\''"))
-    };
+    let shown = shell_word(&folder.display().to_string());
     Ok(format!(
         "Wrote the plugin. Helm links to the folder, so keep it. To install it, run:\n\n  helm plugin install {shown}\n"
     ))
@@ -51,25 +34,43 @@ pub fn write(folder: &Path) -> Result<String> {
 
 /// The first file in `folder` that an earlier run did not write.
 fn foreign_file(folder: &Path, program: &str) -> io::Result<Option<String>> {
-    let is_ours = fs::read_to_string(folder.join(MANIFEST))
-        .is_ok_and(|text| text.lines().any(|line| line == "name: podstamp"));
-    let names = fs::read_dir(folder)?
-        .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
-        .collect::<io::Result<Vec<_>>>()?;
-    Ok(names
-        .into_iter()
-        .filter(|name| !(is_ours && [MANIFEST, program].contains(&name.as_str())))
-        .min())
+    let manifest = fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
+    let is_our_plugin = manifest.lines().any(|line| line == "name: podstamp");
+    let mut foreign = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let is_ours = is_our_plugin && (name == MANIFEST || name == program);
+        if !is_ours {
+            foreign.push(name);
+        }
+    }
+    Ok(foreign.into_iter().min())
 }
 
 fn install(folder: &Path, program: &str) -> io::Result<()> {
     fs::write(folder.join(MANIFEST), manifest(program))?;
+    let executable = std::env::current_exe()?;
+    let content = fs::read(&executable)?;
+    let metadata = fs::metadata(&executable)?;
     // A rename also works when this very process runs from the folder.
-    let this = std::env::current_exe()?;
-    Staged::write(
-        folder.join(program),
-        &fs::read(&this)?,
-        &fs::metadata(&this)?,
-    )?
-    .commit()
+    Staged::write(folder.join(program), &content, &metadata)?.commit()
+}
+
+/// Helm refuses a field that it does not know, `description` among them.
+fn manifest(program: &str) -> String {
+    format!(
+        "apiVersion: v1\ntype: postrenderer/v1\nname: podstamp\nversion: {}\nruntime: subprocess\n\
+         runtimeConfig:\n  platformCommand:\n  - command: ${{HELM_PLUGIN_DIR}}/{program}\n",
+        env!("CARGO_PKG_VERSION")
+    )
+}
+
+/// Quotes `text` for a shell, if it needs that.
+fn shell_word(text: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "/._-\\:".contains(character);
+    if text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

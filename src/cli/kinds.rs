@@ -9,11 +9,9 @@ pub fn table(kinds: &Kinds) -> String {
     for (group, kind) in kinds.all() {
         let paths = kinds.paths(group, kind).unwrap_or_default();
         let group = if group.is_empty() { "core" } else { group };
-        rows.extend(
-            paths
-                .iter()
-                .map(|path| [group.to_owned(), kind.to_owned(), path.replace('?', "")]),
-        );
+        for path in paths.iter() {
+            rows.push([group.to_owned(), kind.to_owned(), path.replace('?', "")]);
+        }
     }
     table::render(&rows)
 }

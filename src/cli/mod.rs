@@ -9,5 +9,7 @@ mod helm_plugin;
 mod help;
 mod kinds;
 mod mode;
+mod parsing;
+mod subcommands;
 
 pub use command::main;

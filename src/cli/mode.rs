@@ -78,41 +78,49 @@ impl Args for Mode {
 
 impl FromArgMatches for Mode {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let ModeFlags {
-            in_place,
-            check,
-            diff,
-            plan,
-            format,
-        } = ModeFlags::from_arg_matches(matches)?;
-        let refuse = |message| Err(clap::Error::raw(ErrorKind::ArgumentConflict, message));
-        let lists = check && !diff && !plan;
-        Ok(match format {
-            Format::Text if in_place => Self::InPlace,
-            Format::Text if diff => Self::Diff { checks: check },
-            Format::Text if plan => Self::Plan {
-                checks: check,
-                is_markdown: false,
-            },
-            Format::Text if lists => Self::List(CheckFormat::Text),
-            Format::Text => Self::Print,
-            Format::Github if lists => Self::List(CheckFormat::Github),
-            Format::Sarif if lists => Self::List(CheckFormat::Sarif),
-            Format::Markdown if plan => Self::Plan {
-                checks: check,
-                is_markdown: true,
-            },
-            Format::Github => {
-                return refuse("--format github needs --check, without --diff or --plan");
-            }
-            Format::Sarif => {
-                return refuse("--format sarif needs --check, without --diff or --plan");
-            }
-            Format::Markdown => return refuse("--format markdown needs --plan"),
-        })
+        ModeFlags::from_arg_matches(matches)?
+            .to_mode()
+            .map_err(|message| clap::Error::raw(ErrorKind::ArgumentConflict, message))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|mode| *self = mode)
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+impl ModeFlags {
+    fn to_mode(&self) -> Result<Mode, &'static str> {
+        let only_checks = self.check && !self.diff && !self.plan;
+        match self.format {
+            Format::Text => Ok(self.text_mode()),
+            Format::Github if only_checks => Ok(Mode::List(CheckFormat::Github)),
+            Format::Github => Err("--format github needs --check, without --diff or --plan"),
+            Format::Sarif if only_checks => Ok(Mode::List(CheckFormat::Sarif)),
+            Format::Sarif => Err("--format sarif needs --check, without --diff or --plan"),
+            Format::Markdown if self.plan => Ok(Mode::Plan {
+                checks: self.check,
+                is_markdown: true,
+            }),
+            Format::Markdown => Err("--format markdown needs --plan"),
+        }
+    }
+
+    fn text_mode(&self) -> Mode {
+        let checks = self.check;
+        if self.in_place {
+            Mode::InPlace
+        } else if self.diff {
+            Mode::Diff { checks }
+        } else if self.plan {
+            Mode::Plan {
+                checks,
+                is_markdown: false,
+            }
+        } else if checks {
+            Mode::List(CheckFormat::Text)
+        } else {
+            Mode::Print
+        }
     }
 }

@@ -4,15 +4,11 @@ use std::path::Path;
 
 use crate::config::has_wildcard;
 
-const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
-
-pub fn has_manifest_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|found| {
-        EXTENSIONS
-            .iter()
-            .any(|known| found.eq_ignore_ascii_case(known))
-    })
-}
+const MANIFEST_EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+pub const KUSTOMIZATION_NAMES: [&str; 3] =
+    ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+pub const TEMPORARY_PREFIX: &str = ".podstamp-";
+pub const TEMPORARY_SUFFIX: &str = ".tmp";
 
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -26,17 +22,28 @@ pub fn is_recursive(glob: &Path) -> bool {
     glob.iter().any(|part| part == "**")
 }
 
-const KUSTOMIZATION_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-
-pub fn is_kustomization(path: &Path) -> bool {
-    path.file_name()
-        .is_some_and(|name| KUSTOMIZATION_NAMES.iter().any(|known| name == *known))
+pub fn has_manifest_extension(path: &Path) -> bool {
+    let Some(extension) = path.extension() else {
+        return false;
+    };
+    MANIFEST_EXTENSIONS
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-pub const TEMPORARY_PREFIX: &str = ".podstamp-";
-pub const TEMPORARY_SUFFIX: &str = ".tmp";
+pub fn is_kustomization(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    KUSTOMIZATION_NAMES.iter().any(|known| name == *known)
+}
 
-/// Whether a file of this name is a replacement that another run of `--in-place` is writing.
-pub fn is_temporary(name: &[u8]) -> bool {
+/// Whether it is a replacement that another run of `--in-place` is writing.
+pub fn is_temporary(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     name.starts_with(TEMPORARY_PREFIX.as_bytes()) && name.ends_with(TEMPORARY_SUFFIX.as_bytes())
+}
+
+/// Whether it is a link such as `.#web.yaml`, which Emacs keeps while it edits `web.yaml`.
+pub fn is_editor_lock(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.starts_with(b".#")
 }

@@ -5,31 +5,33 @@ use std::io::{self, IoSlice, Read, Write};
 
 pub struct Blocking(pub File);
 
+#[derive(Clone, Copy)]
+enum Direction {
+    Read,
+    Write,
+}
+
 impl Blocking {
     #[cfg(unix)]
     pub fn of(stream: impl std::os::fd::AsFd) -> io::Result<Self> {
-        stream
-            .as_fd()
-            .try_clone_to_owned()
-            .map(|handle| Self(handle.into()))
+        let descriptor = stream.as_fd().try_clone_to_owned()?;
+        Ok(Self(descriptor.into()))
     }
 
     #[cfg(windows)]
     pub fn of(stream: impl std::os::windows::io::AsHandle) -> io::Result<Self> {
-        stream
-            .as_handle()
-            .try_clone_to_owned()
-            .map(|handle| Self(handle.into()))
+        let handle = stream.as_handle().try_clone_to_owned()?;
+        Ok(Self(handle.into()))
     }
 
     fn retry(
         &self,
-        is_read: bool,
+        direction: Direction,
         mut attempt: impl FnMut(&File) -> io::Result<usize>,
     ) -> io::Result<usize> {
         loop {
             match attempt(&self.0) {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.wait(is_read),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.wait(direction),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 result => return result,
             }
@@ -38,40 +40,34 @@ impl Blocking {
 
     /// If waiting fails, the next attempt reports why.
     #[cfg(unix)]
-    fn wait(&self, is_read: bool) {
+    fn wait(&self, direction: Direction) {
         use rustix::event::{PollFd, PollFlags, poll};
-        let _ = poll(
-            &mut [PollFd::new(
-                &self.0,
-                if is_read {
-                    PollFlags::IN
-                } else {
-                    PollFlags::OUT
-                },
-            )],
-            None,
-        );
+        let event = match direction {
+            Direction::Read => PollFlags::IN,
+            Direction::Write => PollFlags::OUT,
+        };
+        let _ = poll(&mut [PollFd::new(&self.0, event)], None);
     }
 
     #[cfg(not(unix))]
-    fn wait(&self, _: bool) {
+    fn wait(&self, _: Direction) {
         std::thread::yield_now();
     }
 }
 
 impl Read for &Blocking {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.retry(true, |mut file| file.read(buffer))
+        self.retry(Direction::Read, |mut file| file.read(buffer))
     }
 }
 
 impl Write for Blocking {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.retry(false, |mut file| file.write(bytes))
+        self.retry(Direction::Write, |mut file| file.write(bytes))
     }
 
     fn write_vectored(&mut self, slices: &[IoSlice<'_>]) -> io::Result<usize> {
-        self.retry(false, |mut file| file.write_vectored(slices))
+        self.retry(Direction::Write, |mut file| file.write_vectored(slices))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -10,20 +10,14 @@ use super::argument::is_glob;
 
 pub struct Exclusion<'p> {
     patterns: &'p [Pattern],
-    /// The folders that lead to the argument are not for the patterns to judge.
+    /// How many parts of a path lead to the argument. A pattern that matches one of those folders excludes nothing.
     fixed_parts: usize,
     has_matched: Cell<bool>,
 }
 
-fn named_parts(path: &Path) -> impl Iterator<Item = &OsStr> {
-    path.components()
-        .filter(|part| *part != Component::CurDir)
-        .map(Component::as_os_str)
-}
-
 impl<'p> Exclusion<'p> {
     pub fn new(patterns: &'p [Pattern], argument: &Path) -> Self {
-        let fixed_parts = named_parts(argument)
+        let fixed_parts = parts_of(argument)
             .take_while(|part| !is_glob(Path::new(part)))
             .count();
         Self {
@@ -37,30 +31,44 @@ impl<'p> Exclusion<'p> {
     pub fn below(patterns: &'p [Pattern], folder: &Path) -> Self {
         Self {
             patterns,
-            fixed_parts: named_parts(folder).count(),
+            fixed_parts: parts_of(folder).count(),
             has_matched: Cell::new(false),
         }
     }
 
-    /// Whether no pattern matches a tail of `path`, or of a folder of it past the fixed parts.
+    /// Whether no pattern matches `path`, or a folder of it past the fixed parts.
     pub fn keeps(&self, path: &Path) -> bool {
         if self.patterns.is_empty() {
             return true;
         }
-        let parts: Vec<_> = named_parts(path).collect();
-        let ends = (self.fixed_parts + 1).min(parts.len())..=parts.len();
-        let mut tails = ends.flat_map(|end| (0..end).map(move |start| start..end));
-        let is_excluded = tails.any(|tail| {
-            let tail = PathBuf::from_iter(&parts[tail]);
+        let parts: Vec<_> = parts_of(path).collect();
+        let shortest = parts.len().min(self.fixed_parts + 1);
+        for length in shortest..=parts.len() {
+            if self.matches_a_tail(&parts[..length]) {
+                self.has_matched.set(true);
+                return false;
+            }
+        }
+        true
+    }
+
+    /// The tails of `a/b/c` are `a/b/c`, `b/c` and `c`.
+    fn matches_a_tail(&self, parts: &[&OsStr]) -> bool {
+        (0..parts.len()).any(|start| {
+            let tail = PathBuf::from_iter(&parts[start..]);
             self.patterns
                 .iter()
                 .any(|pattern| pattern.matches_path(&tail))
-        });
-        self.has_matched.set(self.has_matched.get() || is_excluded);
-        !is_excluded
+        })
     }
 
     pub fn has_matched(&self) -> bool {
         self.has_matched.get()
     }
+}
+
+fn parts_of(path: &Path) -> impl Iterator<Item = &OsStr> {
+    path.components()
+        .filter(|part| *part != Component::CurDir)
+        .map(Component::as_os_str)
 }

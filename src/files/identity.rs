@@ -3,6 +3,8 @@
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
+use super::blocking::Blocking;
+
 /// Linux gives up on a chain of links at this length.
 const MOST_LINKS: usize = 40;
 
@@ -15,32 +17,35 @@ pub enum FileIdentity {
 impl FileIdentity {
     /// `None` for folders, pipes and devices, where writing destroys nothing.
     pub fn of(path: &Path) -> Option<Self> {
-        match fs::metadata(path) {
-            Ok(metadata) if !metadata.is_file() => None,
-            Ok(metadata) => Self::of_inode(&metadata)
-                .or_else(|| fs::canonicalize(path).ok().map(Self::RealPath)),
-            Err(_) => Self::of_absent(path),
+        let Ok(metadata) = fs::metadata(path) else {
+            return Self::of_absent(path);
+        };
+        if !metadata.is_file() {
+            return None;
         }
+        Self::of_inode(&metadata).or_else(|| fs::canonicalize(path).ok().map(Self::RealPath))
     }
 
     pub fn of_stdin() -> Option<Self> {
-        let metadata = super::blocking::Blocking::of(std::io::stdin())
-            .ok()?
-            .0
-            .metadata()
-            .ok()?;
-        Self::of_inode(&metadata).filter(|_| metadata.is_file())
+        let Blocking(stdin) = Blocking::of(std::io::stdin()).ok()?;
+        let metadata = stdin.metadata().ok()?;
+        if !metadata.is_file() {
+            return None;
+        }
+        Self::of_inode(&metadata)
     }
 
-    /// Where writing to `path` would create a file.
+    /// Where writing to `path` would create a file. It may be a link that leads nowhere yet.
     fn of_absent(path: &Path) -> Option<Self> {
-        let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-        let end = std::iter::successors(std::path::absolute(path).ok(), follow)
-            .take(MOST_LINKS)
-            .last()?;
-        Some(Self::RealPath(
-            fs::canonicalize(end.parent()?).ok()?.join(end.file_name()?),
-        ))
+        let mut end = std::path::absolute(path).ok()?;
+        for _ in 1..MOST_LINKS {
+            let Ok(target) = fs::read_link(&end) else {
+                break;
+            };
+            end = end.parent()?.join(target);
+        }
+        let folder = fs::canonicalize(end.parent()?).ok()?;
+        Some(Self::RealPath(folder.join(end.file_name()?)))
     }
 
     #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! Walks folders, and reads and replaces files. With the front ends, this is the only I/O.
+//! Reads the paths that the user names, and writes the report and the log.
 
 pub mod argument;
 pub mod blocking;
@@ -7,6 +7,7 @@ pub mod exclusion;
 pub mod failure;
 mod globs;
 mod identity;
+mod own_content;
 mod paths;
 pub mod reader;
 pub mod side_file;

@@ -1,21 +1,30 @@
 //! Turns path arguments into the files that they name.
 
-use std::collections::HashSet;
-use std::fs;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use glob::Pattern;
-use indexmap::map::Entry;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use walkdir::WalkDir;
 
-use super::argument::{has_manifest_extension, is_glob, is_recursive, is_stdin};
+use super::argument::{
+    has_manifest_extension, is_editor_lock, is_glob, is_kustomization, is_recursive, is_stdin,
+    is_temporary,
+};
 use super::exclusion::Exclusion;
 use super::side_file::SideFiles;
 use super::{failure, globs};
 use crate::diagnostic::{Diagnostic, Topic};
-use crate::files::argument::is_kustomization;
 use crate::yaml::Problem;
+
+#[derive(Default)]
+pub struct FileListing {
+    pub files: Vec<Listed>,
+    pub notes: Vec<Diagnostic>,
+    /// The arguments that name nothing, and the folders that cannot be listed.
+    pub faults: Vec<Diagnostic>,
+}
 
 pub struct Listed {
     pub path: PathBuf,
@@ -27,14 +36,6 @@ pub struct Listed {
     pub real_path: Option<PathBuf>,
 }
 
-#[derive(Default)]
-pub struct FileListing {
-    pub files: Vec<Listed>,
-    pub notes: Vec<Diagnostic>,
-    /// The arguments that name nothing, and the folders that cannot be listed.
-    pub faults: Vec<Diagnostic>,
-}
-
 impl FileListing {
     /// The files of `arguments`, in order. With no faults, there are none only if `exclude` took them all.
     pub fn of(
@@ -44,6 +45,7 @@ impl FileListing {
         wants_kustomizations: bool,
     ) -> Self {
         let mut walk = Walk {
+            exclude,
             side_files,
             wants_kustomizations,
             listing: Self::default(),
@@ -51,52 +53,39 @@ impl FileListing {
             roots: HashSet::new(),
         };
         for (index, argument) in arguments.iter().enumerate() {
-            if let Err(problem) = walk.add(argument, index, &Exclusion::new(exclude, argument)) {
+            if let Err(problem) = walk.add_argument(argument, index) {
                 walk.listing
                     .faults
-                    .push(Diagnostic::from(problem).in_input(&argument.display().to_string()));
+                    .push(failure::at_path(argument, problem));
             }
         }
-        let is_entered =
-            |link: &Path| std::path::absolute(link).is_ok_and(|link| walk.roots.contains(&link));
-        let notes = walk
-            .linked_folders
-            .iter()
-            .filter(|link| !is_entered(link))
-            .map(|link| {
-                let problem = Problem::new("it is a link to a folder, which a walk does not enter")
-                    .help("name it as a path to read it, or leave it out with --exclude");
-                Diagnostic::from(Topic::LinkedFolder.note(problem))
-                    .in_input(&link.display().to_string())
-            });
-        Self {
-            notes: notes.collect(),
-            ..walk.listing
-        }
+        walk.note_linked_folders();
+        walk.listing
     }
 
     /// Keeps the first mention of each file. It counts as named if any mention names it.
     pub fn drop_repeats(&mut self) {
-        let mut files = IndexMap::<_, Listed>::new();
-        for (index, file) in self.files.drain(..).enumerate() {
-            let real = fs::canonicalize(&file.path)
-                .ok()
-                .filter(|_| !is_stdin(&file.path));
-            match files.entry(real.clone().ok_or(index)) {
-                Entry::Occupied(mut first) => first.get_mut().is_found &= file.is_found,
-                Entry::Vacant(place) => drop(place.insert(Listed {
-                    real_path: real,
-                    ..file
-                })),
+        let mut first_mentions = HashMap::<PathBuf, usize>::new();
+        for mut file in std::mem::take(&mut self.files) {
+            if !is_stdin(&file.path) {
+                file.real_path = fs::canonicalize(&file.path).ok();
             }
+            if let Some(real_path) = &file.real_path {
+                if let Some(&first) = first_mentions.get(real_path) {
+                    self.files[first].is_found &= file.is_found;
+                    continue;
+                }
+                first_mentions.insert(real_path.clone(), self.files.len());
+            }
+            self.files.push(file);
         }
-        self.files.extend(files.into_values());
     }
 }
 
 struct Walk<'s> {
+    exclude: &'s [Pattern],
     side_files: &'s SideFiles,
-    /// Even those with no extension, which are never manifests.
+    /// Also list the files named `Kustomization`, which have no extension and are never manifests.
     wants_kustomizations: bool,
     listing: FileListing,
     linked_folders: IndexSet<PathBuf>,
@@ -105,96 +94,86 @@ struct Walk<'s> {
 }
 
 impl Walk<'_> {
-    fn add(
-        &mut self,
-        argument: &Path,
-        index: usize,
-        exclusion: &Exclusion<'_>,
-    ) -> Result<(), Problem> {
-        let is_glob = is_glob(argument) && !argument.exists();
-        if is_stdin(argument) || !is_glob && !argument.is_dir() {
-            if is_stdin(argument) || exclusion.keeps(argument) {
-                self.listing.files.push(Listed {
-                    path: argument.to_owned(),
-                    argument: index,
-                    is_found: false,
-                    real_path: None,
-                });
-            }
+    fn add_argument(&mut self, argument: &Path, index: usize) -> Result<(), Problem> {
+        let is_pattern = is_glob(argument) && !argument.exists();
+        if is_stdin(argument) || !is_pattern && !argument.is_dir() {
+            self.add_named_file(argument, index);
             return Ok(());
         }
-        let (earlier_faults, earlier_links) =
-            (self.listing.faults.len(), self.linked_folders.len());
-        let roots = match is_glob {
-            true => globs::matches(argument, exclusion, &mut self.listing.faults)?,
-            false => vec![argument.to_owned()],
+
+        let exclusion = Exclusion::new(self.exclude, argument);
+        let earlier_faults = self.listing.faults.len();
+        let earlier_links = self.linked_folders.len();
+        let roots = if is_pattern {
+            globs::matches(argument, &exclusion, &mut self.listing.faults)?
+        } else {
+            vec![argument.to_owned()]
         };
+        let mut files = self.files_in(&roots, &exclusion);
+        let has_failed = self.listing.faults.len() > earlier_faults;
+        if files.is_empty() && !exclusion.has_matched() && !has_failed {
+            let link = self.linked_folders.get_index(earlier_links);
+            return Err(explain_no_files(&roots, link));
+        }
+        if is_pattern && is_recursive(argument) {
+            keep_one_name_each(&mut files);
+        }
+        for path in files {
+            self.listing.files.push(Listed {
+                path,
+                argument: index,
+                is_found: true,
+                real_path: None,
+            });
+        }
+        Ok(())
+    }
+
+    fn add_named_file(&mut self, path: &Path, index: usize) {
+        if is_stdin(path) || Exclusion::new(self.exclude, path).keeps(path) {
+            self.listing.files.push(Listed {
+                path: path.to_owned(),
+                argument: index,
+                is_found: false,
+                real_path: None,
+            });
+        }
+    }
+
+    /// `roots` are one folder, or the files and folders that one glob matches.
+    fn files_in(&mut self, roots: &[PathBuf], exclusion: &Exclusion<'_>) -> IndexSet<PathBuf> {
         let mut files = IndexSet::new();
-        for root in &roots {
+        for root in roots {
             if root.is_dir() {
                 self.walk(root, exclusion, &mut files);
             } else if exclusion.keeps(root) && self.is_input(root) {
                 files.insert(root.clone());
             }
         }
-        if files.is_empty()
-            && !exclusion.has_matched()
-            && self.listing.faults.len() == earlier_faults
-        {
-            let cause = if roots.is_empty() {
-                "the glob matches no file"
-            } else {
-                "it holds no .yaml, .yml or .json file"
-            };
-            // A failed run prints no notes, and this one may be the explanation.
-            return Err(match self.linked_folders.get_index(earlier_links) {
-                Some(link) => Problem::new(cause).help(format!(
-                    "a walk does not enter a linked folder; name {} as a path",
-                    link.display()
-                )),
-                None => Problem::new(cause),
-            });
-        }
-        if is_glob && is_recursive(argument) {
-            keep_one_name_each(&mut files);
-        }
-        self.listing
-            .files
-            .extend(files.into_iter().map(|path| Listed {
-                path,
-                argument: index,
-                is_found: true,
-                real_path: None,
-            }));
-        Ok(())
+        files
     }
 
     fn walk(&mut self, root: &Path, exclusion: &Exclusion<'_>, files: &mut IndexSet<PathBuf>) {
-        self.roots.extend(std::path::absolute(root));
+        if let Ok(absolute) = std::path::absolute(root) {
+            self.roots.insert(absolute);
+        }
         let entries = WalkDir::new(root)
             .min_depth(1)
             .sort_by_file_name()
-            .into_iter();
-        for entry in entries
-            .filter_entry(|entry| entry.file_name() != ".git" && exclusion.keeps(entry.path()))
-        {
-            match entry {
-                Ok(entry) if entry.path_is_symlink() && entry.path().is_dir() => {
-                    self.linked_folders.insert(entry.into_path());
-                }
-                Ok(entry) if self.wants_name(entry.path()) && self.is_input(entry.path()) => {
-                    files.insert(entry.into_path());
-                }
-                Ok(_) => {}
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git" && exclusion.keeps(entry.path()));
+        for entry in entries {
+            let entry = match entry {
+                Ok(entry) => entry,
                 Err(error) => {
-                    let path = error.path().unwrap_or(root).to_owned();
-                    let cause = error
-                        .into_io_error()
-                        .unwrap_or_else(|| std::io::Error::other("it is a loop"));
-                    self.listing
-                        .faults
-                        .push(failure::of_file(&path, "list it", &cause));
+                    self.listing.faults.push(explain_walk_error(error, root));
+                    continue;
                 }
+            };
+            if entry.path_is_symlink() && entry.path().is_dir() {
+                self.linked_folders.insert(entry.into_path());
+            } else if self.wants_name(entry.path()) && self.is_input(entry.path()) {
+                files.insert(entry.into_path());
             }
         }
     }
@@ -205,28 +184,66 @@ impl Walk<'_> {
 
     /// Whether to read an entry that nobody named.
     fn is_input(&self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
         let is_file = match fs::metadata(path) {
             Ok(metadata) => metadata.is_file(),
-            // Any broken link but an editor's lock may stand for a missing manifest, so reading it reports that.
-            Err(_) => !name.starts_with(b".#"),
+            // A broken link may stand for a missing manifest, and reading it reports that.
+            Err(_) => !is_editor_lock(path),
         };
-        is_file && !super::argument::is_temporary(name) && !self.side_files.include(path)
+        is_file && !is_temporary(path) && !self.side_files.include(path)
     }
+
+    /// A link that is also an argument has been entered, and needs no note.
+    fn note_linked_folders(&mut self) {
+        for link in &self.linked_folders {
+            if std::path::absolute(link).is_ok_and(|link| self.roots.contains(&link)) {
+                continue;
+            }
+            let problem = Problem::new("it is a link to a folder, which a walk does not enter")
+                .help("name it as a path to read it, or leave it out with --exclude");
+            let note = failure::at_path(link, Topic::LinkedFolder.note(problem));
+            self.listing.notes.push(note);
+        }
+    }
+}
+
+fn explain_no_files(roots: &[PathBuf], linked_folder: Option<&PathBuf>) -> Problem {
+    let problem = if roots.is_empty() {
+        Problem::new("the glob matches no file")
+    } else {
+        Problem::new("it holds no .yaml, .yml or .json file")
+    };
+    // A failed run prints no notes, and the note about the link may be the explanation.
+    match linked_folder {
+        Some(link) => problem.help(format!(
+            "a walk does not enter a linked folder; name {} as a path",
+            link.display()
+        )),
+        None => problem,
+    }
+}
+
+fn explain_walk_error(error: walkdir::Error, root: &Path) -> Diagnostic {
+    let path = error.path().unwrap_or(root).to_owned();
+    let cause = error
+        .into_io_error()
+        .unwrap_or_else(|| io::Error::other("it is a loop"));
+    failure::of_file(&path, "list it", &cause)
 }
 
 /// Of several names for one file, keeps the one with the fewest links, since `patch` refuses those.
 fn keep_one_name_each(files: &mut IndexSet<PathBuf>) {
-    let links_in = |path: &Path| path.ancestors().filter(|part| part.is_symlink()).count();
-    let mut names = IndexMap::<_, PathBuf>::new();
+    let mut best_names = HashMap::<PathBuf, PathBuf>::new();
     for path in files.iter() {
-        let best = names
-            .entry(fs::canonicalize(path).unwrap_or_else(|_| path.clone()))
-            .or_insert_with(|| path.clone());
-        if best != path && links_in(path) < links_in(best) {
+        let real_path = fs::canonicalize(path).unwrap_or_else(|_| path.clone());
+        let best = best_names.entry(real_path).or_insert_with(|| path.clone());
+        if best != path && count_links(path) < count_links(best) {
             best.clone_from(path);
         }
     }
-    let kept: HashSet<_> = names.into_values().collect();
+    let kept: HashSet<_> = best_names.into_values().collect();
     files.retain(|path| kept.contains(path));
+}
+
+fn count_links(path: &Path) -> usize {
+    path.ancestors().filter(|part| part.is_symlink()).count()
 }

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use rustix::io::Errno;
 use xattr::FileExt;
 
 use crate::files::failure;
@@ -19,17 +20,7 @@ pub fn copy(original: &Path, new: &File) -> io::Result<()> {
     // The ACL comes last, since it can take away the right to set the others.
     wanted.sort_by_key(|name| name == ACL);
     for name in &wanted {
-        copy_one(original, new, name).map_err(|error| {
-            let what = if name == ACL {
-                "ACL".to_owned()
-            } else {
-                format!("attribute {}", name.display())
-            };
-            io::Error::other(format!(
-                "its {what} cannot be kept: {}",
-                failure::cause(&error)
-            ))
-        })?;
+        copy_attribute(original, new, name).map_err(|error| explain(name, &error))?;
     }
     // A new file inherits its folder's default ACL, which may admit more users than the original did.
     let has_acl = |names: &[OsString]| names.iter().any(|name| name == ACL);
@@ -39,23 +30,38 @@ pub fn copy(original: &Path, new: &File) -> io::Result<()> {
     Ok(())
 }
 
-fn copy_one(original: &Path, new: &File, name: &OsStr) -> io::Result<()> {
-    match xattr::get(original, name)? {
-        // A security label may be right already, and forbidden to set.
-        Some(value) if new.get_xattr(name).ok().flatten().as_ref() != Some(&value) => {
-            new.set_xattr(name, &value)
-        }
-        _ => Ok(()),
+fn copy_attribute(original: &Path, new: &File, name: &OsStr) -> io::Result<()> {
+    let Some(value) = xattr::get(original, name)? else {
+        return Ok(());
+    };
+    // A security label may be right already, and forbidden to set.
+    if let Ok(Some(inherited)) = new.get_xattr(name)
+        && inherited == value
+    {
+        return Ok(());
+    }
+    new.set_xattr(name, &value)
+}
+
+fn explain(name: &OsStr, error: &io::Error) -> io::Error {
+    let what = if name == ACL {
+        "ACL".to_owned()
+    } else {
+        format!("attribute {}", name.display())
+    };
+    let cause = failure::cause(error);
+    io::Error::other(format!("its {what} cannot be kept: {cause}"))
+}
+
+/// On a file system that has no attributes, a file has none.
+fn names(listed: io::Result<xattr::XAttrs>) -> io::Result<Vec<OsString>> {
+    match listed {
+        Ok(names) => Ok(names.collect()),
+        Err(error) if is_unsupported(&error) => Ok(Vec::new()),
+        Err(error) => Err(error),
     }
 }
 
-fn names(listed: io::Result<xattr::XAttrs>) -> io::Result<Vec<OsString>> {
-    let is_unsupported = |error: &io::Error| {
-        error.kind() == io::ErrorKind::Unsupported
-            || rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::NOTSUP)
-    };
-    match listed {
-        Err(error) if is_unsupported(&error) => Ok(Vec::new()),
-        listed => Ok(listed?.collect()),
-    }
+fn is_unsupported(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::Unsupported || Errno::from_io_error(error) == Some(Errno::NOTSUP)
 }

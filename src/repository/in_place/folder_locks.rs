@@ -20,7 +20,7 @@ pub fn acquire(folders: &BTreeSet<&Path>, deferral: &Deferral) -> Vec<File> {
         let Ok(lock) = File::open(folder) else {
             continue;
         };
-        // The checks need one descriptor too.
+        // One file descriptor must stay free, to read each original again.
         if lock.try_clone().is_err() {
             break;
         }

@@ -18,20 +18,23 @@ impl Deferral {
             is_over: Arc::default(),
         };
         #[cfg(unix)]
-        {
-            use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
-            let ignored = ignored_signals().unwrap_or(0);
-            for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ] {
-                if ignored >> (signal - 1) & 1 == 0 {
-                    signal_hook::flag::register_usize(signal, PENDING.clone(), signal as usize)?;
-                    signal_hook::flag::register_conditional_default(
-                        signal,
-                        deferral.is_over.clone(),
-                    )?;
-                }
+        deferral.catch_signals()?;
+        Ok(deferral)
+    }
+
+    #[cfg(unix)]
+    fn catch_signals(&self) -> io::Result<()> {
+        use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+        use signal_hook::flag;
+        let ignored = ignored_signals().unwrap_or(0);
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ] {
+            let bit = 1 << (signal - 1);
+            if ignored & bit == 0 {
+                flag::register_usize(signal, PENDING.clone(), signal as usize)?;
+                flag::register_conditional_default(signal, self.is_over.clone())?;
             }
         }
-        Ok(deferral)
+        Ok(())
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -50,14 +53,10 @@ impl Drop for Deferral {
 fn ignored_signals() -> Option<u128> {
     let status = std::fs::read("/proc/self/status").ok()?;
     let status = String::from_utf8_lossy(&status);
-    u128::from_str_radix(
-        status
-            .lines()
-            .find_map(|line| line.strip_prefix("SigIgn:"))?
-            .trim(),
-        16,
-    )
-    .ok()
+    let mask = status
+        .lines()
+        .find_map(|line| line.strip_prefix("SigIgn:"))?;
+    u128::from_str_radix(mask.trim(), 16).ok()
 }
 
 /// Ends the process by the signal that was put off, if any, so that a calling shell stops too.

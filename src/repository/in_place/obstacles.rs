@@ -6,35 +6,37 @@ use std::path::Path;
 /// Why the file at the real path `file` cannot be replaced, if that shows beforehand.
 pub fn find(file: &Path, metadata: &Metadata) -> Option<&'static str> {
     let folder = file.parent()?;
-    in_flags(file, folder).or_else(|| {
-        is_guarded_by_sticky_folder(metadata, folder)
-            .then_some("it is another user's file in a sticky folder")
-    })
+    if let Some(obstacle) = in_flags(file, folder) {
+        return Some(obstacle);
+    }
+    if is_guarded_by_sticky_folder(metadata, folder) {
+        return Some("it is another user's file in a sticky folder");
+    }
+    None
 }
 
 #[cfg(target_os = "linux")]
 fn in_flags(file: &Path, folder: &Path) -> Option<&'static str> {
     use rustix::fs::{AtFlags, CWD, StatxAttributes as Flags, StatxFlags, statx};
-    let flags_of = |path| {
-        statx(CWD, path, AtFlags::empty(), StatxFlags::empty())
-            .map_or(Flags::empty(), |found| found.stx_attributes)
+    let flags_of = |path| match statx(CWD, path, AtFlags::empty(), StatxFlags::empty()) {
+        Ok(status) => status.stx_attributes,
+        Err(_) => Flags::empty(),
     };
-    let (file, folder) = (flags_of(file), flags_of(folder));
-    let obstacles = [
-        (file, Flags::IMMUTABLE, "it is immutable"),
-        (file, Flags::APPEND, "it is append-only"),
-        (
-            file,
-            Flags::MOUNT_ROOT,
-            "it is a mount point; mount its folder instead",
-        ),
-        (folder, Flags::IMMUTABLE, "its folder is immutable"),
-        (folder, Flags::APPEND, "its folder is append-only"),
-    ];
-    obstacles
-        .into_iter()
-        .find(|(flags, flag, _)| flags.contains(*flag))
-        .map(|(.., cause)| cause)
+    let file_flags = flags_of(file);
+    let folder_flags = flags_of(folder);
+    if file_flags.contains(Flags::IMMUTABLE) {
+        Some("it is immutable")
+    } else if file_flags.contains(Flags::APPEND) {
+        Some("it is append-only")
+    } else if file_flags.contains(Flags::MOUNT_ROOT) {
+        Some("it is a mount point; mount its folder instead")
+    } else if folder_flags.contains(Flags::IMMUTABLE) {
+        Some("its folder is immutable")
+    } else if folder_flags.contains(Flags::APPEND) {
+        Some("its folder is append-only")
+    } else {
+        None
+    }
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -47,11 +49,13 @@ fn is_guarded_by_sticky_folder(file: &Metadata, folder: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
     const STICKY: u32 = 0o1000;
     let user = rustix::process::geteuid().as_raw();
-    file.uid() != user
-        && folder
-            .metadata()
-            .is_ok_and(|folder| folder.mode() & STICKY != 0 && folder.uid() != user)
-        && !may_act_as_any_owner()
+    if file.uid() == user {
+        return false;
+    }
+    let Ok(folder) = folder.metadata() else {
+        return false;
+    };
+    folder.mode() & STICKY != 0 && folder.uid() != user && !may_act_as_any_owner()
 }
 
 #[cfg(not(unix))]

@@ -46,11 +46,7 @@ impl Staged {
             .into_parts();
         file.write_all(content)?;
         #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            let _ = fchown(&file, Some(like.uid()), Some(like.gid()))
-                .or_else(|_| fchown(&file, None, Some(like.gid())));
-        }
+        try_to_copy_owner(like, &file);
         // Until it gets its mode, the file is private, whatever ACL it has inherited.
         copy_attributes(&target, &file)?;
         file.set_permissions(like.permissions())?;
@@ -101,5 +97,14 @@ impl Staged {
     pub fn keep(mut self) -> PathBuf {
         self.temporary.disable_cleanup(true);
         self.temporary.to_path_buf()
+    }
+}
+
+/// Only root may give a file away, but a member of the group may still keep the group.
+#[cfg(unix)]
+fn try_to_copy_owner(like: &Metadata, file: &File) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    if fchown(file, Some(like.uid()), Some(like.gid())).is_err() {
+        let _ = fchown(file, None, Some(like.gid()));
     }
 }
