@@ -1,32 +1,37 @@
 //! Merges a config into an example, as ODLM does.
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
+/// The config wins, except where it is null.
 pub fn merge(example: Json, config: Json) -> Json {
     match (example, config) {
         (example, Json::Null) => example,
-        (example, Json::Object(config)) => {
-            let mut merged = if let Json::Object(example) = example {
-                example
-            } else {
-                serde_json::Map::new()
-            };
-            for (key, value) in config.into_iter().filter(|(_, value)| !value.is_null()) {
-                let slot = merged.entry(key).or_insert(Json::Null);
-                *slot = merge(slot.take(), value);
-            }
-            Json::Object(merged)
-        }
-        (Json::Array(example), Json::Array(config)) => {
-            let examples = example.into_iter().chain(std::iter::repeat(Json::Null));
-            config
-                .into_iter()
-                .zip(examples)
-                .map(|(config, example)| merge(example, config))
-                .collect()
-        }
+        (Json::Object(example), Json::Object(config)) => merge_maps(example, config),
+        (_, Json::Object(config)) => merge_maps(Map::new(), config),
+        (Json::Array(example), Json::Array(config)) => merge_lists(example, config),
         (_, config) => config,
     }
+}
+
+fn merge_maps(mut example: Map<String, Json>, config: Map<String, Json>) -> Json {
+    for (key, value) in config {
+        if !value.is_null() {
+            let merged = example.entry(key).or_insert(Json::Null);
+            *merged = merge(merged.take(), value);
+        }
+    }
+    Json::Object(example)
+}
+
+/// Items are merged by their position, and the result is as long as the config.
+fn merge_lists(example: Vec<Json>, config: Vec<Json>) -> Json {
+    let mut example_items = example.into_iter();
+    let mut merged = Vec::new();
+    for config_item in config {
+        let example_item = example_items.next().unwrap_or(Json::Null);
+        merged.push(merge(example_item, config_item));
+    }
+    Json::Array(merged)
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
-//! The `operands` subcommand, which builds new resources and so is no transform.
+//! The `operands` subcommand, which builds new resources and edits none.
 
 mod catalogue;
 mod merge;
 mod render;
+mod service;
 
 pub use render::render;
