@@ -1,4 +1,4 @@
-//! Reads a request's body into the budget.
+//! Reads a request's body into memory that counts against the budget.
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -19,39 +19,48 @@ pub async fn read(
     if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
         return Err(Refusal::LargeBody);
     }
-    let length = body.size_hint().exact().map(|length| length as usize);
+    let content_length = body.size_hint().exact();
     let deadline = Instant::now() + BODY_TIME;
     let mut buffer = Buffer::default();
-    let mut waited = Duration::ZERO;
-    while let Some(frame) = timeout_at(deadline, body.frame())
-        .await
-        .map_err(|_| too_late(waited))?
-    {
-        let frame = frame.map_err(|error| Refusal::BrokenBody(error.to_string()))?;
+    let mut waited_for_room = Duration::ZERO;
+    loop {
+        let frame = match timeout_at(deadline, body.frame()).await {
+            Ok(Some(Ok(frame))) => frame,
+            Ok(Some(Err(error))) => return Err(Refusal::BrokenBody(error.to_string())),
+            Ok(None) => return Ok(buffer),
+            Err(_) => return Err(too_late(waited_for_room)),
+        };
         let Some(bytes) = frame.data_ref() else {
             continue;
         };
-        let filled = buffer.bytes.len() + bytes.len();
-        if filled > buffer.room() {
-            // It takes all that it may need of a pool at once, or half-read bodies would wait for each other.
-            let size = length.or([MEDIUM_BYTES, MAX_BODY_BYTES]
-                .into_iter()
-                .find(|&size| filled <= size));
-            let growing = budget.grow(&mut buffer, size.ok_or(Refusal::LargeBody)?);
-            let asked = Instant::now();
-            timeout_at(deadline, growing)
-                .await
-                .map_err(|_| Refusal::NoRoom)??;
-            waited += asked.elapsed();
+        let received = buffer.bytes.len() + bytes.len();
+        if received > buffer.room() {
+            let size = room_to_ask_for(content_length, received)?;
+            let asked_at = Instant::now();
+            let Ok(grown) = timeout_at(deadline, budget.grow(&mut buffer, size)).await else {
+                return Err(Refusal::NoRoom);
+            };
+            grown?;
+            waited_for_room += asked_at.elapsed();
         }
         buffer.bytes.extend_from_slice(bytes);
     }
-    Ok(buffer)
 }
 
-/// A body that spent most of its time waiting for room is late because the server is busy, not because of its client.
-fn too_late(waited: Duration) -> Refusal {
-    if waited > BODY_TIME / 2 {
+/// A body takes all that it may need from a pool at once. Otherwise half-read bodies could fill
+/// the pool and wait for each other.
+fn room_to_ask_for(content_length: Option<u64>, received: usize) -> Result<usize, Refusal> {
+    match content_length {
+        Some(length) => Ok(length as usize),
+        None if received <= MEDIUM_BYTES => Ok(MEDIUM_BYTES),
+        None if received <= MAX_BODY_BYTES => Ok(MAX_BODY_BYTES),
+        None => Err(Refusal::LargeBody),
+    }
+}
+
+/// If a body spent most of its time waiting for room, the server is to blame, and not the client.
+fn too_late(waited_for_room: Duration) -> Refusal {
+    if waited_for_room > BODY_TIME / 2 {
         Refusal::NoRoom
     } else {
         Refusal::SlowBody

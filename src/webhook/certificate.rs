@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
@@ -12,61 +12,82 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 pub struct Certificate {
-    paths: [PathBuf; 2],
-    /// What the files held when they were last tried.
-    tried: [Vec<u8>; 2],
+    files: PemFiles,
+    /// What the files held when they were last read, whether or not it was usable.
+    last_read: PemTexts,
     pub acceptor: TlsAcceptor,
 }
 
-fn read(paths: &[PathBuf; 2]) -> Result<[Vec<u8>; 2]> {
-    let read =
-        |path: &Path| fs::read(path).with_context(|| format!("{}: cannot read it", path.display()));
-    Ok([read(&paths[0])?, read(&paths[1])?])
-}
-
-fn acceptor(
-    [chain_path, key_path]: &[PathBuf; 2],
-    [chain, key]: &[Vec<u8>; 2],
-) -> Result<TlsAcceptor> {
-    let chain = CertificateDer::pem_slice_iter(chain)
-        .collect::<Result<Vec<_>, _>>()
-        .ok()
-        .filter(|chain| !chain.is_empty());
-    let chain =
-        chain.with_context(|| format!("{}: it holds no PEM certificate", chain_path.display()))?;
-    let key = PrivateKeyDer::from_pem_slice(key)
-        .ok()
-        .with_context(|| format!("{}: it holds no PEM private key", key_path.display()))?;
-    let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
-        .with_safe_default_protocol_versions()?
-        .with_no_client_auth()
-        .with_single_cert(chain, key)
-        .with_context(|| {
-            format!(
-                "{} and {} are not a usable pair",
-                chain_path.display(),
-                key_path.display()
-            )
-        })?;
-    Ok(Arc::new(config).into())
+pub enum Reload {
+    Replaced,
+    /// The files are as they were, or missing.
+    NothingNew,
 }
 
 impl Certificate {
     pub fn load(chain: PathBuf, key: PathBuf) -> Result<Self> {
-        let paths = [chain, key];
-        let tried = read(&paths)?;
+        let files = PemFiles { chain, key };
+        let texts = files.read()?;
         Ok(Self {
-            acceptor: acceptor(&paths, &tried)?,
-            paths,
-            tried,
+            acceptor: files.acceptor(&texts)?,
+            files,
+            last_read: texts,
         })
     }
 
-    /// `None` if the files are as they were, or missing. After an error the old certificate still serves.
-    pub fn reload(&mut self) -> Option<Result<()>> {
-        self.tried = read(&self.paths)
-            .ok()
-            .filter(|contents| *contents != self.tried)?;
-        Some(acceptor(&self.paths, &self.tried).map(|acceptor| self.acceptor = acceptor))
+    /// After an error the old certificate still serves, and the same texts are not tried again.
+    pub fn reload(&mut self) -> Result<Reload> {
+        let Ok(texts) = self.files.read() else {
+            return Ok(Reload::NothingNew);
+        };
+        if texts == self.last_read {
+            return Ok(Reload::NothingNew);
+        }
+        self.last_read = texts;
+        self.acceptor = self.files.acceptor(&self.last_read)?;
+        Ok(Reload::Replaced)
     }
+}
+
+struct PemFiles {
+    chain: PathBuf,
+    key: PathBuf,
+}
+
+#[derive(PartialEq, Eq)]
+struct PemTexts {
+    chain: Vec<u8>,
+    key: Vec<u8>,
+}
+
+impl PemFiles {
+    fn read(&self) -> Result<PemTexts> {
+        Ok(PemTexts {
+            chain: read(&self.chain)?,
+            key: read(&self.key)?,
+        })
+    }
+
+    fn acceptor(&self, texts: &PemTexts) -> Result<TlsAcceptor> {
+        let chain_name = self.chain.display();
+        let key_name = self.key.display();
+        let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&texts.chain).collect();
+        let chain = chain.unwrap_or_default();
+        if chain.is_empty() {
+            bail!("{chain_name}: it holds no PEM certificate");
+        }
+        let Ok(key) = PrivateKeyDer::from_pem_slice(&texts.key) else {
+            bail!("{key_name}: it holds no PEM private key");
+        };
+        let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(chain, key)
+            .with_context(|| format!("{chain_name} and {key_name} are not a usable pair"))?;
+        Ok(Arc::new(config).into())
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("{}: cannot read it", path.display()))
 }

@@ -14,13 +14,14 @@ type ByOutcome = Family<[(&'static str, &'static str); 1], Counter>;
 pub struct Metrics {
     registry: Registry,
     reviews: ByOutcome,
-    requests: ByOutcome,
+    keptn_requests: ByOutcome,
     seconds: Histogram,
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        let (reviews, requests) = (ByOutcome::default(), ByOutcome::default());
+        let reviews = ByOutcome::default();
+        let keptn_requests = ByOutcome::default();
         let seconds = Histogram::new(exponential_buckets(0.000_25, 2.0, 15));
         let mut registry = Registry::with_prefix("podstamp");
         registry.register("reviews", "Admission reviews, by outcome", reviews.clone());
@@ -32,23 +33,25 @@ impl Metrics {
         registry.register(
             "keptn_requests",
             "Attempts to create a KeptnAppCreationRequest, by outcome",
-            requests.clone(),
+            keptn_requests.clone(),
         );
         Self {
             registry,
             reviews,
-            requests,
+            keptn_requests,
             seconds,
         }
     }
 
-    pub fn count_review(&self, outcome: &'static str, took: Duration) {
-        self.reviews.get_or_create(&[("outcome", outcome)]).inc();
+    pub fn count_review(&self, outcome: ReviewOutcome, took: Duration) {
+        let labels = [("outcome", outcome.label())];
+        self.reviews.get_or_create(&labels).inc();
         self.seconds.observe(took.as_secs_f64());
     }
 
-    pub fn count_request(&self, outcome: &'static str) {
-        self.requests.get_or_create(&[("outcome", outcome)]).inc();
+    pub fn count_keptn_request(&self, outcome: KeptnOutcome) {
+        let labels = [("outcome", outcome.label())];
+        self.keptn_requests.get_or_create(&labels).inc();
     }
 
     pub fn render(&self) -> String {
@@ -56,5 +59,54 @@ impl Metrics {
         // Writing to a string cannot fail.
         let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
         text
+    }
+}
+
+/// How a request to `/mutate` ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReviewOutcome {
+    Patched,
+    Unchanged,
+    /// The object has a fault, such as a bad marker, and is admitted as it is.
+    Invalid,
+    /// The review exceeds a cap, and the object is admitted as it is.
+    Costly,
+    /// The body is no review.
+    Malformed,
+    /// The server had no memory or no thread for it.
+    Busy,
+    /// Deciding it panicked.
+    Failed,
+}
+
+impl ReviewOutcome {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Patched => "patched",
+            Self::Unchanged => "unchanged",
+            Self::Invalid => "invalid",
+            Self::Costly => "costly",
+            Self::Malformed => "malformed",
+            Self::Busy => "busy",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+/// How an attempt to create a KeptnAppCreationRequest ended.
+#[derive(Clone, Copy)]
+pub enum KeptnOutcome {
+    Created,
+    Existed,
+    Failed,
+}
+
+impl KeptnOutcome {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Existed => "existed",
+            Self::Failed => "failed",
+        }
     }
 }

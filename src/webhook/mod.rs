@@ -1,5 +1,8 @@
 //! The same rules as a mutating admission webhook.
+//!
+//! A review passes through `server`, `routes`, `body` and `deciders` to `review`, which decides it.
 
+mod admission_request;
 mod body;
 mod budget;
 mod caps;
@@ -8,11 +11,13 @@ mod deciders;
 mod envelope;
 mod limits;
 mod metrics;
+mod new_pod;
 mod orphaned_keys;
 mod policy;
 mod refusal;
-mod requests;
+mod request_creator;
 mod review;
+mod review_size;
 mod routes;
 mod server;
 mod stamping;

@@ -5,6 +5,7 @@ use std::fmt;
 use hyper::StatusCode;
 
 use super::limits::{BODY_TIME, MAX_BODY_BYTES, QUEUE_TIME};
+use super::metrics::ReviewOutcome;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Refusal {
@@ -28,14 +29,13 @@ impl Refusal {
         }
     }
 
-    /// For the metrics.
-    pub fn outcome(&self) -> &'static str {
+    pub fn outcome(&self) -> ReviewOutcome {
         match self {
             Self::NotAReview(_) | Self::BrokenBody(_) | Self::SlowBody | Self::LargeBody => {
-                "malformed"
+                ReviewOutcome::Malformed
             }
-            Self::NoRoom | Self::NoThread => "busy",
-            Self::Panic => "failed",
+            Self::NoRoom | Self::NoThread => ReviewOutcome::Busy,
+            Self::Panic => ReviewOutcome::Failed,
         }
     }
 }

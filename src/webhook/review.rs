@@ -1,191 +1,169 @@
 //! Decides one admission review. A resource is always admitted.
 
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value as Json, json};
 
+use super::admission_request::{self, API_VERSION, AdmissionRequest, KIND, NotAReview};
 use super::caps::{Caps, Excess};
+use super::metrics::ReviewOutcome;
+use super::new_pod::{NewPod, Owner};
 use super::orphaned_keys;
-use super::policy::Policy;
-use super::requests::{NewPod, Owner};
+use super::policy::{KeptnMode, Policy};
 use super::stamping::{Stamps, stamp, stamp_after, stamp_owned_pod};
-use crate::diagnostic::{Error, one_line};
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Error, one_line};
 use crate::k8s::Resource;
-use crate::yaml::{self, Dialect, Node};
 
-const API_VERSION: &str = "admission.k8s.io/v1";
-const KIND: &str = "AdmissionReview";
 /// The API server passes on only a few kB of warnings.
-const MOST_WARNINGS: usize = 16;
-const WARNING_LENGTH: usize = 512;
+const MAX_WARNINGS: usize = 16;
+const MAX_WARNING_CHARACTERS: usize = 512;
 
-#[derive(Default)]
+/// What the webhook answers to one request.
 pub struct Review {
     uid: String,
-    /// A JSON Patch, or nothing.
+    pub outcome: ReviewOutcome,
+    /// The text of a JSON Patch. It is empty if nothing changes.
     pub patch: Vec<u8>,
-    failed: bool,
     pub warnings: Vec<String>,
-    /// A Pod whose app may need a request.
+    /// A Pod whose app may need a Keptn request.
     pub new_pod: Option<NewPod>,
-}
-
-#[derive(Debug)]
-pub enum Undecided {
-    NotAReview(String),
-    Over(Excess),
-}
-
-impl From<Excess> for Undecided {
-    fn from(excess: Excess) -> Self {
-        Self::Over(excess)
-    }
-}
-
-impl From<&str> for Undecided {
-    fn from(cause: &str) -> Self {
-        Self::NotAReview(cause.to_owned())
-    }
 }
 
 impl Review {
     pub fn decide(body: &[u8], policy: &Policy, caps: Caps) -> Result<Self, Undecided> {
-        let caps = policy.adjust(caps).after_parsing(body)?;
-        let [chunk] = yaml::split(body).take(2).collect::<Vec<_>>()[..] else {
-            return Err("the body is not one JSON object".into());
-        };
-        if chunk.dialect != Dialect::Json {
-            return Err("the body is not JSON".into());
-        }
-        let document = chunk
-            .parse()
-            .map_err(|problem| Undecided::NotAReview(problem.message))?;
-        let is_review = |root: &Node<'_>| {
-            root.find_text(&["apiVersion"]) == Some(API_VERSION)
-                && root.find_text(&["kind"]) == Some(KIND)
-        };
-        let root = document
-            .root()
-            .filter(is_review)
-            .ok_or("its apiVersion or kind is wrong")?;
-        let request = root.find(&["request"]).ok_or("it has no request")?;
-        let mut review = Self {
-            uid: request
-                .find_text(&["uid"])
-                .ok_or("its request has no uid")?
-                .to_owned(),
-            ..Self::default()
-        };
-
-        let operation = request
-            .find_text(&["operation"])
-            .ok_or("its request has no operation")?;
-        if !matches!(operation, "CREATE" | "UPDATE")
-            || request.find_text(&["subResource"]).is_some()
-        {
-            return Ok(review);
-        }
-        let object = request
-            .find(&["object"])
-            .filter(|object| object.is_map())
-            .ok_or("its request has no object")?;
-        let Some(mut resource) = Resource::new(object, Vec::new(), None) else {
+        let caps = policy.adjust(caps).check_body(body)?;
+        let document = admission_request::parse(body)?;
+        let request = AdmissionRequest::of(&document)?;
+        let mut review = Self::unchanged(request.uid.to_owned());
+        let Some(object) = request.object()? else {
             return Ok(review);
         };
-        resource.namespace = resource.namespace.or(request.find_text(&["namespace"]));
+        let Some(owner) = Owner::of(object.node) else {
+            review.stamp_object(&object, &request, body, &policy.config, caps)?;
+            return Ok(review);
+        };
 
-        let (is_new, config) = (operation == "CREATE", &policy.config);
-        // A controller would see a change that it did not ask for, and make another. It leaves a new Pod's keys alone.
-        if let Some(owner) = Owner::of(object) {
-            if is_new && resource.is("", "Pod") {
-                let is_watched =
-                    policy.watches_pods && request.find_text(&["dryRun"]) != Some("true");
-                review.new_pod = is_watched.then(|| NewPod::new(&resource, owner)).flatten();
-                if let Some(config) = &policy.for_owned_pods {
-                    caps.check_object(&resource, config)?;
-                    review.conclude(stamp_owned_pod(&resource, config));
-                }
+        // A controller would see a change to its object that it did not ask for, and make another
+        // object. Only the keys of a new Pod are safe to change.
+        if request.is_create() && object.is("", "Pod") {
+            if policy.keptn == KeptnMode::On && !request.is_dry_run() {
+                review.new_pod = NewPod::new(&object, owner);
             }
-            return Ok(review);
+            if let Some(config) = &policy.config_for_owned_pods {
+                caps.check_object(&object, config)?;
+                review.record(stamp_owned_pod(&object, config));
+            }
         }
-        let old = request
-            .find(&["oldObject"])
-            .filter(|_| !is_new)
-            .and_then(|old| Resource::new(old, Vec::new(), None));
-        let old = old.map(|old| Resource {
-            namespace: resource.namespace,
-            ..old
-        });
-        for object in old.iter().chain([&resource]) {
-            caps.check_object(object, config)?;
-        }
-        let manager = request.find_text(&["options", "fieldManager"]);
-        review.conclude(
-            match old
-                .as_ref()
-                .and_then(|old| orphaned_keys::removals(&resource, old, manager, config))
-            {
-                None => stamp(&resource, old, config),
-                Some(removals) => {
-                    let text = &body[resource.extent()];
-                    caps.check_copy(text)?;
-                    stamp_after(&removals, text, &resource, old, config)
-                }
-            },
-        );
         Ok(review)
     }
 
-    /// The answer to a review that is not decided.
-    pub fn undecided(uid: String, cause: &str) -> Self {
+    /// The answer to a review that exceeds a cap.
+    pub fn too_costly(uid: String, Excess(cause): &Excess) -> Self {
+        Self {
+            outcome: ReviewOutcome::Costly,
+            warnings: vec![format!("podstamp: left unchanged: {cause}")],
+            ..Self::unchanged(uid)
+        }
+    }
+
+    fn unchanged(uid: String) -> Self {
         Self {
             uid,
-            warnings: vec![format!("podstamp: left unchanged: {cause}")],
-            ..Self::default()
+            outcome: ReviewOutcome::Unchanged,
+            patch: Vec::new(),
+            warnings: Vec::new(),
+            new_pod: None,
         }
     }
 
-    fn conclude(&mut self, stamped: Result<Stamps, Error>) {
-        self.failed = stamped.is_err();
-        let (patch, messages, outcome) = match stamped {
-            Ok(stamps) => (stamps.patch, stamps.warnings, ""),
-            Err(Error(causes)) => (Vec::new(), causes, "left unchanged: "),
+    /// Stamps an `object` that has no controller. `body` is the text of the whole review.
+    fn stamp_object(
+        &mut self,
+        object: &Resource<'_>,
+        request: &AdmissionRequest<'_>,
+        body: &[u8],
+        config: &Config,
+        caps: Caps,
+    ) -> Result<(), Excess> {
+        let old = request.old_object(object);
+        if let Some(old) = &old {
+            caps.check_object(old, config)?;
+        }
+        caps.check_object(object, config)?;
+
+        let removals = match &old {
+            Some(old) => orphaned_keys::removals(object, old, request.field_manager(), config),
+            None => None,
         };
-        if !patch.is_empty() {
-            self.patch = Json::Array(patch).to_string().into_bytes();
-        }
-        let warnings = messages
-            .iter()
-            .take(MOST_WARNINGS)
-            .map(|one| format!("podstamp: {outcome}{}", one.summary()));
-        self.warnings.extend(
-            warnings.map(|warning| warning.chars().take(WARNING_LENGTH).collect::<String>()),
-        );
+        let stamped = match removals {
+            Some(removals) => {
+                let text = &body[object.extent()];
+                caps.check_copy(text)?;
+                stamp_after(&removals, text, object, old, config)
+            }
+            None => stamp(object, old, config),
+        };
+        self.record(stamped);
+        Ok(())
     }
 
-    pub fn outcome(&self) -> &'static str {
-        match self {
-            Self { failed: true, .. } => "invalid",
-            Self { patch, .. } if patch.is_empty() => "unchanged",
-            _ => "patched",
+    fn record(&mut self, stamped: Result<Stamps, Error>) {
+        match stamped {
+            Ok(stamps) => {
+                self.warn("podstamp: ", &stamps.warnings);
+                if !stamps.patch.is_empty() {
+                    self.outcome = ReviewOutcome::Patched;
+                    self.patch = Json::Array(stamps.patch).to_string().into_bytes();
+                }
+            }
+            Err(Error(causes)) => {
+                self.outcome = ReviewOutcome::Invalid;
+                self.warn("podstamp: left unchanged: ", &causes);
+            }
         }
     }
 
+    fn warn(&mut self, prefix: &str, messages: &[Diagnostic]) {
+        for message in messages.iter().take(MAX_WARNINGS) {
+            let warning = format!("{prefix}{}", message.summary());
+            let shortened = warning.chars().take(MAX_WARNING_CHARACTERS).collect();
+            self.warnings.push(shortened);
+        }
+    }
+
+    /// The AdmissionReview to send back.
     pub fn response(&self) -> Json {
         let mut response = json!({"uid": self.uid, "allowed": true});
         if !self.patch.is_empty() {
             response["patchType"] = json!("JSONPatch");
-            response["patch"] =
-                json!(base64::engine::general_purpose::STANDARD.encode(&self.patch));
+            response["patch"] = json!(BASE64.encode(&self.patch));
         }
         if !self.warnings.is_empty() {
             // The API server drops a warning that holds a control character.
-            response["warnings"] = self
-                .warnings
-                .iter()
-                .map(|warning| one_line(warning))
-                .collect();
+            let warnings = self.warnings.iter().map(|warning| one_line(warning));
+            response["warnings"] = warnings.collect();
         }
         json!({"apiVersion": API_VERSION, "kind": KIND, "response": response})
+    }
+}
+
+/// Why `Review::decide` came to no decision.
+#[derive(Debug)]
+pub enum Undecided {
+    NotAReview(String),
+    OverCap(Excess),
+}
+
+impl From<NotAReview> for Undecided {
+    fn from(NotAReview(cause): NotAReview) -> Self {
+        Self::NotAReview(cause)
+    }
+}
+
+impl From<Excess> for Undecided {
+    fn from(excess: Excess) -> Self {
+        Self::OverCap(excess)
     }
 }
 

@@ -13,9 +13,11 @@ use super::body;
 use super::budget::Budget;
 use super::deciders::{Admission, Answer, Deciders};
 use super::limits::API_TIME;
-use super::metrics::{self, Metrics};
+use super::metrics::{self, KeptnOutcome, Metrics};
+use super::new_pod::NewPod;
+use super::policy::{KeptnMode, Policy};
 use super::refusal::Refusal;
-use super::requests::RequestCreator;
+use super::request_creator::RequestCreator;
 use crate::config::Config;
 
 type Reply = Response<Full<Bytes>>;
@@ -23,8 +25,119 @@ type Reply = Response<Full<Bytes>>;
 pub struct Routes {
     budget: Budget,
     deciders: Deciders,
-    requester: Option<RequestCreator>,
+    /// `None` without `--keptn`.
+    request_creator: Option<RequestCreator>,
     metrics: Metrics,
+}
+
+impl Routes {
+    pub fn new(config: Config, request_creator: Option<RequestCreator>) -> io::Result<Self> {
+        let keptn = match request_creator {
+            Some(_) => KeptnMode::On,
+            None => KeptnMode::Off,
+        };
+        let policy = Policy::new(config, keptn);
+        let budget = Budget::new();
+        Ok(Self {
+            deciders: Deciders::start(policy, budget.clone())?,
+            budget,
+            request_creator,
+            metrics: Metrics::new(),
+        })
+    }
+
+    pub async fn answer(&self, request: Request<Incoming>) -> Reply {
+        match (request.uri().path(), request.method()) {
+            ("/mutate", &Method::POST) => self.mutate(request).await,
+            ("/healthz", &Method::GET | &Method::HEAD) => text_reply(StatusCode::OK, "ok"),
+            ("/metrics", &Method::GET | &Method::HEAD) => {
+                reply(StatusCode::OK, metrics::CONTENT_TYPE, self.metrics.render())
+            }
+            ("/mutate", _) => wrong_method("POST"),
+            ("/healthz" | "/metrics", _) => wrong_method("GET, HEAD"),
+            _ => text_reply(
+                StatusCode::NOT_FOUND,
+                "the routes are /mutate, /healthz and /metrics",
+            ),
+        }
+    }
+
+    async fn mutate(&self, request: Request<Incoming>) -> Reply {
+        let started = Instant::now();
+        match self.answer_review(request).await {
+            Ok(answer) => {
+                self.metrics.count_review(answer.outcome, started.elapsed());
+                let body = Bytes::from_owner(answer.json);
+                reply(StatusCode::OK, "application/json", body)
+            }
+            Err(refusal) => {
+                self.metrics
+                    .count_review(refusal.outcome(), started.elapsed());
+                text_reply(refusal.status(), &refusal.to_string())
+            }
+        }
+    }
+
+    async fn answer_review(&self, request: Request<Incoming>) -> Result<Answer, Refusal> {
+        let api_time = api_time(request.uri().query());
+        let body = body::read(request.into_body(), &self.budget).await?;
+        match self.deciders.decide(body).await? {
+            Admission::Ready(answer) => Ok(answer),
+            Admission::AfterKeptnRequest {
+                pod,
+                mut review,
+                mut patch,
+            } => {
+                if let Err(error) = self.create_keptn_request(&pod, api_time).await {
+                    self.metrics.count_keptn_request(KeptnOutcome::Failed);
+                    let warning = format!("podstamp: no Keptn request was made: {error}");
+                    review.warnings.push(warning);
+                }
+                review.patch = std::mem::take(&mut patch.bytes);
+                Answer::new(&review, patch, &self.budget)
+            }
+        }
+    }
+
+    async fn create_keptn_request(&self, pod: &NewPod, api_time: Duration) -> anyhow::Result<()> {
+        let Some(creator) = &self.request_creator else {
+            return Ok(());
+        };
+        let Ok(created) = timeout(api_time, creator.create_for(pod)).await else {
+            anyhow::bail!("the API server did not answer within {api_time:?}");
+        };
+        if let Some(outcome) = created? {
+            self.metrics.count_keptn_request(outcome);
+        }
+        Ok(())
+    }
+}
+
+/// The time for a review's own calls to the API. It is at most half of what the API server says
+/// that it will wait, as in `?timeout=5s`.
+fn api_time(query: Option<&str>) -> Duration {
+    let mut parameters = query.unwrap_or_default().split('&');
+    match parameters.find_map(parse_timeout) {
+        Some(patience) => API_TIME.min(patience / 2),
+        None => API_TIME,
+    }
+}
+
+fn parse_timeout(parameter: &str) -> Option<Duration> {
+    let seconds = parameter.strip_prefix("timeout=")?.strip_suffix('s')?;
+    Some(Duration::from_secs(seconds.parse().ok()?))
+}
+
+fn wrong_method(allowed: &'static str) -> Reply {
+    let mut response = text_reply(StatusCode::METHOD_NOT_ALLOWED, &format!("use {allowed}"));
+    response
+        .headers_mut()
+        .insert(ALLOW, HeaderValue::from_static(allowed));
+    response
+}
+
+fn text_reply(status: StatusCode, message: &str) -> Reply {
+    reply(status, "text/plain; charset=utf-8", format!("{message}\n"))
 }
 
 fn reply(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Reply {
@@ -34,103 +147,4 @@ fn reply(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>)
         .headers_mut()
         .insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     response
-}
-
-fn text(status: StatusCode, message: &str) -> Reply {
-    reply(status, "text/plain; charset=utf-8", format!("{message}\n"))
-}
-
-fn wrong_method(allowed: &'static str) -> Reply {
-    let mut response = text(StatusCode::METHOD_NOT_ALLOWED, &format!("use {allowed}"));
-    response
-        .headers_mut()
-        .insert(ALLOW, HeaderValue::from_static(allowed));
-    response
-}
-
-/// At most half of the time that the API server says it will wait, as in `?timeout=5s`.
-fn api_time(query: Option<&str>) -> Duration {
-    let seconds = |pair: &str| {
-        pair.strip_prefix("timeout=")?
-            .strip_suffix('s')?
-            .parse()
-            .ok()
-    };
-    query
-        .and_then(|query| query.split('&').find_map(seconds))
-        .map_or(API_TIME, |seconds| {
-            API_TIME.min(Duration::from_secs(seconds) / 2)
-        })
-}
-
-impl Routes {
-    pub fn new(config: Config, requester: Option<RequestCreator>) -> io::Result<Self> {
-        let budget = Budget::new();
-        let deciders = Deciders::start(config, requester.is_some(), budget.clone())?;
-        Ok(Self {
-            budget,
-            deciders,
-            requester,
-            metrics: Metrics::new(),
-        })
-    }
-
-    pub async fn answer(&self, request: Request<Incoming>) -> Reply {
-        match (request.uri().path(), request.method()) {
-            ("/mutate", &Method::POST) => {
-                let started = Instant::now();
-                let (outcome, reply) = match self.mutate(request).await {
-                    Ok(Answer { outcome, json }) => (
-                        outcome,
-                        reply(StatusCode::OK, "application/json", Bytes::from_owner(json)),
-                    ),
-                    Err(refusal) => (
-                        refusal.outcome(),
-                        text(refusal.status(), &refusal.to_string()),
-                    ),
-                };
-                self.metrics.count_review(outcome, started.elapsed());
-                reply
-            }
-            ("/healthz", &Method::GET | &Method::HEAD) => text(StatusCode::OK, "ok"),
-            ("/metrics", &Method::GET | &Method::HEAD) => {
-                reply(StatusCode::OK, metrics::CONTENT_TYPE, self.metrics.render())
-            }
-            ("/mutate", _) => wrong_method("POST"),
-            ("/healthz" | "/metrics", _) => wrong_method("GET, HEAD"),
-            _ => text(
-                StatusCode::NOT_FOUND,
-                "the routes are /mutate, /healthz and /metrics",
-            ),
-        }
-    }
-
-    async fn mutate(&self, request: Request<Incoming>) -> Result<Answer, Refusal> {
-        let api_time = api_time(request.uri().query());
-        let body = body::read(request.into_body(), &self.budget).await?;
-        let (mut review, mut patch) = match self.deciders.decide(body).await? {
-            Admission::Ready(answer) => return Ok(answer),
-            Admission::AfterRequest(review, patch) => (review, patch),
-        };
-        if let Some((requester, pod)) = self.requester.as_ref().zip(review.new_pod.take()) {
-            let requested = timeout(api_time, requester.request_app(&pod)).await;
-            match requested.unwrap_or_else(|_| {
-                Err(anyhow::anyhow!(
-                    "the API server did not answer within {api_time:?}"
-                ))
-            }) {
-                Ok(outcome) => outcome
-                    .into_iter()
-                    .for_each(|outcome| self.metrics.count_request(outcome)),
-                Err(error) => {
-                    self.metrics.count_request("failed");
-                    review
-                        .warnings
-                        .push(format!("podstamp: no Keptn request was made: {error}"));
-                }
-            }
-        }
-        review.patch = std::mem::take(&mut patch.bytes);
-        Answer::new(&review, patch, &self.budget)
-    }
 }

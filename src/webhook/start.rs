@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::certificate::Certificate;
-use super::requests::RequestCreator;
+use super::request_creator::RequestCreator;
 use super::routes::Routes;
 use super::server::{self, ServerLog};
 use crate::config::{self, Config, Input};
@@ -23,53 +23,44 @@ pub struct Options {
 
 /// Serves until SIGTERM or SIGINT.
 pub fn serve(options: Options, log: ServerLog) -> Result<()> {
-    let Options {
-        listen,
-        certificate,
-        key,
-        mut config,
-        keptn,
-    } = options;
+    let mut config = options.config;
     check(&config)?;
-    // In a cluster, `keptn` creates requests for Pods. It does not edit templates.
-    let keptn = config
-        .rules
-        .iter_mut()
-        .fold(keptn, |any, rule| any | std::mem::take(&mut rule.keptn));
-    let certificate = Certificate::load(certificate, key)?;
+    // In a cluster, `keptn` creates requests for Pods. It does not edit pod templates.
+    let mut creates_requests = options.keptn;
+    for rule in &mut config.rules {
+        creates_requests |= rule.keptn;
+        rule.keptn = false;
+    }
+    let certificate = Certificate::load(options.certificate, options.key)?;
 
-    // Reviews are decided on other threads. One serves the sockets, since each would keep its own peak of memory.
+    // Reviews are decided on other threads. A single thread serves all sockets, since the
+    // allocator keeps each thread's peak of memory.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     runtime.block_on(async {
-        let requester = if keptn {
+        let request_creator = if creates_requests {
             Some(RequestCreator::connect().await?)
         } else {
             None
         };
-        server::run(
-            listen,
-            certificate,
-            Arc::new(Routes::new(config, requester)?),
-            &log,
-        )
-        .await
+        let routes = Arc::new(Routes::new(config, request_creator)?);
+        server::run(options.listen, certificate, routes, &log).await
     })
 }
 
+/// Refuses the rules that a webhook cannot carry out.
 fn check(config: &Config) -> Result<(), Diagnostic> {
     config.check_vars()?;
     for rule in &config.rules {
-        if let Some((key, ..)) = config::needs(rule).find(|(_, input, _)| *input > Input::Resource)
-        {
-            let message =
-                format!("{key} needs a whole stream, and a webhook sees one resource at a time");
-            return Err(rule
-                .source
-                .problem(message)
-                .help("apply it with the filter")
-                .into());
+        for (key, input, _) in config::needs(rule) {
+            if input > Input::Resource {
+                let message = format!(
+                    "{key} needs a whole stream, and a webhook sees one resource at a time"
+                );
+                let problem = rule.source.problem(message);
+                return Err(problem.help("apply it with the filter").into());
+            }
         }
         if rule.keptn && !rule.selection.is_everything() {
             let message = "in a webhook, namespaces choose keptn, not rules".to_owned();

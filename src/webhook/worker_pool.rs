@@ -1,7 +1,8 @@
 //! A fixed set of threads, and the queue for them.
 //!
-//! The allocator keeps for each thread the most memory that it ever used. So long work always goes to the same
-//! few threads, and not to the server's own blocking pool, whose threads come and go.
+//! For each thread, the allocator keeps the most memory that the thread ever used. So long work
+//! always goes to the same few threads, and not to the server's own blocking pool, whose threads
+//! come and go.
 
 use std::io;
 use std::sync::Arc;
@@ -18,10 +19,11 @@ use super::refusal::Refusal;
 const STACK_BYTES: usize = 8 << 20;
 
 pub struct WorkerPool {
-    /// Only its blocking pool is used. It is there until the lane is dropped.
-    threads: Option<Runtime>,
-    /// Work waits here and not in the pool, so that it is dropped if its client leaves.
-    turns: Arc<Semaphore>,
+    /// Only the runtime's blocking threads are used. It is `None` only while the pool is dropped.
+    runtime: Option<Runtime>,
+    /// One permit for each thread. Work waits for a permit, and not in the runtime's queue, so
+    /// that it is dropped if its client leaves.
+    free_threads: Arc<Semaphore>,
 }
 
 impl WorkerPool {
@@ -33,8 +35,8 @@ impl WorkerPool {
             .thread_name(name)
             .build()?;
         Ok(Self {
-            threads: Some(runtime),
-            turns: Semaphore::new(threads).into(),
+            runtime: Some(runtime),
+            free_threads: Semaphore::new(threads).into(),
         })
     }
 
@@ -42,12 +44,13 @@ impl WorkerPool {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Refusal> {
-        let turn = timeout(QUEUE_TIME, Arc::clone(&self.turns).acquire_owned())
-            .await
-            .map_err(|_| Refusal::NoThread)?;
-        let threads = self.threads.as_ref().ok_or(Refusal::NoThread)?;
-        let running = threads.spawn_blocking(|| {
-            let _turn = turn;
+        let waiting = Arc::clone(&self.free_threads).acquire_owned();
+        let Ok(permit) = timeout(QUEUE_TIME, waiting).await else {
+            return Err(Refusal::NoThread);
+        };
+        let runtime = self.runtime.as_ref().ok_or(Refusal::NoThread)?;
+        let running = runtime.spawn_blocking(|| {
+            let _held_until_done = permit;
             work()
         });
         running.await.map_err(|_| Refusal::Panic)
@@ -57,10 +60,9 @@ impl WorkerPool {
 impl Drop for WorkerPool {
     /// Work whose client has left must not delay the exit.
     fn drop(&mut self) {
-        self.threads
-            .take()
-            .into_iter()
-            .for_each(Runtime::shutdown_background);
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
     }
 }
 
@@ -72,20 +74,20 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_costs_only_its_own_review() {
-        let lane = WorkerPool::start("test", 1).unwrap();
+        let pool = WorkerPool::start("test", 1).unwrap();
         assert_eq!(
-            lane.run(|| -> u8 { panic!("on purpose") }).await,
+            pool.run(|| -> u8 { panic!("on purpose") }).await,
             Err(Refusal::Panic)
         );
-        assert_eq!(lane.run(|| 1).await, Ok(1));
+        assert_eq!(pool.run(|| 1).await, Ok(1));
     }
 
     #[tokio::test]
     async fn work_keeps_its_thread_after_its_client_leaves_and_waiting_work_is_dropped() {
-        let lane = WorkerPool::start("test", 1).unwrap();
+        let pool = WorkerPool::start("test", 1).unwrap();
         let (finish, finished) = mpsc::channel::<()>();
         assert!(
-            timeout(Duration::ZERO, lane.run(move || finished.recv()))
+            timeout(Duration::ZERO, pool.run(move || finished.recv()))
                 .await
                 .is_err()
         );
@@ -93,13 +95,13 @@ mod tests {
         let body = Arc::new(());
         let held = Arc::clone(&body);
         assert!(
-            timeout(Duration::ZERO, lane.run(move || drop(held)))
+            timeout(Duration::ZERO, pool.run(move || drop(held)))
                 .await
                 .is_err()
         );
         assert_eq!(Arc::strong_count(&body), 1);
 
         finish.send(()).unwrap();
-        assert_eq!(lane.run(|| 1).await, Ok(1));
+        assert_eq!(pool.run(|| 1).await, Ok(1));
     }
 }

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::*;
-use crate::config::Config;
 use crate::diagnostic::Source;
 use crate::webhook::limits::QUICK;
 
@@ -27,7 +26,7 @@ fn attempt(config: &str, object: &Json, old: Option<&Json>) -> Result<Review, Un
     let operation = if old.is_some() { "UPDATE" } else { "CREATE" };
     let request = json!({"uid": "1", "operation": operation, "namespace": "shop", "object": object, "oldObject": old});
     let body = json!({"apiVersion": API_VERSION, "kind": KIND, "request": request}).to_string();
-    Review::decide(body.as_bytes(), &Policy::new(config, false), QUICK)
+    Review::decide(body.as_bytes(), &Policy::new(config, KeptnMode::Off), QUICK)
 }
 
 impl Review {
@@ -50,7 +49,11 @@ fn a_workload_that_takes_updates_is_patched_on_create_and_update() {
     ] {
         let object = workload(api_version, kind, json!({"team": "mine"}));
         for old in [None, Some(&object)] {
-            assert_eq!(decide(TEAM, &object, old).outcome(), "patched", "{kind}");
+            assert_eq!(
+                decide(TEAM, &object, old).outcome,
+                ReviewOutcome::Patched,
+                "{kind}"
+            );
         }
     }
 }
@@ -69,8 +72,8 @@ fn an_update_of_a_job_keeps_what_runs() {
     }
     let unstamped = job(json!({"a": "b"}));
     assert_eq!(
-        decide(TEAM, &unstamped, Some(&unstamped)).outcome(),
-        "unchanged"
+        decide(TEAM, &unstamped, Some(&unstamped)).outcome,
+        ReviewOutcome::Unchanged
     );
 }
 
@@ -78,7 +81,10 @@ fn an_update_of_a_job_keeps_what_runs() {
 fn the_kinds_table_and_the_state_decide_what_is_held() {
     let mut hook = workload("batch/v1", "Job", json!({"a": "b"}));
     hook["metadata"]["annotations"] = json!({"helm.sh/hook": "pre-upgrade"});
-    assert_eq!(decide(TEAM, &hook, Some(&hook)).outcome(), "unchanged");
+    assert_eq!(
+        decide(TEAM, &hook, Some(&hook)).outcome,
+        ReviewOutcome::Unchanged
+    );
     hook["spec"]["suspend"] = json!(true);
     assert_eq!(
         decide(TEAM, &hook, Some(&hook)).operations(),
@@ -90,8 +96,8 @@ fn the_kinds_table_and_the_state_decide_what_is_held() {
         "{TEAM}, kinds: [{{group: example.com, kind: Widget, paths: spec.template.metadata, effect: refused}}]"
     );
     assert_eq!(
-        decide(&config, &widget, Some(&widget)).outcome(),
-        "unchanged"
+        decide(&config, &widget, Some(&widget)).outcome,
+        ReviewOutcome::Unchanged
     );
 }
 
@@ -122,8 +128,8 @@ fn what_is_owned_or_faulty_is_admitted_as_it_is() {
     object["metadata"]["annotations"] = json!({"podstamp/copy": "a*,".repeat(257)});
     let review = decide(TEAM, &object, None);
     assert_eq!(
-        (review.outcome(), &review.response()["response"]["allowed"]),
-        ("invalid", &json!(true))
+        (review.outcome, &review.response()["response"]["allowed"]),
+        (ReviewOutcome::Invalid, &json!(true))
     );
     assert!(
         review.warnings[0].contains("more than 256 patterns"),
@@ -133,7 +139,10 @@ fn what_is_owned_or_faulty_is_admitted_as_it_is() {
 
     object["metadata"]["ownerReferences"] =
         json!([{"apiVersion": "apps/v1", "kind": "Deployment", "name": "web", "controller": true}]);
-    assert_eq!(decide(TEAM, &object, None).outcome(), "unchanged");
+    assert_eq!(
+        decide(TEAM, &object, None).outcome,
+        ReviewOutcome::Unchanged
+    );
 }
 
 #[test]
@@ -147,8 +156,8 @@ fn a_default_gives_way_to_a_key_that_was_carried_over_by_hand() {
                 &object,
                 old
             )
-            .outcome(),
-            "unchanged"
+            .outcome,
+            ReviewOutcome::Unchanged
         );
         assert_eq!(decide(TEAM, &object, old).operations(), sets_team("core"));
     }
@@ -158,7 +167,7 @@ fn a_default_gives_way_to_a_key_that_was_carried_over_by_hand() {
 fn exceeds(object: &Json, word: &str) -> Option<bool> {
     attempt("rules: []", object, None)
         .err()
-        .map(|why| matches!(why, Undecided::Over(Excess(cap)) if cap.contains(word)))
+        .map(|why| matches!(why, Undecided::OverCap(Excess(cap)) if cap.contains(word)))
 }
 
 fn copying(kind: &str, patterns: &str, keys: usize, value: &str, spec: Json) -> Json {
@@ -264,7 +273,10 @@ fn a_condition_and_a_template_see_the_pod() {
     let config = r#"rules: [{when: "pod.spec.volumes and namespace == 'shop' and file is not defined",
         expand: true, annotate: {team: "{{ pod.spec.volumes[0].name }}-{{ object.spec.replicas + 1 }}"}}]"#;
     let mut object = workload("apps/v1", "Deployment", json!({"a": "b"}));
-    assert_eq!(decide(config, &object, None).outcome(), "unchanged");
+    assert_eq!(
+        decide(config, &object, None).outcome,
+        ReviewOutcome::Unchanged
+    );
     object["spec"]["replicas"] = json!(2);
     object["spec"]["template"]["spec"]["volumes"] = json!([{"name": "data", "emptyDir": {}}]);
     let review = decide(config, &object, None);
@@ -279,11 +291,11 @@ fn skip_stops_rules_and_markers() {
     let mut object = workload("apps/v1", "Deployment", json!({"a": "b"}));
     object["metadata"]["annotations"] = json!({"podstamp/image-tags": "true"});
     for (skip, outcome) in [
-        ("shop/deploy/web", "unchanged"),
-        ("other/deploy/web", "patched"),
+        ("shop/deploy/web", ReviewOutcome::Unchanged),
+        ("other/deploy/web", ReviewOutcome::Patched),
     ] {
         assert_eq!(
-            decide(&format!("skip: [{skip}], {TEAM}"), &object, None).outcome(),
+            decide(&format!("skip: [{skip}], {TEAM}"), &object, None).outcome,
             outcome
         );
     }
@@ -306,14 +318,17 @@ fn an_owned_pod_takes_only_its_own_rules_and_only_when_it_is_new() {
         "{:?}",
         review.warnings
     );
-    assert_eq!(decide(config, &pod, Some(&pod)).outcome(), "unchanged");
+    assert_eq!(
+        decide(config, &pod, Some(&pod)).outcome,
+        ReviewOutcome::Unchanged
+    );
 
     let mut job = workload("batch/v1", "Job", json!({}));
     job["metadata"] = pod["metadata"].clone();
-    assert_eq!(decide(config, &job, None).outcome(), "unchanged");
+    assert_eq!(decide(config, &job, None).outcome, ReviewOutcome::Unchanged);
 
     pod["metadata"]["labels"] = json!({"app": "other"});
     pod["metadata"]["annotations"] = json!({"podstamp/image-tags": "true"});
     pod["spec"] = job["spec"]["template"]["spec"].take();
-    assert_eq!(decide(config, &pod, None).outcome(), "unchanged");
+    assert_eq!(decide(config, &pod, None).outcome, ReviewOutcome::Unchanged);
 }
