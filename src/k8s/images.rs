@@ -1,6 +1,6 @@
 //! A pod's containers, and their images as they were before kbld pinned them.
 
-use super::kbld::{Origins, Pin, read_origins};
+use super::kbld::{Pin, Pins, read_pins};
 use super::keys;
 use super::pod_metadata::PodMetadata;
 use super::reference::Reference;
@@ -11,11 +11,18 @@ use crate::yaml::{Node, Problem};
 /// What Knative calls a sole container that has no name.
 const KNATIVE_CONTAINER: &str = "user-container";
 
+/// Reads the images of one workload.
+pub struct Images {
+    /// From kbld's annotation on the workload.
+    pins: Pins,
+    is_knative: bool,
+}
+
 pub struct Container<'d> {
     pub node: Node<'d>,
     pub name: Option<&'d str>,
     pub role: ContainerRole,
-    pub image: Option<Image>,
+    pub image: Option<ContainerImage>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,65 +33,37 @@ pub enum ContainerRole {
     Regular,
 }
 
-pub struct Image {
-    /// Before kbld.
+pub struct ContainerImage {
+    /// The image as it was before kbld pinned it.
     pub reference: Reference,
-    /// Of the image that runs.
+    /// The digest of the image that runs.
     pub digest: Option<String>,
+    /// The git commit that kbld built it from.
     pub commit: Option<String>,
-    /// Why its tag is missing or was a choice.
+    /// A note that says why the tag is missing, or was chosen among several.
     pub doubt: Option<Notice>,
-}
-
-/// Reads the images of one workload.
-pub struct Images {
-    origins: Origins,
-    is_knative: bool,
 }
 
 impl Images {
     pub fn of(resource: &Resource<'_>) -> Result<Self, Problem> {
-        let origins = read_origins(resource.annotation(keys::KBLD_IMAGES))?;
         Ok(Self {
-            origins,
+            pins: read_pins(resource.annotation(keys::KBLD_IMAGES))?,
             is_knative: resource.group() == "serving.knative.dev",
         })
     }
 
-    /// Init containers first. `None` if the resource does not list its pods' containers.
+    /// Init containers come first. `None` if the resource does not list its pods' containers.
     pub fn containers<'d>(&self, pod: &PodMetadata<'d>) -> Option<Vec<Container<'d>>> {
         let spec = pod.site.pod_spec()?;
-        // After a move, the pod has the annotation. A stale copy there is no reason to fail.
-        let moved = pod
-            .annotations
-            .written()
-            .get(keys::KBLD_IMAGES)
-            .filter(|_| !pod.site.is_own());
-        let moved = read_origins(moved.copied()).unwrap_or_default();
-        let is_sole = spec.find_items(&["containers"]).count() == 1;
-
-        let inits = spec.find_items(&["initContainers"]).map(|node| {
-            match node.find_text(&["restartPolicy"]) {
-                Some("Always") => (node, ContainerRole::Sidecar),
-                _ => (node, ContainerRole::Init),
-            }
-        });
-        let all = inits.chain(
-            spec.find_items(&["containers"])
-                .map(|node| (node, ContainerRole::Regular)),
-        );
-        let container = |(node, role): (Node<'d>, ContainerRole)| {
-            let implied = (self.is_knative && is_sole && role == ContainerRole::Regular)
-                .then_some(KNATIVE_CONTAINER);
-            let name = node.find_text(&["name"]).or(implied);
+        let moved_pins = pins_on_template(pod);
+        let container = |node: Node<'d>, role, default_name| {
+            let name = node.find_text(&["name"]).or(default_name);
             let image = node.find_text(&["image"]).map(|image| {
-                let earlier = || earlier_stamps(pod, name?);
-                describe(
-                    image,
-                    self.origins.get(image).or_else(|| moved.get(image)),
-                    earlier,
-                    node,
-                )
+                let earlier_stamp = || earlier_stamp(pod, name?);
+                match self.pins.get(image).or_else(|| moved_pins.get(image)) {
+                    Some(pin) => image_pinned_by_kbld(image, pin, earlier_stamp, node),
+                    None => image_without_pin(image, earlier_stamp),
+                }
             });
             Container {
                 node,
@@ -93,90 +72,115 @@ impl Images {
                 image,
             }
         };
-        Some(all.map(container).collect())
+
+        let mut containers = Vec::new();
+        for node in spec.find_items(&["initContainers"]) {
+            let role = match node.find_text(&["restartPolicy"]) {
+                Some("Always") => ContainerRole::Sidecar,
+                _ => ContainerRole::Init,
+            };
+            containers.push(container(node, role, None));
+        }
+        let default_name = if self.is_knative && spec.find_items(&["containers"]).count() == 1 {
+            Some(KNATIVE_CONTAINER)
+        } else {
+            None
+        };
+        for node in spec.find_items(&["containers"]) {
+            containers.push(container(node, ContainerRole::Regular, default_name));
+        }
+        Some(containers)
     }
 }
 
-/// What a pass before kbld wrote about a container.
-fn earlier_stamps(pod: &PodMetadata<'_>, container: &str) -> Option<Reference> {
-    let stamp = |prefix| {
-        pod.annotations
-            .written()
-            .get(&*format!("{prefix}{container}"))?
-            .text()
+/// After a move, the pod template has kbld's annotation. A stale copy there is no reason to fail.
+fn pins_on_template(pod: &PodMetadata<'_>) -> Pins {
+    if pod.site.is_own() {
+        return Pins::new();
+    }
+    let annotation = pod.annotations.written().get(keys::KBLD_IMAGES);
+    read_pins(annotation.copied()).unwrap_or_default()
+}
+
+/// The image and tag that `--image-tags` wrote for a container in an earlier run, before kbld.
+fn earlier_stamp(pod: &PodMetadata<'_>, container: &str) -> Option<Reference> {
+    let text_at = |prefix| {
+        let key = format!("{prefix}{container}");
+        pod.annotations.written().get(key.as_str())?.text()
     };
-    let image = stamp(keys::IMAGE_PREFIX).filter(|image| !image.is_empty())?;
+    let image = text_at(keys::IMAGE_PREFIX)?;
+    if image.is_empty() {
+        return None;
+    }
     Some(Reference {
         image: image.to_owned(),
-        tag: stamp(keys::TAG_PREFIX).map(str::to_owned),
+        tag: text_at(keys::TAG_PREFIX).map(str::to_owned),
     })
 }
 
-fn describe(
-    image: &str,
-    pin: Option<&Pin>,
-    earlier: impl Fn() -> Option<Reference>,
-    container: Node<'_>,
-) -> Image {
-    let own = Reference::of(image);
-    let digest = own.digest().map(str::to_owned);
-    let Some(pin) = pin else {
-        // A later pass may drop the tag from `name:tag@digest`. The digest shows that the stamp is still true.
-        let is_pinned = own.tag.is_none() && digest.is_some();
-        let stamp = is_pinned
-            .then(earlier)
-            .flatten()
-            .filter(|stamp| stamp.digest() == own.digest());
-        let reference = match stamp {
-            Some(stamp) if stamp.tag.is_some() && stamp.repository() == own.repository() => stamp,
-            Some(stamp) => Reference {
-                tag: stamp.tag,
-                ..own
-            },
-            None => own,
-        };
-        return Image {
-            reference,
-            digest,
-            commit: None,
-            doubt: None,
-        };
-    };
-
-    let mut reference = pin.references.first().cloned().unwrap_or(own);
-    if reference.tag.is_none() {
-        // A stamp with another digest is plainly about an earlier image.
-        let is_current = |stamp: &Reference| {
-            stamp
-                .digest()
-                .is_none_or(|stamped| Some(stamped) == digest.as_deref())
-        };
-        reference = earlier().filter(is_current).unwrap_or(reference);
+fn image_without_pin(image: &str, earlier_stamp: impl Fn() -> Option<Reference>) -> ContainerImage {
+    let mut reference = Reference::of(image);
+    let digest = reference.digest().map(str::to_owned);
+    // A tool may have dropped the tag from `name:tag@digest`. The digest shows that the stamp is still true.
+    if reference.tag.is_none()
+        && digest.is_some()
+        && let Some(stamp) = earlier_stamp()
+        && stamp.digest() == reference.digest()
+    {
+        if stamp.tag.is_some() && stamp.repository() == reference.repository() {
+            reference = stamp;
+        } else {
+            reference.tag = stamp.tag;
+        }
     }
-    let doubt = if pin.references.len() > 1 {
-        let all: Vec<_> = pin
-            .references
-            .iter()
-            .map(|reference| &*reference.image)
-            .collect();
-        let message = format!(
-            "kbld resolved {} to one digest, so {} stands for all",
-            all.join(" and "),
-            all[0]
-        );
-        Some(Topic::SeveralTags.note(Problem::at(container.mark(), message)))
-    } else if pin.is_from_lock && reference.tag.is_none() {
-        let message = "this image comes from a kbld lock file that records no tag";
-        let help =
-            "make the lock file with kbld's --imgpkg-lock-output, or run podstamp before kbld";
-        Some(Topic::NoTag.note(Problem::at(container.mark(), message).help(help)))
-    } else {
-        None
-    };
-    Image {
+    ContainerImage {
+        reference,
+        digest,
+        commit: None,
+        doubt: None,
+    }
+}
+
+fn image_pinned_by_kbld(
+    image: &str,
+    pin: &Pin,
+    earlier_stamp: impl Fn() -> Option<Reference>,
+    container: Node<'_>,
+) -> ContainerImage {
+    let pinned = Reference::of(image);
+    let digest = pinned.digest().map(str::to_owned);
+    let mut reference = pin.references.first().cloned().unwrap_or(pinned);
+    // A stamp with another digest is about an earlier image.
+    if reference.tag.is_none()
+        && let Some(stamp) = earlier_stamp()
+        && (stamp.digest().is_none() || stamp.digest() == digest.as_deref())
+    {
+        reference = stamp;
+    }
+    ContainerImage {
+        doubt: doubt_about_tag(pin, &reference, container),
         reference,
         digest,
         commit: pin.commit.clone(),
-        doubt,
     }
+}
+
+fn doubt_about_tag(pin: &Pin, chosen: &Reference, container: Node<'_>) -> Option<Notice> {
+    if pin.references.len() > 1 {
+        let references = pin.references.iter();
+        let images: Vec<_> = references.map(|reference| &*reference.image).collect();
+        let message = format!(
+            "kbld resolved {} to one digest, so {} stands for all",
+            images.join(" and "),
+            images[0]
+        );
+        return Some(Topic::SeveralTags.note(Problem::at(container.mark(), message)));
+    }
+    if pin.is_from_lock && chosen.tag.is_none() {
+        let message = "this image comes from a kbld lock file that records no tag";
+        let help =
+            "make the lock file with kbld's --imgpkg-lock-output, or run podstamp before kbld";
+        return Some(Topic::NoTag.note(Problem::at(container.mark(), message).help(help)));
+    }
+    None
 }

@@ -15,10 +15,11 @@ pub const KAPP_PREFIX: &str = "kapp.k14s.io/";
 pub const KAPP_APP: &str = "kapp.k14s.io/app";
 pub const KAPP_ORIGINAL: &str = "kapp.k14s.io/original";
 pub const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
-/// The name of a container follows.
+/// The name of a container completes this key.
 pub const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
 pub const HELM_FILE_NAME: &str = "postrenderer.helm.sh/postrender-filename";
 
+/// These keys and the next two lists of domains belong to the outer object or to a deploy tool.
 const OFF_POD_KEYS: [&str; 7] = [
     LAST_APPLIED,
     "deprecated.daemonset.template.generation",
@@ -55,15 +56,12 @@ const CONTROLLER_DOMAINS: [&str; 4] = [
     "autopilot.gke.io",
 ];
 
-fn domain(key: &str) -> &str {
-    key.split_once('/').map_or("", |(domain, _)| domain)
-}
-
-fn is_within(key: &str, parent: &str) -> bool {
-    domain(key)
-        .strip_suffix(parent)
-        .is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
-}
+/// kubectl and the Job controller write these on a running pod template.
+const KEYS_ADDED_TO_TEMPLATES: [&str; 3] = [
+    "kubectl.kubernetes.io/restartedAt",
+    "controller-uid",
+    "job-name",
+];
 
 /// Whether `key` belongs to the outer object or to a deploy tool, and would only restart pods.
 pub fn stays_off_pods(key: &str) -> bool {
@@ -71,30 +69,24 @@ pub fn stays_off_pods(key: &str) -> bool {
         || OFF_POD_DOMAINS.contains(&domain(key))
         || OFF_POD_DOMAINS_WITH_SUBDOMAINS
             .iter()
-            .any(|parent| is_within(key, parent))
+            .any(|parent| is_in_domain_or_below(key, parent))
         || key.ends_with(".reloader.stakater.com/reload")
 }
 
-/// Whether only its exact name picks `key`.
+/// Whether a pattern such as `*` passes over `key`, so that only its exact name picks it.
 pub fn is_spared_by_wildcards(key: &str) -> bool {
     stays_off_pods(key)
         || CONTROLLER_KEYS.contains(&key)
         || CONTROLLER_DOMAINS.contains(&domain(key))
-        || is_within(key, "reloader.stakater.com")
+        || is_in_domain_or_below(key, "reloader.stakater.com")
 }
 
 /// Whether a running pod template may have `key` though no manifest did.
 pub fn is_added_by_cluster(key: &str) -> bool {
-    is_spared_by_wildcards(key)
-        || [
-            "kubectl.kubernetes.io/restartedAt",
-            "controller-uid",
-            "job-name",
-        ]
-        .contains(&key)
+    is_spared_by_wildcards(key) || KEYS_ADDED_TO_TEMPLATES.contains(&key)
 }
 
-/// Markers and podstamp's other keys stay put even when a pattern names them.
+/// Whether `key` is a marker or another key of podstamp's. No pattern copies or moves those.
 pub fn never_travels(key: &str) -> bool {
     key == KBLD_MARKER || key.starts_with(OWN_PREFIX)
 }
@@ -104,13 +96,28 @@ pub fn is_image_key(key: &str) -> bool {
     key.starts_with(IMAGE_PREFIX) || key.starts_with(TAG_PREFIX)
 }
 
-/// Whether `key` may outlive the release that held it. What a tool derives would be stale.
+/// Whether `key` may outlive the release that held it. A derived key, such as a checksum, would be stale.
 pub fn can_be_carried(key: &str) -> bool {
     !(stays_off_pods(key)
         || never_travels(key)
         || is_image_key(key)
         || key.starts_with(KBLD_PREFIX)
         || key.starts_with("checksum/"))
+}
+
+/// `helm.sh` for `helm.sh/hook`.
+fn domain(key: &str) -> &str {
+    match key.split_once('/') {
+        Some((domain, _)) => domain,
+        None => "",
+    }
+}
+
+fn is_in_domain_or_below(key: &str, parent: &str) -> bool {
+    match domain(key).strip_suffix(parent) {
+        Some(subdomain) => subdomain.is_empty() || subdomain.ends_with('.'),
+        None => false,
+    }
 }
 
 #[cfg(test)]

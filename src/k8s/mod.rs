@@ -1,6 +1,8 @@
 //! What Kubernetes says about resources, pod templates, selectors and metadata.
 
+mod admission;
 mod change;
+mod config_references;
 mod draft;
 mod field;
 mod images;
@@ -21,7 +23,8 @@ mod workload;
 pub use change::{
     Cause, Change, ChangeKind, Content, Covered, Facts, Requester, flag_name, to_edits,
 };
-pub use draft::{Draft, Request};
+pub use config_references::{ConfigReferences, Use, uses_of};
+pub use draft::{Conflict, ConflictLog, Draft, Request};
 pub use field::Field;
 pub use images::{Container, ContainerRole, Images};
 pub use kinds::{CustomKind, Kinds, Mirror};
@@ -30,5 +33,5 @@ pub use pod_metadata::PodMetadata;
 pub use reference::Reference;
 pub use resource::{Found, KUSTOMIZE_GROUP, Resource, controller_of, find_resources, group_of};
 pub use selector::Selector;
-pub use stores::{ConfigReferences, Store, Use, uses_of};
+pub use stores::Store;
 pub use workload::Workload;

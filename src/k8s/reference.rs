@@ -3,42 +3,45 @@
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reference {
     pub image: String,
-    /// kbld may know one that `image` does not spell.
+    /// The tag in `image`, or one that kbld recorded apart from it.
     pub tag: Option<String>,
-}
-
-fn is_tag(text: &str) -> bool {
-    !text.is_empty()
-        && text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
-}
-
-/// The repository and the tag.
-fn split(image: &str) -> (&str, Option<&str>) {
-    let named = image.split_once('@').map_or(image, |(named, _)| named);
-    match named.rsplit_once(':') {
-        // A bare image ID reads like a name and a tag.
-        Some((repository, tag)) if is_tag(tag) && repository != "sha256" => (repository, Some(tag)),
-        _ => (named, None),
-    }
 }
 
 impl Reference {
     pub fn of(image: &str) -> Self {
+        let (_, tag) = repository_and_tag(image);
         Self {
             image: image.to_owned(),
-            tag: split(image).1.map(str::to_owned),
+            tag: tag.map(str::to_owned),
         }
     }
 
     pub fn repository(&self) -> &str {
-        split(&self.image).0
+        let (repository, _) = repository_and_tag(&self.image);
+        repository
     }
 
     pub fn digest(&self) -> Option<&str> {
-        self.image.split_once('@').map(|(_, digest)| digest)
+        let (_, digest) = self.image.split_once('@')?;
+        Some(digest)
     }
+}
+
+fn repository_and_tag(image: &str) -> (&str, Option<&str>) {
+    let without_digest = match image.split_once('@') {
+        Some((before, _)) => before,
+        None => image,
+    };
+    match without_digest.rsplit_once(':') {
+        // A bare image ID, `sha256:ab12`, reads like a name and a tag.
+        Some((repository, tag)) if is_tag(tag) && repository != "sha256" => (repository, Some(tag)),
+        _ => (without_digest, None),
+    }
+}
+
+fn is_tag(text: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+    !text.is_empty() && text.chars().all(is_allowed)
 }
 
 #[cfg(test)]
@@ -56,7 +59,7 @@ mod tests {
             ("sha256:ab", None),
             ("app:${TAG:-latest}", None),
         ] {
-            assert_eq!(split(image).1, tag, "{image}");
+            assert_eq!(Reference::of(image).tag.as_deref(), tag, "{image}");
         }
     }
 }

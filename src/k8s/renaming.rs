@@ -1,49 +1,67 @@
 //! What kustomize tells a KRM function about the names that a resource had before.
 //!
-//! It repairs references only after all functions have run, so a pod still uses the old name.
+//! kustomize repairs references only after all functions have run, so a pod still uses the old name.
 
 use super::resource::Resource;
 
 const PREVIOUS_NAMES: &str = "internal.config.kubernetes.io/previousNames";
-const AFFIXES: [&str; 2] = [
-    "internal.config.kubernetes.io/prefixes",
-    "internal.config.kubernetes.io/suffixes",
-];
-
-fn list<'d>(resource: &Resource<'d>, key: &str) -> Vec<&'d str> {
-    let text = resource
-        .annotation(key)
-        .and_then(|value| value.text())
-        .unwrap_or_default();
-    text.split(',').filter(|item| !item.is_empty()).collect()
-}
+const PREFIXES: &str = "internal.config.kubernetes.io/prefixes";
+const SUFFIXES: &str = "internal.config.kubernetes.io/suffixes";
 
 pub fn previous_names<'d>(resource: &Resource<'d>) -> Vec<&'d str> {
-    let mut names = list(resource, PREVIOUS_NAMES);
+    let mut names = listed_in(resource, PREVIOUS_NAMES);
     names.sort_unstable();
     names.dedup();
     names
 }
 
-/// Of several resources that once had the name which `referrer` uses, keeps those that kustomize will choose from.
+/// Of several resources that once had the name which `referrer` uses, keeps those that kustomize
+/// will choose from: the ones that passed through the same outer kustomizations.
 pub fn narrow<'c, 'd: 'c, T>(
     candidates: &mut Vec<T>,
     resource_of: impl Fn(&T) -> &'c Resource<'d>,
     referrer: &Resource<'_>,
 ) {
-    // They must have passed through the same outer kustomizations. At first, no affix at all fits anything.
-    for none_fits_all in [true, false] {
-        let fits = |candidate: &T| {
-            AFFIXES.into_iter().all(|key| {
-                let (own, other) = (list(resource_of(candidate), key), list(referrer, key));
-                match (own.is_empty(), other.is_empty()) {
-                    (false, false) => own.ends_with(&other) || other.ends_with(&own),
-                    (own, other) => none_fits_all || own == other,
-                }
-            })
-        };
-        if candidates.len() > 1 {
-            candidates.retain(fits);
+    for no_affixes in [NoAffixes::FitAnything, NoAffixes::FitOnlyEachOther] {
+        if candidates.len() <= 1 {
+            return;
         }
+        candidates.retain(|candidate| {
+            let resource = resource_of(candidate);
+            affixes_fit(resource, referrer, PREFIXES, no_affixes)
+                && affixes_fit(resource, referrer, SUFFIXES, no_affixes)
+        });
     }
+}
+
+/// How a round of the choice treats resources that got no prefix, or no suffix.
+#[derive(Clone, Copy)]
+enum NoAffixes {
+    FitAnything,
+    FitOnlyEachOther,
+}
+
+fn affixes_fit(
+    resource: &Resource<'_>,
+    referrer: &Resource<'_>,
+    annotation: &str,
+    no_affixes: NoAffixes,
+) -> bool {
+    let of_resource = listed_in(resource, annotation);
+    let of_referrer = listed_in(referrer, annotation);
+    if of_resource.is_empty() || of_referrer.is_empty() {
+        return match no_affixes {
+            NoAffixes::FitAnything => true,
+            NoAffixes::FitOnlyEachOther => of_resource == of_referrer,
+        };
+    }
+    // The outermost kustomization comes last.
+    of_resource.ends_with(&of_referrer) || of_referrer.ends_with(&of_resource)
+}
+
+/// The items of an annotation such as `dev-,eu-`.
+fn listed_in<'d>(resource: &Resource<'d>, annotation: &str) -> Vec<&'d str> {
+    let value = resource.annotation(annotation);
+    let text = value.and_then(|value| value.text()).unwrap_or_default();
+    text.split(',').filter(|item| !item.is_empty()).collect()
 }

@@ -8,8 +8,15 @@ use crate::yaml::Node;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Selector {
-    requirements: Vec<(String, Test)>,
+    requirements: Vec<LabelRequirement>,
+    /// As the user gave it to `-l`. It is empty for a selector from a manifest.
     text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct LabelRequirement {
+    key: String,
+    test: Test,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,60 +24,33 @@ enum Test {
     In(Vec<String>),
     NotIn(Vec<String>),
     Exists,
-    Absent,
-    Above(i64),
-    Below(i64),
-}
-
-impl Test {
-    fn passes(&self, label: Option<&str>) -> bool {
-        let is_among = |values: &[String]| values.iter().any(|value| Some(value.as_str()) == label);
-        let number = || label.and_then(|label| label.parse::<i64>().ok());
-        match self {
-            Self::In(values) => is_among(values),
-            Self::NotIn(values) => !is_among(values),
-            Self::Exists => label.is_some(),
-            Self::Absent => label.is_none(),
-            Self::Above(bound) => number().is_some_and(|number| number > *bound),
-            Self::Below(bound) => number().is_some_and(|number| number < *bound),
-        }
-    }
+    DoesNotExist,
+    GreaterThan(i64),
+    LessThan(i64),
 }
 
 impl Selector {
     /// Reads `matchLabels` and `matchExpressions`, or the plain map that older kinds have.
     pub fn from_node(selector: Node<'_>) -> Self {
-        let text = |node: Node<'_>| node.text().map(str::to_owned);
-        let labels = selector
-            .find(&["matchLabels"])
-            .unwrap_or(selector)
-            .entries()
-            .into_iter();
-        let labels = labels.filter(|(key, _)| !matches!(*key, "matchLabels" | "matchExpressions"));
-        let equalities =
-            labels.filter_map(|(key, value)| Some((key.to_owned(), Test::In(vec![text(value)?]))));
-        let expressions = selector
-            .find_items(&["matchExpressions"])
-            .filter_map(|expression| {
-                let values = expression
-                    .find_items(&["values"])
-                    .filter_map(text)
-                    .collect();
-                let test = match expression.find_text(&["operator"])? {
-                    "In" => Test::In(values),
-                    "NotIn" => Test::NotIn(values),
-                    "Exists" => Test::Exists,
-                    "DoesNotExist" => Test::Absent,
-                    _ => return None,
-                };
-                Some((expression.find_text(&["key"])?.to_owned(), test))
-            });
+        let mut requirements = Vec::new();
+        let labels = selector.find(&["matchLabels"]).unwrap_or(selector);
+        for (key, value) in labels.entries() {
+            if !matches!(key, "matchLabels" | "matchExpressions")
+                && let Some(value) = value.text()
+            {
+                let test = Test::In(vec![value.to_owned()]);
+                requirements.push(LabelRequirement::new(key, test));
+            }
+        }
+        let expressions = selector.find_items(&["matchExpressions"]);
+        requirements.extend(expressions.filter_map(LabelRequirement::from_expression));
         Self {
-            requirements: equalities.chain(expressions).collect(),
+            requirements,
             text: String::new(),
         }
     }
 
+    /// `label` gives the value of a label by its key.
     pub fn matches<'l>(&self, label: impl Fn(&str) -> Option<&'l str>) -> bool {
         self.failing_keys(label).next().is_none()
     }
@@ -82,29 +62,34 @@ impl Selector {
     ) -> impl Iterator<Item = &str> {
         self.requirements
             .iter()
-            .filter(move |(key, test)| !test.passes(label(key)))
-            .map(|(key, _)| key.as_str())
+            .filter(move |requirement| !requirement.test.passes(label(&requirement.key)))
+            .map(|requirement| requirement.key.as_str())
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.requirements.iter().map(|(key, _)| key.as_str())
+        self.requirements
+            .iter()
+            .map(|requirement| requirement.key.as_str())
     }
 
     /// The labels that every match has, each with the values that it may have.
     pub fn required_values(&self) -> impl Iterator<Item = (&str, &[String])> {
         self.requirements
             .iter()
-            .filter_map(|(key, test)| match test {
-                Test::In(values) => Some((key.as_str(), values.as_slice())),
+            .filter_map(|requirement| match &requirement.test {
+                Test::In(values) => Some((requirement.key.as_str(), values.as_slice())),
                 _ => None,
             })
     }
 
     /// A label that every match has, with its value.
     pub fn required_label(&self) -> Option<(&str, &str)> {
-        self.required_values()
-            .find(|(_, values)| values.len() == 1)
-            .map(|(key, values)| (key, values[0].as_str()))
+        for (key, values) in self.required_values() {
+            if let [value] = values {
+                return Some((key, value));
+            }
+        }
+        None
     }
 
     pub fn as_str(&self) -> &str {
@@ -116,72 +101,129 @@ impl FromStr for Selector {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut in_set = false;
-        let parts = text.split(|character| {
-            in_set = character == '(' || in_set && character != ')';
-            character == ',' && !in_set
-        });
-        let requirements = parts
-            .filter(|_| !text.trim().is_empty())
-            .map(|part| requirement(part.trim()));
+        let mut requirements = Vec::new();
+        if !text.trim().is_empty() {
+            for part in split_outside_parentheses(text) {
+                requirements.push(LabelRequirement::parse(part.trim())?);
+            }
+        }
         Ok(Self {
-            requirements: requirements.collect::<Result<_, _>>()?,
+            requirements,
             text: text.to_owned(),
         })
     }
 }
 
-fn requirement(text: &str) -> Result<(String, Test), String> {
-    let malformed = || {
-        format!(
-            "{text:?} is not a label requirement such as `a=b`, `a!=b`, `a in (b,c)`, `a notin (b)`, `a` or `!a`"
-        )
-    };
-    if let Some(key) = text.strip_prefix('!').map(str::trim) {
-        return validation::check_key(Field::Labels, key).map(|()| (key.to_owned(), Test::Absent));
-    }
-    let (key, rest) = text.split_at(
-        text.find(|c: char| c.is_whitespace() || "=!<>(".contains(c))
-            .unwrap_or(text.len()),
-    );
-    validation::check_key(Field::Labels, key)?;
-    let value = |value: &str| {
-        validation::check_entry(Field::Labels, key, value.trim()).map(|()| value.trim().to_owned())
-    };
-    let set = |set: &str| {
-        let inner = set
-            .trim()
-            .strip_prefix('(')
-            .and_then(|set| set.strip_suffix(')'));
-        inner
-            .ok_or_else(malformed)?
-            .split(',')
-            .map(value)
-            .collect::<Result<_, _>>()
-    };
-    let bound = |bound: &str| {
-        bound
-            .trim()
-            .parse()
-            .map_err(|_| format!("{text:?} compares with something that is not a whole number"))
-    };
+/// `a in (b,c)` and `d` for `a in (b,c),d`.
+fn split_outside_parentheses(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_in_set = false;
+    text.split(move |character| {
+        match character {
+            '(' => is_in_set = true,
+            ')' => is_in_set = false,
+            _ => {}
+        }
+        character == ',' && !is_in_set
+    })
+}
 
-    let rest = rest.trim_start();
-    let operator = ["==", "=", "!=", "in", "notin", ">", "<"]
-        .into_iter()
-        .find(|operator| rest.starts_with(operator));
-    let operand = &rest[operator.map_or(0, str::len)..];
-    let test = match operator {
-        Some("==" | "=") => Test::In(vec![value(operand)?]),
-        Some("!=") => Test::NotIn(vec![value(operand)?]),
-        Some("in") => Test::In(set(operand)?),
-        Some("notin") => Test::NotIn(set(operand)?),
-        Some(">") => Test::Above(bound(operand)?),
-        Some("<") => Test::Below(bound(operand)?),
-        _ if rest.is_empty() => Test::Exists,
-        _ => return Err(malformed()),
+impl LabelRequirement {
+    fn new(key: &str, test: Test) -> Self {
+        Self {
+            key: key.to_owned(),
+            test,
+        }
+    }
+
+    /// Reads an item of `matchExpressions`. `None` if it is malformed.
+    fn from_expression(expression: Node<'_>) -> Option<Self> {
+        let values = expression.find_items(&["values"]).filter_map(Node::text);
+        let values = values.map(str::to_owned).collect();
+        let test = match expression.find_text(&["operator"])? {
+            "In" => Test::In(values),
+            "NotIn" => Test::NotIn(values),
+            "Exists" => Test::Exists,
+            "DoesNotExist" => Test::DoesNotExist,
+            _ => return None,
+        };
+        Some(Self::new(expression.find_text(&["key"])?, test))
+    }
+
+    /// Reads one requirement as `kubectl -l` spells it.
+    fn parse(text: &str) -> Result<Self, String> {
+        if let Some(key) = text.strip_prefix('!') {
+            let key = key.trim();
+            validation::check_key(Field::Labels, key)?;
+            return Ok(Self::new(key, Test::DoesNotExist));
+        }
+        let key_end = text.find(|c: char| c.is_whitespace() || "=!<>(".contains(c));
+        let (key, rest) = text.split_at(key_end.unwrap_or(text.len()));
+        validation::check_key(Field::Labels, key)?;
+
+        let rest = rest.trim_start();
+        let test = if rest.is_empty() {
+            Test::Exists
+        } else if let Some(value) = rest.strip_prefix("==").or(rest.strip_prefix('=')) {
+            Test::In(vec![parse_value(key, value)?])
+        } else if let Some(value) = rest.strip_prefix("!=") {
+            Test::NotIn(vec![parse_value(key, value)?])
+        } else if let Some(set) = rest.strip_prefix("in") {
+            Test::In(parse_set(text, key, set)?)
+        } else if let Some(set) = rest.strip_prefix("notin") {
+            Test::NotIn(parse_set(text, key, set)?)
+        } else if let Some(bound) = rest.strip_prefix('>') {
+            Test::GreaterThan(parse_bound(text, bound)?)
+        } else if let Some(bound) = rest.strip_prefix('<') {
+            Test::LessThan(parse_bound(text, bound)?)
+        } else {
+            return Err(malformed(text));
+        };
+        Ok(Self::new(key, test))
+    }
+}
+
+fn parse_value(key: &str, value: &str) -> Result<String, String> {
+    let value = value.trim();
+    validation::check_entry(Field::Labels, key, value)?;
+    Ok(value.to_owned())
+}
+
+fn parse_set(requirement: &str, key: &str, set: &str) -> Result<Vec<String>, String> {
+    let opened = set.trim().strip_prefix('(');
+    let Some(values) = opened.and_then(|rest| rest.strip_suffix(')')) else {
+        return Err(malformed(requirement));
     };
-    Ok((key.to_owned(), test))
+    let values = values.split(',');
+    values.map(|value| parse_value(key, value)).collect()
+}
+
+fn parse_bound(requirement: &str, bound: &str) -> Result<i64, String> {
+    bound
+        .trim()
+        .parse()
+        .map_err(|_| format!("{requirement:?} compares with something that is not a whole number"))
+}
+
+fn malformed(requirement: &str) -> String {
+    format!(
+        "{requirement:?} is not a label requirement such as `a=b`, `a!=b`, `a in (b,c)`, `a notin (b)`, `a` or `!a`"
+    )
+}
+
+impl Test {
+    /// `label` is the value of the label, if there is one.
+    fn passes(&self, label: Option<&str>) -> bool {
+        let is_among = |values: &[String]| values.iter().any(|value| Some(value.as_str()) == label);
+        let number = || label?.parse::<i64>().ok();
+        match self {
+            Self::In(values) => is_among(values),
+            Self::NotIn(values) => !is_among(values),
+            Self::Exists => label.is_some(),
+            Self::DoesNotExist => label.is_none(),
+            Self::GreaterThan(bound) => number().is_some_and(|number| number > *bound),
+            Self::LessThan(bound) => number().is_some_and(|number| number < *bound),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -190,12 +232,9 @@ mod tests {
 
     fn matches(selector: &str) -> bool {
         let labels = [("tier", "web"), ("size", "3"), ("empty", "")];
-        selector.parse::<Selector>().unwrap().matches(|key| {
-            labels
-                .iter()
-                .find(|label| label.0 == key)
-                .map(|label| label.1)
-        })
+        let labels = std::collections::HashMap::from(labels);
+        let selector: Selector = selector.parse().unwrap();
+        selector.matches(|key| labels.get(key).copied())
     }
 
     #[test]

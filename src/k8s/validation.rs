@@ -9,65 +9,6 @@ const MAX_NAME_LENGTH: usize = 63;
 const NAME_RULE: &str =
     "at most 63 letters, digits, `.`, `_` or `-`, with a letter or digit at both ends";
 
-fn is_alphanumeric_at_both_ends(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && text.ends_with(|c: char| c.is_ascii_alphanumeric())
-}
-
-fn is_name_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '.' | '_' | '-')
-}
-
-fn is_name(text: &str) -> bool {
-    text.len() <= MAX_NAME_LENGTH
-        && is_alphanumeric_at_both_ends(text)
-        && text.chars().all(is_name_character)
-}
-
-pub fn to_label_value(text: &str) -> String {
-    let cut: String = text
-        .chars()
-        .map(|c| if is_name_character(c) { c } else { '-' })
-        .take(MAX_NAME_LENGTH)
-        .collect();
-    cut.trim_matches(|c: char| !c.is_ascii_alphanumeric())
-        .to_owned()
-}
-
-/// Whether `text` is a DNS subdomain, as the name of most resources must be.
-pub fn is_subdomain(text: &str) -> bool {
-    let is_label = |label: &str| {
-        is_alphanumeric_at_both_ends(label)
-            && label
-                .bytes()
-                .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
-    };
-    text.len() <= 253 && text.split('.').all(is_label)
-}
-
-pub fn check_key(field: Field, key: &str) -> Result<(), String> {
-    let invalid = |rule: &str| {
-        Err(format!(
-            "{key:?} is not a valid {} key: {rule}",
-            field.singular()
-        ))
-    };
-    let (prefix, name) = key
-        .split_once('/')
-        .map_or((None, key), |(prefix, name)| (Some(prefix), name));
-    let is_prefix = |prefix: &str| match field {
-        Field::Annotations => is_subdomain(&prefix.to_ascii_lowercase()),
-        Field::Labels => is_subdomain(prefix),
-    };
-    if !prefix.is_none_or(is_prefix) {
-        return invalid("the part before `/` must be a DNS name such as example.com");
-    }
-    if !is_name(name) {
-        return invalid(&format!("its name must be {NAME_RULE}"));
-    }
-    Ok(())
-}
-
 pub fn check_entry(field: Field, key: &str, value: &str) -> Result<(), String> {
     check_key(field, key)?;
     if field == Field::Labels && !value.is_empty() && !is_name(value) {
@@ -80,29 +21,97 @@ pub fn check_entry(field: Field, key: &str, value: &str) -> Result<(), String> {
 
 /// Like `check_entry`, but the value may hold `${VAR}` placeholders.
 pub fn check_unfilled_entry(field: Field, key: &str, value: &str) -> Result<(), String> {
-    let mut parts = value.split("${");
-    let first = parts.next().map(str::to_owned);
-    let filled = parts.fold(first, |filled, part| {
-        Some(format!("{}x{}", filled?, part.split_once('}')?.1))
-    });
-    check_entry(field, key, value)
-        .or_else(|cause| check_entry(field, key, &filled.ok_or(&cause)?).map_err(|_| cause))
+    let Err(cause) = check_entry(field, key, value) else {
+        return Ok(());
+    };
+    match fill_placeholders(value) {
+        Some(filled) if check_entry(field, key, &filled).is_ok() => Ok(()),
+        _ => Err(cause),
+    }
 }
 
-/// `place` names the holder of the annotations.
+/// `v-x` for `v-${VAR}`. `None` if a placeholder is not closed.
+fn fill_placeholders(value: &str) -> Option<String> {
+    let mut parts = value.split("${");
+    let mut filled = parts.next()?.to_owned();
+    for part in parts {
+        let (_variable, after) = part.split_once('}')?;
+        filled.push('x');
+        filled.push_str(after);
+    }
+    Some(filled)
+}
+
+pub fn check_key(field: Field, key: &str) -> Result<(), String> {
+    let invalid = |rule: &str| format!("{key:?} is not a valid {} key: {rule}", field.singular());
+    let name = match key.split_once('/') {
+        None => key,
+        Some((prefix, name)) if is_key_prefix(field, prefix) => name,
+        Some(_) => {
+            let rule = "the part before `/` must be a DNS name such as example.com";
+            return Err(invalid(rule));
+        }
+    };
+    if !is_name(name) {
+        return Err(invalid(&format!("its name must be {NAME_RULE}")));
+    }
+    Ok(())
+}
+
+fn is_key_prefix(field: Field, prefix: &str) -> bool {
+    match field {
+        Field::Annotations => is_subdomain(&prefix.to_ascii_lowercase()),
+        Field::Labels => is_subdomain(prefix),
+    }
+}
+
+/// `holder_name` is the path of the map that holds the annotations, for the message.
 pub fn check_annotation_size<'e>(
-    place: &str,
+    holder_name: &str,
     entries: impl Iterator<Item = (&'e str, &'e str)>,
 ) -> Result<(), String> {
-    match entries
-        .map(|(key, value)| key.len() + value.len())
-        .sum::<usize>()
-    {
-        ..=MAX_ANNOTATION_BYTES => Ok(()),
-        size => Err(format!(
-            "the annotations in {place} would take {size} bytes, which exceeds Kubernetes' limit of 256 KiB"
-        )),
+    let size: usize = entries.map(|(key, value)| key.len() + value.len()).sum();
+    if size > MAX_ANNOTATION_BYTES {
+        return Err(format!(
+            "the annotations in {holder_name} would take {size} bytes, which exceeds Kubernetes' limit of 256 KiB"
+        ));
     }
+    Ok(())
+}
+
+/// Makes a valid label value of any text: `1.2-build` of `1.2+build`.
+pub fn to_label_value(text: &str) -> String {
+    let replaced = text
+        .chars()
+        .map(|c| if is_name_character(c) { c } else { '-' });
+    let shortened: String = replaced.take(MAX_NAME_LENGTH).collect();
+    let trimmed = shortened.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+    trimmed.to_owned()
+}
+
+/// Whether `text` is a DNS subdomain, as the name of most resources must be.
+pub fn is_subdomain(text: &str) -> bool {
+    text.len() <= 253 && text.split('.').all(is_dns_label)
+}
+
+fn is_dns_label(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    is_alphanumeric_at_both_ends(text) && text.bytes().all(is_allowed)
+}
+
+fn is_name(text: &str) -> bool {
+    text.len() <= MAX_NAME_LENGTH
+        && is_alphanumeric_at_both_ends(text)
+        && text.chars().all(is_name_character)
+}
+
+fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '.' | '_' | '-')
+}
+
+fn is_alphanumeric_at_both_ends(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.ends_with(|c: char| c.is_ascii_alphanumeric())
 }
 
 #[cfg(test)]

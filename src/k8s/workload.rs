@@ -1,9 +1,10 @@
 //! A resource with pod templates, open for changes.
 
-use std::slice;
+use std::{iter, slice};
 
+use super::admission::check_changes;
 use super::change::Change;
-use super::kinds::Kinds;
+use super::kinds::{Kinds, Mirror};
 use super::metadata_path::MetadataPath;
 use super::pod_metadata::PodMetadata;
 use super::resource::Resource;
@@ -15,38 +16,32 @@ pub struct Workload<'d> {
     pub resource: Resource<'d>,
     /// The resource's own metadata.
     pub own: PodMetadata<'d>,
+    /// The metadata of each pod template.
     templates: Vec<PodMetadata<'d>>,
-    /// The other places that follow its keys.
+    /// Other metadata that must get the same changes, such as a CronJob's `spec.jobTemplate.metadata`.
     pub mirrors: Vec<PodMetadata<'d>>,
-    /// It is its own template.
+    /// The resource is a Pod, so `own` is also the pod's metadata.
     is_bare_pod: bool,
 }
 
 impl<'d> Workload<'d> {
-    /// With the pod templates that `kinds` finds in it.
+    /// Opens `resource`, and the pod templates that `kinds` finds in it.
     pub fn of(resource: &Resource<'d>, kinds: &'d Kinds) -> Result<Self, Problem> {
-        let sites = kinds.sites(resource)?;
-        let (own, has_pods) = (
-            PodMetadata::open(MetadataPath::own(resource.node)?)?,
-            !sites.is_empty(),
-        );
-        let others = sites.into_iter().filter(|site| !site.is_own());
-        let templates: Vec<_> = others.map(PodMetadata::open).collect::<Result<_, _>>()?;
-        // A mirror of the wrong shape has no keys to follow.
-        let mirrors = kinds
-            .mirrors(resource)
-            .and_then(|(_, paths)| MetadataPath::along(resource.node, paths).ok());
-        let mirrors = mirrors
-            .into_iter()
-            .flatten()
-            .filter_map(|site| PodMetadata::open(site).ok())
-            .collect();
+        let pod_paths = kinds.sites(resource)?;
+        let has_pods = !pod_paths.is_empty();
+        let own = PodMetadata::open(MetadataPath::own(resource.node)?)?;
+        let mut templates = Vec::with_capacity(pod_paths.len());
+        for path in pod_paths {
+            if !path.is_own() {
+                templates.push(PodMetadata::open(path)?);
+            }
+        }
         Ok(Self {
             resource: resource.clone(),
             own,
             is_bare_pod: has_pods && templates.is_empty(),
             templates,
-            mirrors,
+            mirrors: open_mirrors(resource, kinds),
         })
     }
 
@@ -59,7 +54,7 @@ impl<'d> Workload<'d> {
         !self.templates.is_empty()
     }
 
-    /// Where the pods' metadata is.
+    /// The pods' metadata: that of each template, or a bare Pod's own.
     pub fn pods(&self) -> &[PodMetadata<'d>] {
         if self.is_bare_pod {
             slice::from_ref(&self.own)
@@ -76,7 +71,7 @@ impl<'d> Workload<'d> {
         }
     }
 
-    /// The pods that the rule at work applies to.
+    /// The pods that the current rule applies to.
     pub fn chosen_pods_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
         self.pods_mut().iter_mut().filter(|pod| pod.is_chosen)
     }
@@ -85,57 +80,76 @@ impl<'d> Workload<'d> {
         Some((&self.own, self.templates.first_mut()?))
     }
 
+    /// The metadata whose changes the mirrors repeat, and the mirrors.
+    pub fn source_and_mirrors(
+        &mut self,
+        mirror: Mirror,
+    ) -> Option<(&PodMetadata<'d>, &mut [PodMetadata<'d>])> {
+        let source = match mirror {
+            Mirror::OfPods if !self.is_bare_pod => self.templates.first()?,
+            _ => &self.own,
+        };
+        Some((source, &mut self.mirrors))
+    }
+
     /// The workload's own metadata, then its templates'.
     pub fn everywhere(&self) -> impl Iterator<Item = &PodMetadata<'d>> {
-        std::iter::once(&self.own).chain(&self.templates)
+        iter::once(&self.own).chain(&self.templates)
     }
 
     pub fn everywhere_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
-        std::iter::once(&mut self.own).chain(&mut self.templates)
+        iter::once(&mut self.own).chain(&mut self.templates)
     }
 
-    /// Every place that a step may change.
+    /// All the metadata that a step may change.
     pub fn with_mirrors(&self) -> impl Iterator<Item = &PodMetadata<'d>> {
         self.everywhere().chain(&self.mirrors)
     }
 
     pub fn with_mirrors_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
-        std::iter::once(&mut self.own)
+        iter::once(&mut self.own)
             .chain(&mut self.templates)
             .chain(&mut self.mirrors)
     }
 
     /// Checks what the steps asked for as the API server would, and lists what differs from the input.
     pub fn changes(&self, notices: &mut Vec<Notice>) -> Result<Vec<Change<'d>>, Problem> {
-        self.with_mirrors()
-            .try_for_each(|template| template.check(&self.resource))?;
+        for metadata in self.with_mirrors() {
+            check_changes(metadata, &self.resource)?;
+        }
         let mut changes = Vec::new();
-        for template in self.with_mirrors() {
-            template.list_changes(
-                self.resource.kind,
-                self.emptied_holders(template),
-                &mut changes,
-                notices,
-            );
+        for metadata in self.with_mirrors() {
+            let emptied_holders = self.emptied_holders(metadata);
+            metadata.list_changes(self.resource.kind, emptied_holders, &mut changes, notices);
         }
         Ok(changes)
     }
 
-    /// How many maps around the annotations and labels of `template` go, since the changes leave them empty.
-    fn emptied_holders(&self, template: &PodMetadata<'d>) -> usize {
-        if !template.is_emptied() {
+    /// How many maps around the annotations and labels are removed, since the changes leave them empty.
+    fn emptied_holders(&self, metadata: &PodMetadata<'d>) -> usize {
+        if !metadata.is_emptied() {
             return 0;
         }
-        let path = &template.site.path;
-        let is_shared = |levels: &usize| {
-            let within = self
-                .templates
-                .iter()
-                .filter(|other| other.site.path.starts_with(&path[..=path.len() - levels]));
-            within.count() > 1
-        };
-        (1..=template.site.removable_levels())
-            .take_while(|levels| !is_shared(levels))
-            .count()
+        let path = &metadata.site.path;
+        let removable_levels = metadata.site.removable_levels();
+        for levels_up in 0..removable_levels {
+            // A wrapper stays if the path of another template leads through it.
+            let wrapper = &path[..path.len() - levels_up];
+            let is_within = |template: &&PodMetadata<'d>| template.site.path.starts_with(wrapper);
+            if self.templates.iter().filter(is_within).count() > 1 {
+                return levels_up;
+            }
+        }
+        removable_levels
     }
+}
+
+/// A mirror of the wrong shape has no keys to change, so it is left out.
+fn open_mirrors<'d>(resource: &Resource<'d>, kinds: &Kinds) -> Vec<PodMetadata<'d>> {
+    let Some((_, paths)) = kinds.mirrors(resource) else {
+        return Vec::new();
+    };
+    let found = MetadataPath::along(resource.node, paths).unwrap_or_default();
+    let opened = found.into_iter().map(PodMetadata::open);
+    opened.filter_map(Result::ok).collect()
 }

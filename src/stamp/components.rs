@@ -3,239 +3,252 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::config::{PodValue, Setting};
-use crate::k8s::{Field, Kinds, MetadataPath, keys};
+use crate::k8s::{Draft, Field, Kinds, MetadataPath, keys};
 use crate::stream::{Address, LocatedResource};
 
+const COMPONENT_LABELS: [&str; 2] = ["app.kubernetes.io/component", "component"];
+const OWNER_LABELS: [&str; 2] = ["app.kubernetes.io/name", "app"];
+
+/// How many components a message lists.
 const MAX_LISTED: usize = 40;
 
-/// `queryFrontend`, `query-frontend` and `query_frontend` are one name.
-pub fn fold(name: &str) -> String {
-    name.replace(['-', '_'], "").to_lowercase()
-}
-
-/// What a path can name a workload by.
-pub struct Candidate<'r> {
-    pub address: Address,
-    pub name: &'r str,
-    components: Vec<&'r str>,
-    /// Its subcharts, and its `app.kubernetes.io/name` and `app` labels, folded.
-    owners: Vec<String>,
-    pub in_subchart: bool,
-    /// Its pods' metadata, if Helm rendered it.
-    rendered: Vec<MetadataPath<'r>>,
-}
-
-impl<'r> Candidate<'r> {
-    fn new(
-        LocatedResource {
-            input,
-            document,
-            resource,
-            ..
-        }: &LocatedResource<'r>,
-        kinds: &'r Kinds,
-    ) -> Self {
-        // A malformed template is reported later, unless its workload is skipped.
-        let sites = kinds.sites(resource).unwrap_or_default();
-        // Some charts label only the pods.
-        let of_pods = |key| {
-            sites
-                .iter()
-                .find_map(|site| site.holder()?.find_text(&["labels", key]))
-        };
-        let labels = |keys: [&'static str; 2]| {
-            keys.into_iter()
-                .filter_map(|key| resource.label(key).or_else(|| of_pods(key)))
-        };
-        let comment = || {
-            document
-                .leading_comments()
-                .find_map(|comment| comment.trim().strip_prefix("Source:"))
-        };
-        let file = resource
-            .annotation(keys::HELM_FILE_NAME)
-            .and_then(|name| name.text())
-            .or_else(comment);
-        let subcharts = subcharts_of(file.unwrap_or_default());
-        Self {
-            address: Address {
-                input: *input,
-                mark: resource.node.mark(),
-            },
-            name: resource.name().unwrap_or_default(),
-            components: labels(["app.kubernetes.io/component", "component"]).collect(),
-            in_subchart: !subcharts.is_empty(),
-            owners: subcharts
-                .into_iter()
-                .chain(labels(["app.kubernetes.io/name", "app"]))
-                .map(fold)
-                .collect(),
-            rendered: if file.is_some() { sites } else { Vec::new() },
-        }
-    }
-
-    /// The keys and values that the chart has put on its pods.
-    fn rendered_entries(&self) -> impl Iterator<Item = (Field, &'r str, Option<&'r str>)> {
-        let maps = self
-            .rendered
-            .iter()
-            .flat_map(|site| Field::BOTH.map(|field| (site, field)));
-        let maps = maps
-            .filter_map(|(site, field)| Some((field, site.holder()?.find(&[site.key(field)?])?)));
-        maps.flat_map(|(field, map)| {
-            map.entries()
-                .into_iter()
-                .map(move |(key, value)| (field, key, value.text()))
-        })
-    }
-
-    pub fn has_rendered(&self, value: &PodValue) -> bool {
-        self.rendered_entries()
-            .any(|(field, key, _)| field == value.field && key == value.key)
-    }
-
-    /// Whether a folded segment that comes before the component fits this workload.
-    pub fn belongs_to(&self, owner: &str) -> bool {
-        let words: Vec<_> = self.name.split('-').map(fold).collect();
-        let spells = |words: &[String]| {
-            let mut rests = words.iter().scan(owner, |rest, word| {
-                *rest = rest.strip_prefix(word.as_str())?;
-                Some(*rest)
-            });
-            rests.any(str::is_empty)
-        };
-        self.owners.iter().any(|own| own == owner)
-            || (0..words.len()).any(|start| spells(&words[start..]))
-    }
-}
-
-/// `a` and `b` of `top/charts/a/charts/b/templates/x.yaml`.
-fn subcharts_of(file: &str) -> Vec<&str> {
-    let segments: Vec<_> = file.trim().split(['/', '\\']).skip(1).collect();
-    segments
-        .chunks_exact(2)
-        .take_while(|pair| pair[0] == "charts")
-        .map(|pair| pair[1])
-        .collect()
-}
-
-type ByValue<'r> = HashMap<Option<&'r str>, HashSet<Address>>;
-
-/// The workloads of a release.
+/// The workloads of a release, by the names that a value's path may use.
 pub struct Components<'r> {
     pub all: Vec<Candidate<'r>>,
-    /// Indexes into `all`, by folded component label.
-    by_label: HashMap<String, BTreeSet<usize>>,
-    /// The same by folded name, and by each end of the name that follows a `-`.
-    by_name: HashMap<String, BTreeSet<usize>>,
-    /// The workloads on which the chart has put a key, by its value.
-    by_rendered_key: HashMap<(Field, &'r str), ByValue<'r>>,
-    /// What to tell a user whose path matches none.
+    /// By folded component label.
+    by_label: HashMap<String, BTreeSet<CandidateId>>,
+    /// By folded name, and by each end of it: `a-b-c` is also under `bc` and `c`.
+    by_name: HashMap<String, BTreeSet<CandidateId>>,
+    /// The workloads on whose pods the chart has put a key.
+    by_rendered_key: HashMap<(Field, &'r str), WorkloadsByValue<'r>>,
+    /// What to tell a user whose path matches no workload.
     pub help: String,
 }
 
+/// An index into `Components::all`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct CandidateId(usize);
+
+/// The key `None` stands for a value that is a map or a list.
+type WorkloadsByValue<'r> = HashMap<Option<&'r str>, HashSet<Address>>;
+
 impl<'r> Components<'r> {
     pub fn new(workloads: &[LocatedResource<'r>], kinds: &'r Kinds) -> Self {
-        let all: Vec<_> = workloads
-            .iter()
-            .map(|workload| Candidate::new(workload, kinds))
-            .collect();
-        let (mut by_label, mut by_name) = (
-            HashMap::<_, BTreeSet<_>>::new(),
-            HashMap::<_, BTreeSet<_>>::new(),
-        );
-        for (
-            index,
-            Candidate {
-                name, components, ..
-            },
-        ) in all.iter().enumerate()
-        {
-            for label in components {
-                by_label.entry(fold(label)).or_default().insert(index);
-            }
-            for end in name
-                .match_indices('-')
-                .map(|(at, _)| &name[at + 1..])
-                .chain([*name])
-            {
-                by_name.entry(fold(end)).or_default().insert(index);
+        let mut components = Self {
+            all: Vec::new(),
+            by_label: HashMap::new(),
+            by_name: HashMap::new(),
+            by_rendered_key: HashMap::new(),
+            help: String::new(),
+        };
+        for workload in workloads {
+            components.add(Candidate::new(workload, kinds));
+        }
+        components.help = list_components(&components.all);
+        components
+    }
+
+    fn add(&mut self, candidate: Candidate<'r>) {
+        let id = CandidateId(self.all.len());
+        for label in &candidate.component_labels {
+            self.by_label.entry(fold(label)).or_default().insert(id);
+        }
+        let mut name = candidate.name;
+        loop {
+            self.by_name.entry(fold(name)).or_default().insert(id);
+            match name.split_once('-') {
+                Some((_, end)) => name = end,
+                None => break,
             }
         }
-        let mut by_rendered_key = HashMap::<_, HashMap<_, HashSet<_>>>::new();
-        for candidate in &all {
-            for (field, key, text) in candidate.rendered_entries() {
-                by_rendered_key
-                    .entry((field, key))
-                    .or_default()
-                    .entry(text)
-                    .or_default()
-                    .insert(candidate.address);
-            }
+        for entry in &candidate.rendered {
+            let by_value = self.by_rendered_key.entry((entry.field, entry.key));
+            let workloads = by_value.or_default().entry(entry.value).or_default();
+            workloads.insert(candidate.address);
         }
-        Self {
-            help: list(&all),
-            all,
-            by_label,
-            by_name,
-            by_rendered_key,
+        self.all.push(candidate);
+    }
+
+    /// The workloads with this component label, or else those whose name ends in it.
+    pub fn find(&self, component: &str) -> Vec<&Candidate<'r>> {
+        let component = fold(component);
+        let labelled = self.by_label.get(&component);
+        match labelled.or_else(|| self.by_name.get(&component)) {
+            Some(ids) => ids.iter().map(|id| &self.all[id.0]).collect(),
+            None => Vec::new(),
         }
     }
 
     /// The workloads on which the chart has put `value` itself.
     pub fn rendered_with<'a>(&'a self, value: &'a PodValue) -> Option<&'a HashSet<Address>> {
-        let by_rendered_key: &HashMap<(Field, &str), ByValue<'_>> = &self.by_rendered_key;
-        let by_text = by_rendered_key.get(&(value.field, &value.key))?;
+        // This type shortens the keys' lifetime to that of `value`.
+        let by_key: &HashMap<(Field, &str), WorkloadsByValue<'_>> = &self.by_rendered_key;
+        let by_value = by_key.get(&(value.field, &value.key))?;
+        if value.is_for_helm_too() {
+            // The chart has run `tpl` on the value, so any text may be its result.
+            let groups = by_value.values();
+            return groups.max_by_key(|workloads| workloads.iter().min());
+        }
         match &value.setting {
-            _ if value.is_for_helm_too() => by_text
-                .values()
-                .max_by_key(|workloads| workloads.iter().min()),
-            Setting::Text(text) => by_text.get(&Some(text)).or_else(|| {
-                let respelled = value.typed.is_some().then_some(by_text)?.iter();
-                let respelled = respelled
-                    .filter(|(text, _)| text.is_some_and(|text| value.is_respelled_as(text)));
-                respelled
-                    .min_by_key(|(text, _)| **text)
-                    .map(|(_, workloads)| workloads)
-            }),
-            Setting::Templated => by_text.values().next(),
+            Setting::Text(text) => match by_value.get(&Some(text)) {
+                Some(workloads) => Some(workloads),
+                None => rendered_in_other_spelling(by_value, value),
+            },
+            Setting::Templated => by_value.values().next(),
             Setting::Remove => None,
         }
     }
-
-    pub fn find(&self, component: &str) -> Vec<&Candidate<'r>> {
-        let component = fold(component);
-        let found = self
-            .by_label
-            .get(&component)
-            .or_else(|| self.by_name.get(&component));
-        found
-            .into_iter()
-            .flatten()
-            .map(|&index| &self.all[index])
-            .collect()
-    }
 }
 
-fn list(all: &[Candidate<'_>]) -> String {
-    let names: BTreeSet<_> = all
-        .iter()
-        .map(|candidate| *candidate.components.first().unwrap_or(&candidate.name))
-        .collect();
-    let listed = names
-        .iter()
-        .copied()
-        .take(MAX_LISTED)
-        .collect::<Vec<_>>()
-        .join(", ");
+/// Helm prints the number `1.10` as `1.1`.
+fn rendered_in_other_spelling<'a>(
+    by_value: &'a WorkloadsByValue<'_>,
+    value: &PodValue,
+) -> Option<&'a HashSet<Address>> {
+    value.typed.as_ref()?;
+    let texts = by_value.keys().flatten();
+    let text = texts.filter(|text| value.is_respelled_as(text)).min()?;
+    by_value.get(&Some(*text))
+}
+
+fn list_components(all: &[Candidate<'_>]) -> String {
+    let mut names = BTreeSet::new();
+    for candidate in all {
+        let label = candidate.component_labels.first();
+        names.insert(*label.unwrap_or(&candidate.name));
+    }
+    let listed: Vec<_> = names.iter().copied().take(MAX_LISTED).collect();
+    let listed = listed.join(", ");
     match names.len() {
         0 => "the input holds no workloads".to_owned(),
         1..=MAX_LISTED => format!("the components are {listed}; `global` means all of them"),
-        count => format!(
-            "the components are {listed} and {} more",
-            count - MAX_LISTED
-        ),
+        count => {
+            let unlisted = count - MAX_LISTED;
+            format!("the components are {listed} and {unlisted} more")
+        }
     }
+}
+
+/// A workload, with the names by which a path can mean it.
+pub struct Candidate<'r> {
+    pub address: Address,
+    pub name: &'r str,
+    pub in_subchart: bool,
+    component_labels: Vec<&'r str>,
+    /// Its subcharts, and its `app.kubernetes.io/name` and `app` labels, all folded.
+    owners: Vec<String>,
+    /// What the chart has put on its pods. It is empty if Helm did not render the workload.
+    rendered: Vec<RenderedEntry<'r>>,
+}
+
+struct RenderedEntry<'r> {
+    field: Field,
+    key: &'r str,
+    value: Option<&'r str>,
+}
+
+impl<'r> Candidate<'r> {
+    fn new(workload: &LocatedResource<'r>, kinds: &'r Kinds) -> Self {
+        let resource = &workload.resource;
+        // A malformed template is reported later, unless its workload is skipped.
+        let pods = kinds.sites(resource).unwrap_or_default();
+        let label = |key: &str| {
+            // Some charts label only the pods.
+            let of_pod = |pod: &MetadataPath<'r>| pod.holder()?.find_text(&["labels", key]);
+            resource.label(key).or_else(|| pods.iter().find_map(of_pod))
+        };
+        let template_file = helm_template_of(workload);
+        let subcharts = subcharts_of(template_file.unwrap_or_default());
+        let mut owners: Vec<_> = subcharts.iter().copied().map(fold).collect();
+        owners.extend(OWNER_LABELS.into_iter().filter_map(label).map(fold));
+        Self {
+            address: Address {
+                input: workload.input,
+                mark: resource.node.mark(),
+            },
+            name: resource.name().unwrap_or_default(),
+            in_subchart: !subcharts.is_empty(),
+            component_labels: COMPONENT_LABELS.into_iter().filter_map(label).collect(),
+            owners,
+            rendered: match template_file {
+                Some(_) => entries_of(&pods),
+                None => Vec::new(),
+            },
+        }
+    }
+
+    /// Whether the chart has put the key of `value` on its pods, with any text.
+    pub fn has_rendered(&self, value: &PodValue) -> bool {
+        let mut entries = self.rendered.iter();
+        entries.any(|entry| entry.field == value.field && entry.key == value.key)
+    }
+
+    /// Whether this workload fits `owner`, a folded segment that comes before the component, as
+    /// `redis` does in `redis.master.podLabels`.
+    pub fn belongs_to(&self, owner: &str) -> bool {
+        if self.owners.iter().any(|known| known == owner) {
+            return true;
+        }
+        let words: Vec<_> = self.name.split('-').map(fold).collect();
+        (0..words.len()).any(|start| first_words_spell(&words[start..], owner))
+    }
+}
+
+/// Whether some of the first `words`, joined, are `text`.
+fn first_words_spell(words: &[String], text: &str) -> bool {
+    let mut rest = text;
+    for word in words {
+        match rest.strip_prefix(word.as_str()) {
+            Some("") => return true,
+            Some(after) => rest = after,
+            None => return false,
+        }
+    }
+    false
+}
+
+/// The path of the template that Helm rendered `workload` from.
+fn helm_template_of<'r>(workload: &LocatedResource<'r>) -> Option<&'r str> {
+    if let Some(annotation) = workload.resource.annotation(keys::HELM_FILE_NAME)
+        && let Some(path) = annotation.text()
+    {
+        return Some(path);
+    }
+    let mut comments = workload.document.leading_comments();
+    comments.find_map(|comment| comment.trim().strip_prefix("Source:"))
+}
+
+fn entries_of<'r>(pods: &[MetadataPath<'r>]) -> Vec<RenderedEntry<'r>> {
+    let mut entries = Vec::new();
+    for pod in pods {
+        for field in Field::BOTH {
+            let Ok(Some(map)) = Draft::node(pod, field) else {
+                continue;
+            };
+            for (key, value) in map.entries() {
+                let value = value.text();
+                entries.push(RenderedEntry { field, key, value });
+            }
+        }
+    }
+    entries
+}
+
+/// `a` and `b` of `top/charts/a/charts/b/templates/x.yaml`.
+fn subcharts_of(file: &str) -> Vec<&str> {
+    let mut segments = file.trim().split(['/', '\\']).skip(1);
+    let mut subcharts = Vec::new();
+    while segments.next() == Some("charts")
+        && let Some(subchart) = segments.next()
+    {
+        subcharts.push(subchart);
+    }
+    subcharts
+}
+
+/// Makes one name of `queryFrontend`, `query-frontend` and `query_frontend`.
+pub fn fold(name: &str) -> String {
+    name.replace(['-', '_'], "").to_lowercase()
 }
 
 #[cfg(test)]

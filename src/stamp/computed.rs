@@ -12,110 +12,7 @@ const RIVAL_NAMESPACES: &str =
 const ONE_NAMESPACE: &str =
     "run podstamp on one environment at a time, or leave the other Namespaces out with --exclude";
 
-/// What templates see of one pod.
-pub struct PodView<'d> {
-    /// One for each Namespace that may be the workload's, and at least one. Their `container` is the main one.
-    scopes: Vec<TemplateScope>,
-    containers: Vec<Container<'d>>,
-    /// The note that is due if the main container is used.
-    guess: Option<Notice>,
-}
-
-impl<'d> PodView<'d> {
-    pub fn new(
-        scope: TemplateScope,
-        namespaces: &[Node<'_>],
-        containers: Vec<Container<'d>>,
-        guess: Option<Notice>,
-    ) -> Self {
-        let scopes = match namespaces {
-            [] => vec![scope],
-            _ => namespaces
-                .iter()
-                .map(|&namespace| scope.clone().with_namespace_object(namespace))
-                .collect(),
-        };
-        Self {
-            scopes,
-            containers,
-            guess,
-        }
-    }
-
-    /// Why a tag is missing, or was a choice.
-    pub fn doubts(&self) -> impl Iterator<Item = Notice> {
-        self.containers
-            .iter()
-            .filter_map(|container| container.image.as_ref()?.doubt.clone())
-    }
-
-    fn note_guess(&self, notices: &mut Vec<Notice>) {
-        notices.extend(self.guess.clone().filter(|guess| !notices.contains(guess)));
-    }
-
-    /// `mark` is where the workload is.
-    pub fn meets(
-        &self,
-        condition: &Condition,
-        mark: Mark,
-        notices: &mut Vec<Notice>,
-    ) -> Result<bool, Problem> {
-        self.note_guess(notices);
-        let verdicts: Result<Vec<_>, _> = self
-            .scopes
-            .iter()
-            .map(|scope| condition.holds(scope))
-            .collect();
-        let verdicts = verdicts.map_err(|cause| Problem::at(mark, cause))?;
-        if verdicts.contains(&true) && verdicts.contains(&false) {
-            let message = format!(
-                "the condition {:?} counts as false, since {RIVAL_NAMESPACES}",
-                condition.source
-            );
-            notices
-                .push(Topic::MissingFact.warning(Problem::at(mark, message).help(ONE_NAMESPACE)));
-        }
-        Ok(!verdicts.contains(&false))
-    }
-
-    /// Whether its Namespaces make different keys of `key`.
-    fn disagrees_on(&self, key: &Expression) -> bool {
-        self.scopes
-            .windows(2)
-            .any(|pair| key.render(&pair[0]).ok() != key.render(&pair[1]).ok())
-    }
-
-    /// One for each time that `key` is written.
-    fn scopes(&self, key: &Expression) -> Vec<TemplateScope> {
-        let running = self
-            .containers
-            .iter()
-            .filter(|one| key.uses().has(Name::Container) && one.role != ContainerRole::Init);
-        let with = |container| {
-            self.scopes
-                .iter()
-                .map(move |scope| scope.clone().with_container(Some(container)))
-        };
-        let scopes: Vec<_> = running.flat_map(with).collect();
-        if scopes.is_empty() {
-            self.scopes.clone()
-        } else {
-            scopes
-        }
-    }
-}
-
-/// What an assignment's result depends on.
-pub fn facts_of(key: &Expression, uses: FactsRead) -> Facts {
-    // A key that is named after its container stays true whatever the image.
-    if key.uses().has(Name::Container) {
-        uses.without(Name::Container)
-    } else {
-        uses
-    }
-    .facts()
-}
-
+/// The work on one assignment, for one map.
 pub struct Computation<'a, 'd> {
     pub key: &'a Expression,
     /// `None` removes the keys.
@@ -126,76 +23,88 @@ pub struct Computation<'a, 'd> {
 
 /// What becomes of one key.
 pub enum Computed {
-    /// `None` removes it.
+    /// `None` removes the key.
     Put(Option<String>),
+    /// The key has a value, and the rule has `--if-absent`.
     NotWanted,
-    /// There is no one true value for it.
+    /// A fact is missing, or the pods or containers give different values.
     Unknown,
 }
 
 impl Computation<'_, '_> {
-    /// `views` are the pods that the draft speaks for: one, or all of them for a workload's own metadata.
+    /// `views` are the pods that the map speaks for: one, or all of them for a workload's own metadata.
     pub fn run(
         &mut self,
         views: &[PodView<'_>],
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<IndexMap<String, Computed>, Problem> {
-        let (mut results, mut size) = (IndexMap::new(), 0);
-        if views.iter().any(|view| view.disagrees_on(self.key)) {
-            self.warn(&self.key.source, RIVAL_NAMESPACES, ONE_NAMESPACE);
-            return Ok(IndexMap::from([(
-                self.key.source.clone(),
-                Computed::Unknown,
-            )]));
+        let key_template = &self.key.source;
+        let mut results = IndexMap::new();
+        if views
+            .iter()
+            .any(|view| view.namespaces_disagree_on(self.key))
+        {
+            self.warn(key_template, RIVAL_NAMESPACES, ONE_NAMESPACE);
+            results.insert(key_template.clone(), Computed::Unknown);
+            return Ok(results);
         }
-        let uses_main = !self.key.uses().has(Name::Container)
-            && self
-                .value
-                .is_some_and(|value| value.uses().has(Name::Container));
-        for (view, scope) in views.iter().flat_map(|view| {
-            view.scopes(self.key)
-                .into_iter()
-                .map(move |scope| (view, scope))
-        }) {
-            let Some(key) = self.render(self.key, &scope, &self.key.source)? else {
-                results.insert(self.key.source.clone(), Computed::Unknown);
-                continue;
-            };
-            let result = match self.value {
-                None => Computed::Put(None),
-                Some(_) if !is_wanted(&key) => Computed::NotWanted,
-                Some(value) => {
-                    if uses_main {
-                        view.note_guess(self.notices);
+        let mut total_bytes = 0;
+        for view in views {
+            for scope in view.scopes_for(self.key) {
+                let Some(key) = self.render(self.key, &scope, key_template)? else {
+                    results.insert(key_template.clone(), Computed::Unknown);
+                    continue;
+                };
+                let mut result = self.compute_value(&key, view, &scope, &is_wanted)?;
+                // Another pod, container or Namespace may have given this key already.
+                match (results.get(&key), &result) {
+                    (None, Computed::Put(Some(text))) => total_bytes += key.len() + text.len(),
+                    (Some(Computed::Put(earlier)), Computed::Put(later)) if earlier != later => {
+                        self.warn_of_rival_values(&key, view);
+                        result = Computed::Unknown;
                     }
-                    self.render(value, &scope, &key)?
-                        .map_or(Computed::Unknown, |text| Computed::Put(Some(text)))
+                    (Some(Computed::Unknown), _) => result = Computed::Unknown,
+                    _ => {}
                 }
-            };
-            let result = match (results.get(&key), result) {
-                (Some(Computed::Put(earlier)), Computed::Put(later)) if *earlier != later => {
-                    self.warn_of_rivals(&key, view)
+                if total_bytes > validation::MAX_ANNOTATION_BYTES {
+                    let message = format!(
+                        "the template for {key_template} gives more than the limit of 256 KiB"
+                    );
+                    return Err(Problem::at(self.draft.mark, message));
                 }
-                (Some(Computed::Unknown), _) => Computed::Unknown,
-                (None, Computed::Put(Some(text))) => {
-                    size += key.len() + text.len();
-                    Computed::Put(Some(text))
-                }
-                (_, result) => result,
-            };
-            if size > validation::MAX_ANNOTATION_BYTES {
-                let message = format!(
-                    "the template for {} gives more than the limit of 256 KiB",
-                    self.key.source
-                );
-                return Err(Problem::at(self.draft.mark, message));
+                results.insert(key, result);
             }
-            results.insert(key, result);
         }
         Ok(results)
     }
 
-    /// `None`, with a warning, if the workload lacks a fact.
+    fn compute_value(
+        &mut self,
+        key: &str,
+        view: &PodView<'_>,
+        scope: &TemplateScope,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Computed, Problem> {
+        let Some(value) = self.value else {
+            return Ok(Computed::Put(None));
+        };
+        if !is_wanted(key) {
+            return Ok(Computed::NotWanted);
+        }
+        if value.uses().has(Name::Container) && !self.has_key_per_container() {
+            view.note_guessed_container(self.notices);
+        }
+        match self.render(value, scope, key)? {
+            Some(text) => Ok(Computed::Put(Some(text))),
+            None => Ok(Computed::Unknown),
+        }
+    }
+
+    fn has_key_per_container(&self) -> bool {
+        self.key.uses().has(Name::Container)
+    }
+
+    /// Gives `None`, and a warning about `key`, if the workload lacks a fact.
     fn render(
         &mut self,
         expression: &Expression,
@@ -206,53 +115,160 @@ impl Computation<'_, '_> {
             Ok(text) => Ok(Some(text.into_owned())),
             Err(EvaluationError::Fault(cause)) => Err(Problem::at(self.draft.mark_of(key), cause)),
             Err(EvaluationError::MissingFact(fact)) => {
-                let help = match &*fact {
-                    "namespace" => "give one with --namespace, or add `| default('...')`",
-                    "namespaceObject" => {
-                        "put the Namespace in the input or in --live, and give its name with --namespace if the workload states none"
-                    }
-                    "file" => "name the files instead of piping them in, or add `| default('...')`",
-                    _ => "add `| default('...')` after it, or leave the workload out with --except",
-                };
-                self.warn(key, &format!("{fact} is not known here"), help);
+                let cause = format!("{fact} is not known here");
+                self.warn(key, &cause, help_for_missing(&fact));
                 Ok(None)
             }
         }
     }
 
-    fn warn_of_rivals(&mut self, key: &str, view: &PodView<'_>) -> Computed {
-        let has = |name| self.value.is_some_and(|value| value.uses().has(name));
-        let (cause, help) = if has(Name::NamespaceObject) && view.scopes.len() > 1 {
-            (RIVAL_NAMESPACES, ONE_NAMESPACE)
-        } else if has(Name::Pod) && !self.key.uses().has(Name::Container) {
-            (
-                "its pod templates give it different values",
-                "set it on the pods only, or read it from `object`",
-            )
+    fn warn_of_rival_values(&mut self, key: &str, view: &PodView<'_>) {
+        let value_reads = |name| self.value.is_some_and(|value| value.uses().has(name));
+        if value_reads(Name::NamespaceObject) && view.has_rival_namespaces() {
+            self.warn(key, RIVAL_NAMESPACES, ONE_NAMESPACE);
+        } else if value_reads(Name::Pod) && !self.has_key_per_container() {
+            let help = "set it on the pods only, or read it from `object`";
+            self.warn(key, "its pod templates give it different values", help);
         } else {
-            (
-                "the containers give it different values",
-                "put container.name in the key, or pick one container with containers.NAME",
-            )
-        };
-        self.warn(key, cause, help);
-        Computed::Unknown
+            let help = "put container.name in the key, or pick one container with containers.NAME";
+            self.warn(key, "the containers give it different values", help);
+        }
     }
 
     fn warn(&mut self, key: &str, cause: &str, help: &str) {
+        let noun = self.draft.field.singular();
         let outcome = if self.draft.has(key) {
             "keeps its old value"
         } else {
             "is not written"
         };
-        let message = format!(
-            "the {} {key} {outcome}, since {cause}",
-            self.draft.field.singular()
-        );
-        self.notices.push(
-            Topic::MissingFact
-                .warning(Problem::at(self.draft.mark_of(key), message).help(help))
-                .about_key(key),
-        );
+        let message = format!("the {noun} {key} {outcome}, since {cause}");
+        let problem = Problem::at(self.draft.mark_of(key), message).help(help);
+        let warning = Topic::MissingFact.warning(problem);
+        self.notices.push(warning.about_key(key));
+    }
+}
+
+fn help_for_missing(fact: &str) -> &'static str {
+    match fact {
+        "namespace" => "give one with --namespace, or add `| default('...')`",
+        "namespaceObject" => {
+            "put the Namespace in the input or in --live, and give its name with --namespace if the workload states none"
+        }
+        "file" => "name the files instead of piping them in, or add `| default('...')`",
+        _ => "add `| default('...')` after it, or leave the workload out with --except",
+    }
+}
+
+/// The facts on which the result of an assignment depends.
+pub fn facts_of(key: &Expression, uses: FactsRead) -> Facts {
+    // A key that is named after its container stays true whatever the image.
+    if key.uses().has(Name::Container) {
+        return uses.without(Name::Container).facts();
+    }
+    uses.facts()
+}
+
+/// What templates see of one pod.
+pub struct PodView<'d> {
+    /// One scope for each Namespace that may be the workload's, and at least one. In each of them,
+    /// `container` is the main container.
+    scopes: Vec<TemplateScope>,
+    containers: Vec<Container<'d>>,
+    /// The note to give if a template reads the main container, and that was only a guess.
+    guess_note: Option<Notice>,
+}
+
+impl<'d> PodView<'d> {
+    pub fn new(
+        scope: TemplateScope,
+        namespaces: &[Node<'_>],
+        containers: Vec<Container<'d>>,
+        guess_note: Option<Notice>,
+    ) -> Self {
+        let mut scopes = Vec::with_capacity(namespaces.len().max(1));
+        for &namespace in namespaces {
+            scopes.push(scope.clone().with_namespace_object(namespace));
+        }
+        if scopes.is_empty() {
+            scopes.push(scope);
+        }
+        Self {
+            scopes,
+            containers,
+            guess_note,
+        }
+    }
+
+    /// Whether `condition` holds, whichever Namespace is the workload's. `mark` is where the workload is.
+    pub fn meets(
+        &self,
+        condition: &Condition,
+        mark: Mark,
+        notices: &mut Vec<Notice>,
+    ) -> Result<bool, Problem> {
+        self.note_guessed_container(notices);
+        let mut holds_for_some = false;
+        let mut holds_for_all = true;
+        for scope in &self.scopes {
+            let verdict = condition.holds(scope);
+            let holds = verdict.map_err(|cause| Problem::at(mark, cause))?;
+            holds_for_some |= holds;
+            holds_for_all &= holds;
+        }
+        if holds_for_some && !holds_for_all {
+            let message = format!(
+                "the condition {:?} counts as false, since {RIVAL_NAMESPACES}",
+                condition.source
+            );
+            let problem = Problem::at(mark, message).help(ONE_NAMESPACE);
+            notices.push(Topic::MissingFact.warning(problem));
+        }
+        Ok(holds_for_all)
+    }
+
+    /// The notes that say why an image's tag is missing, or was chosen among several.
+    pub fn doubts(&self) -> impl Iterator<Item = Notice> {
+        self.containers
+            .iter()
+            .filter_map(|container| container.image.as_ref()?.doubt.clone())
+    }
+
+    fn note_guessed_container(&self, notices: &mut Vec<Notice>) {
+        if let Some(note) = &self.guess_note
+            && !notices.contains(note)
+        {
+            notices.push(note.clone());
+        }
+    }
+
+    fn has_rival_namespaces(&self) -> bool {
+        self.scopes.len() > 1
+    }
+
+    fn namespaces_disagree_on(&self, key: &Expression) -> bool {
+        self.scopes
+            .windows(2)
+            .any(|pair| key.render(&pair[0]).ok() != key.render(&pair[1]).ok())
+    }
+
+    /// The scopes in which to render `key`. A key that reads `container` is written once for each
+    /// container that keeps running.
+    fn scopes_for(&self, key: &Expression) -> Vec<TemplateScope> {
+        let mut scopes = Vec::new();
+        if key.uses().has(Name::Container) {
+            for container in &self.containers {
+                if container.role == ContainerRole::Init {
+                    continue;
+                }
+                for scope in &self.scopes {
+                    scopes.push(scope.clone().with_container(Some(container)));
+                }
+            }
+        }
+        if scopes.is_empty() {
+            return self.scopes.clone();
+        }
+        scopes
     }
 }

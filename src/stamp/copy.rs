@@ -3,12 +3,12 @@
 use std::slice;
 
 use super::context::Findings;
-use super::key_search::Search;
+use super::key_search::KeySearch;
 use super::markers::{self, Kbld, text_of};
 use super::subject::{SkippedKey, Subject};
 use crate::config::{Config, KeyPatterns, OnConflict, Rule};
 use crate::diagnostic::{Diagnostic, Fault, Notice};
-use crate::k8s::{Cause, Content, Field, Requester, Workload, kbld, keys};
+use crate::k8s::{Cause, Conflict, ConflictLog, Content, Field, Requester, Workload, kbld, keys};
 use crate::yaml::Problem;
 
 fn is_used_by(rule: &Rule) -> bool {
@@ -18,14 +18,14 @@ fn is_used_by(rule: &Rule) -> bool {
 pub struct Copier<'r> {
     config: &'r Config,
     /// For each rule.
-    searches: Vec<Vec<Search<'r>>>,
+    searches: Vec<Vec<KeySearch<'r>>>,
 }
 
 impl<'r> Copier<'r> {
     pub fn new(config: &'r Config) -> Self {
         Self {
             config,
-            searches: config.rules.iter().map(Search::all_of).collect(),
+            searches: config.rules.iter().map(KeySearch::all_of).collect(),
         }
     }
 
@@ -108,13 +108,10 @@ impl<'r> Copier<'r> {
                         .get(key)
                         .is_some_and(|old| old.text() == draft.text(key))
             };
-            if let Some((_, problem)) = draft
-                .conflicts
-                .iter()
-                .flatten()
-                .find(|(key, _)| !is_settled(key))
+            if let ConflictLog::FirstRound(conflicts) = &draft.conflicts
+                && let Some(conflict) = conflicts.iter().find(|conflict| !is_settled(&conflict.key))
             {
-                return Err(problem.clone().into());
+                return Err(conflict.problem.clone().into());
             }
         }
         Ok(())
@@ -302,12 +299,13 @@ impl<'d> Choice<'_, 'd> {
                         field.singular()
                     );
                     let help = "make them equal, or choose --on-conflict overwrite or keep";
-                    arrived &= draft.conflicts.is_some();
-                    let conflict = (key.to_owned(), Problem::at(mark, message).help(help));
-                    draft
-                        .conflicts
-                        .iter_mut()
-                        .for_each(|all| all.push(conflict.clone()));
+                    match &mut draft.conflicts {
+                        ConflictLog::FirstRound(conflicts) => conflicts.push(Conflict {
+                            key: key.to_owned(),
+                            problem: Problem::at(mark, message).help(help),
+                        }),
+                        ConflictLog::LaterRound => arrived = false,
+                    }
                 }
                 _ => draft.put(key, Some(value.clone()), cause, by),
             }

@@ -1,4 +1,4 @@
-//! Repeats the changes in the other places that a kind has for the same keys.
+//! Repeats changes in the other metadata that some kinds have: that of a CronJob's Jobs, and of a Workflow's steps.
 
 use super::assign::removes_by_pattern;
 use super::subject::Subject;
@@ -7,111 +7,112 @@ use crate::diagnostic::Fault;
 use crate::k8s::{Cause, Draft, Field, Mirror, PodMetadata, Requester, keys};
 use crate::yaml::Problem;
 
-pub fn follow(
-    config: &Config,
-    Subject {
-        workload, rules, ..
-    }: &mut Subject<'_>,
-) -> Result<(), Fault> {
+pub fn follow(config: &Config, subject: &mut Subject<'_>) -> Result<(), Fault> {
+    let workload = &mut subject.workload;
     let Some((mirror, _)) = config.kinds.mirrors(&workload.resource) else {
         return Ok(());
     };
-    let mut mirrors = std::mem::take(&mut workload.mirrors);
-    let (source, other_side) = match mirror {
-        Mirror::OfWorkload => (Some(&workload.own), AssignmentTarget::Pods),
-        Mirror::OfPods => (workload.pods().first(), AssignmentTarget::Workload),
+    let rules = subject.rules.iter().map(|(_, rule)| *rule);
+    let last_rules_choice = rules.clone().rev().find_map(|rule| rule.on_conflict);
+    let on_conflict = config.on_conflict.or(last_rules_choice).unwrap_or_default();
+    let Some((source, copies)) = workload.source_and_mirrors(mirror) else {
+        return Ok(());
     };
-    let policy = config
-        .on_conflict
-        .or(rules.iter().rev().find_map(|(_, rule)| rule.on_conflict))
-        .unwrap_or_default();
-    for template in &mut mirrors {
+    for copy in copies {
         for field in Field::BOTH {
-            let (Some(source), Some(_)) = (source, Draft::node(&template.site, field)?) else {
+            if Draft::node(&copy.site, field)?.is_none() {
                 continue;
-            };
-            let draft = template.draft_mut(field);
-            for (_, rule) in rules.iter().filter(|(_, rule)| rule.target != other_side) {
-                apply_own_verdicts(mirror, rule, source, draft);
             }
-            repeat(mirror, policy, source.draft(field), draft)?;
+            let draft = copy.draft_mut(field);
+            for rule in rules.clone().filter(|rule| reaches_source(rule, mirror)) {
+                remove_by_patterns(rule, source, draft);
+                if rule.if_absent && mirror == Mirror::OfWorkload {
+                    add_defaults(rule, source.draft(field), draft);
+                }
+            }
+            repeat_requests(mirror, on_conflict, source.draft(field), draft)?;
         }
     }
-    workload.mirrors = mirrors;
     Ok(())
 }
 
-/// A removal pattern and a default depend on what the mirror holds, which may differ from its source.
-fn apply_own_verdicts<'d>(
-    mirror: Mirror,
-    rule: &'d Rule,
-    source: &PodMetadata<'d>,
-    draft: &mut Draft<'d>,
-) {
+fn reaches_source(rule: &Rule, mirror: Mirror) -> bool {
+    match mirror {
+        Mirror::OfWorkload => rule.target != AssignmentTarget::Pods,
+        Mirror::OfPods => rule.target != AssignmentTarget::Workload,
+    }
+}
+
+/// A pattern such as `old/*-` may match keys that the mirror has and its source lacks.
+fn remove_by_patterns<'d>(rule: &'d Rule, source: &PodMetadata<'d>, draft: &mut Draft<'d>) {
     let field = draft.field;
-    let by: Requester<'d> = rule.source.origin(
-        if field == Field::Labels {
-            "label"
-        } else {
-            "annotate"
-        },
-        None,
-    );
-    let matched = draft
-        .all_keys()
-        .filter(|key| removes_by_pattern(rule, &source.site, field, key))
-        .map(str::to_owned);
-    matched
-        .collect::<Vec<_>>()
-        .iter()
-        .for_each(|key| draft.put(key, None, Cause::Stated, by));
-    let defaults = rule
-        .assignments
-        .iter()
-        .filter(|_| rule.if_absent && mirror == Mirror::OfWorkload);
-    for assignment in defaults.filter(|one| one.field == field && !one.has_template()) {
-        if let AssignmentKind::Put {
+    let is_removed = |key: &str| removes_by_pattern(rule, &source.site, field, key);
+    draft.remove_matching(is_removed, Cause::Stated, requester(rule, field));
+}
+
+/// The mirror may lack a key for which `--if-absent` left the source's own value.
+fn add_defaults<'d>(rule: &'d Rule, source: &Draft<'d>, draft: &mut Draft<'d>) {
+    for assignment in &rule.assignments {
+        if assignment.field != draft.field || assignment.has_template() {
+            continue;
+        }
+        let AssignmentKind::Put {
             key,
             value: Some(value),
         } = &assignment.operation
-            && source.draft(field).has_value(&key.source)
-            && !(draft.has_value(&key.source) || keys::never_travels(&key.source))
-        {
-            draft.put_text(&key.source, Some(&value.source), Cause::Stated, by);
+        else {
+            continue;
+        };
+        let key = &key.source;
+        if source.has_value(key) && !draft.has_value(key) && !keys::never_travels(key) {
+            let by = requester(rule, draft.field);
+            draft.put_text(key, Some(&value.source), Cause::Stated, by);
         }
     }
 }
 
-fn repeat<'d>(
+fn requester(rule: &Rule, field: Field) -> Requester<'_> {
+    let option = match field {
+        Field::Annotations => "annotate",
+        Field::Labels => "label",
+    };
+    rule.source.origin(option, None)
+}
+
+fn repeat_requests<'d>(
     mirror: Mirror,
-    policy: OnConflict,
+    on_conflict: OnConflict,
     source: &Draft<'d>,
     draft: &mut Draft<'d>,
 ) -> Result<(), Problem> {
-    for (key, request) in source
-        .requests()
-        .filter(|(key, _)| !keys::never_travels(key))
-    {
-        let is_due = match (mirror, request.cause) {
-            (Mirror::OfPods, _) if !draft.written().contains_key(key) => false,
-            (_, Cause::Live | Cause::Record) | (Mirror::OfWorkload, Cause::Copied) => false,
-            (_, Cause::Derived(_)) if !source.is_stated(key) => !draft.has_value(key),
-            (_, Cause::Copied)
-                if policy == OnConflict::Error && draft.text(key) != source.text(key) =>
-            {
-                let message = format!(
-                    "the step's {} {key} differs from the workload's",
-                    draft.field.singular()
-                );
-                let help = "make them equal, or choose --on-conflict overwrite or keep";
-                return Err(Problem::at(draft.mark_of(key), message).help(help));
+    for (key, request) in source.requests() {
+        // A step that lacks the key gets it from `podMetadata` anyway.
+        let is_inherited = mirror == Mirror::OfPods && !draft.written().contains_key(key);
+        if is_inherited || keys::never_travels(key) {
+            continue;
+        }
+        let is_repeated = match request.cause {
+            Cause::Stated => true,
+            // A default of `--if-absent` gives way to the mirror's own value.
+            Cause::Derived(_) => source.is_stated(key) || !draft.has_value(key),
+            Cause::Copied if mirror == Mirror::OfPods => {
+                if on_conflict == OnConflict::Error && draft.text(key) != source.text(key) {
+                    return Err(conflict_with_step(draft, key));
+                }
+                on_conflict == OnConflict::Overwrite
             }
-            (_, Cause::Copied) => policy == OnConflict::Overwrite,
-            _ => true,
+            Cause::Copied | Cause::Live | Cause::Record => false,
         };
-        if is_due {
+        if is_repeated {
             draft.put(key, request.value.clone(), request.cause, request.by);
         }
     }
     Ok(())
+}
+
+fn conflict_with_step(step: &Draft<'_>, key: &str) -> Problem {
+    let noun = step.field.singular();
+    let message = format!("the step's {noun} {key} differs from the workload's");
+    let help = "make them equal, or choose --on-conflict overwrite or keep";
+    Problem::at(step.mark_of(key), message).help(help)
 }

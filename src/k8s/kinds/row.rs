@@ -6,30 +6,33 @@ use crate::k8s::update::Update;
 
 type Words = &'static [&'static str];
 
-/// Which keys some other places in a resource must follow.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mirror {
-    /// The workload's own, in the maps that exist. They are the metadata of what it makes, such as a CronJob's Jobs.
-    OfWorkload,
-    /// The pods', where the key exists. They override the pods' metadata, as an Argo step does.
-    OfPods,
-}
-
+/// What podstamp knows about some kinds that are alike.
 pub struct Row {
     /// The core group is the empty one.
     pub groups: Words,
     pub kinds: Words,
     pub update: Update,
-    /// To the pods' metadata.
+    /// The paths to the pods' metadata.
     pub paths: Words,
     pub config: Option<&'static ConfigPaths>,
+    /// The paths to other metadata in the resource that must get the same changes.
     pub mirrors: Option<(Mirror, Words)>,
-    /// The pod keys that its operator overrides or refuses. One that ends in `/` stands for its whole domain.
+    /// The pod keys that the operator overrides or refuses. `strimzi.io/` stands for that whole domain.
     pub reserved: &'static [(Field, Words)],
-    /// Its operator never removes a pod annotation.
+    /// The operator never removes a pod annotation.
     pub keeps_annotations: bool,
-    /// It has pods even if none of `paths` is there.
+    /// The resource has pods even if none of `paths` is there.
     pub has_default_pods: bool,
+}
+
+/// Whose changes are repeated in the other metadata of a resource.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mirror {
+    /// The workload's own, as in the metadata of a CronJob's Jobs. Only maps that exist get them.
+    OfWorkload,
+    /// The pods', as in the steps of an Argo Workflow. A step's keys override those of
+    /// `podMetadata`, so each step that has the key gets the change.
+    OfPods,
 }
 
 pub const fn row(groups: Words, kinds: Words, update: Update, paths: Words) -> Row {
@@ -47,14 +50,14 @@ pub const fn row(groups: Words, kinds: Words, update: Update, paths: Words) -> R
 }
 
 impl Row {
-    pub const fn mirrors(self, mirror: Mirror, paths: Words) -> Self {
+    pub const fn with_mirrors(self, mirror: Mirror, paths: Words) -> Self {
         Self {
             mirrors: Some((mirror, paths)),
             ..self
         }
     }
 
-    pub const fn config(self, config: &'static ConfigPaths) -> Self {
+    pub const fn with_config(self, config: &'static ConfigPaths) -> Self {
         Self {
             config: Some(config),
             ..self

@@ -1,4 +1,4 @@
-//! The built-in kinds. `site` explains the paths.
+//! The built-in kinds. `metadata_path/syntax.rs` explains the paths.
 
 use super::row::{Mirror, Row, row};
 use crate::k8s::field::Field::{self, Annotations, Labels};
@@ -6,9 +6,9 @@ use crate::k8s::keys;
 use crate::k8s::metadata_path::ConfigPaths;
 use crate::k8s::update::Update::*;
 
-const fn holders(holders: &'static [&'static str]) -> ConfigPaths {
+const fn specs(specs: &'static [&'static str]) -> ConfigPaths {
     ConfigPaths {
-        holders,
+        specs,
         config_maps: &[],
         secrets: &[],
     }
@@ -18,7 +18,7 @@ const TEMPLATE: &[&str] = &["spec.template.metadata"];
 const ELASTIC: &[&str] = &["spec.podTemplate?.metadata"];
 const POD_METADATA: &[&str] = &["spec.podMetadata"];
 
-const ARGO_CONFIG: &ConfigPaths = &holders(&[
+const ARGO_CONFIG: &ConfigPaths = &specs(&[
     "^",
     "^templateDefaults",
     "^templateDefaults.*",
@@ -34,12 +34,12 @@ const ARGO_CONFIG: &ConfigPaths = &holders(&[
     "^templates[].steps[][].inline.*",
 ]);
 const SPARK_CONFIG: &ConfigPaths = &ConfigPaths {
-    holders: &["", "^", "sidecars[]", "template.spec"],
+    specs: &["", "^", "sidecars[]", "template.spec"],
     config_maps: &["configMaps[].name", "^sparkConfigMap", "^hadoopConfigMap"],
     secrets: &["secrets[].name", "envSecretKeyRefs.*.name"],
 };
 const PROMETHEUS_CONFIG: &ConfigPaths = &ConfigPaths {
-    holders: &["^"],
+    specs: &["^"],
     config_maps: &["^configMaps[]"],
     secrets: &[
         "^secrets[]",
@@ -48,7 +48,7 @@ const PROMETHEUS_CONFIG: &ConfigPaths = &ConfigPaths {
     ],
 };
 const THANOS_RULER_CONFIG: &ConfigPaths = &ConfigPaths {
-    holders: &["^"],
+    specs: &["^"],
     config_maps: &[],
     secrets: &[
         "^queryConfig.name",
@@ -58,8 +58,8 @@ const THANOS_RULER_CONFIG: &ConfigPaths = &ConfigPaths {
         "^alertRelabelConfigs.name",
     ],
 };
-/// Not `^^*`, which would take the build pod's too.
-const CONNECT_CONFIG: &ConfigPaths = &holders(&[
+/// The containers are listed, since `^^*` would also take those of the pod that builds the image.
+const CONNECT_CONFIG: &ConfigPaths = &specs(&[
     "^",
     "^^connectContainer",
     "^^bridgeContainer",
@@ -67,7 +67,7 @@ const CONNECT_CONFIG: &ConfigPaths = &holders(&[
     "^^^externalConfiguration",
 ]);
 const VICTORIA_CONFIG: &ConfigPaths = &ConfigPaths {
-    holders: &["^"],
+    specs: &["^"],
     config_maps: &[
         "^configMaps[]",
         "^extraEnvs[].valueFrom.configMapKeyRef.name",
@@ -80,7 +80,7 @@ const VICTORIA_CONFIG: &ConfigPaths = &ConfigPaths {
     ],
 };
 /// The pod has the volumes, and the containers are its siblings.
-const STRIMZI_CONFIG: &ConfigPaths = &holders(&["^^*"]);
+const STRIMZI_CONFIG: &ConfigPaths = &specs(&["^^*"]);
 
 const APP_LABELS: (Field, &[&str]) = (
     Labels,
@@ -105,17 +105,17 @@ pub const TABLE: &[Row] = &[
     row(&["apps", "extensions"], &["ReplicaSet"], Deferred, TEMPLATE),
     row(&["batch"], &["Job"], RefusedOnceStarted, TEMPLATE),
     row(&["batch"], &["CronJob"], Deferred, &["spec.jobTemplate.spec.template.metadata"])
-        .mirrors(Mirror::OfWorkload, &["spec.jobTemplate.metadata"]),
+        .with_mirrors(Mirror::OfWorkload, &["spec.jobTemplate.metadata"]),
     row(&["argoproj.io"], &["Rollout"], Operator, TEMPLATE),
     row(&["argoproj.io"], &["Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate"], Operator, POD_METADATA)
-        .config(ARGO_CONFIG).mirrors(Mirror::OfPods, &[
+        .with_config(ARGO_CONFIG).with_mirrors(Mirror::OfPods, &[
             "spec.templateDefaults.metadata",
             "spec.templates[].metadata",
             "spec.templates[].steps[][].inline.metadata",
             "spec.templates[].dag.tasks[].inline.metadata",
         ]),
     row(&["argoproj.io"], &["CronWorkflow"], Operator, &["spec.workflowSpec.podMetadata"])
-        .config(ARGO_CONFIG).mirrors(Mirror::OfPods, &[
+        .with_config(ARGO_CONFIG).with_mirrors(Mirror::OfPods, &[
             "spec.workflowSpec.templateDefaults.metadata",
             "spec.workflowSpec.templates[].metadata",
             "spec.workflowSpec.templates[].steps[][].inline.metadata",
@@ -156,9 +156,9 @@ pub const TABLE: &[Row] = &[
         "spec.jobTemplate.submitterPodTemplate.metadata",
     ]),
     row(&["sparkoperator.k8s.io"], &["SparkApplication"], Operator, &["spec.driver", "spec.executor"])
-        .config(SPARK_CONFIG),
+        .with_config(SPARK_CONFIG),
     row(&["sparkoperator.k8s.io"], &["ScheduledSparkApplication"], Operator, &["spec.template.driver", "spec.template.executor"])
-        .config(SPARK_CONFIG),
+        .with_config(SPARK_CONFIG),
     row(&["flink.apache.org"], &["FlinkDeployment"], Operator, &[
         "spec.podTemplate?.metadata",
         "spec.jobManager.podTemplate.metadata",
@@ -167,20 +167,20 @@ pub const TABLE: &[Row] = &[
     row(&["batch.volcano.sh"], &["Job"], Refused, &["spec.tasks[].template.metadata"]),
     row(&["batch.volcano.sh"], &["CronJob"], Operator, &["spec.jobTemplate.spec.tasks[].template.metadata"]),
     row(&["monitoring.coreos.com"], &["Prometheus"], Operator, POD_METADATA)
-        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, DEFAULT_CONTAINER, (Labels, &[
+        .with_config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, DEFAULT_CONTAINER, (Labels, &[
             "prometheus",
             "operator.prometheus.io/name",
             "operator.prometheus.io/shard",
         ])]),
     row(&["monitoring.coreos.com"], &["PrometheusAgent"], Operator, POD_METADATA)
-        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, DEFAULT_CONTAINER, (Labels, &[
+        .with_config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, DEFAULT_CONTAINER, (Labels, &[
             "operator.prometheus.io/name",
             "operator.prometheus.io/shard",
         ])]),
     row(&["monitoring.coreos.com"], &["Alertmanager"], Operator, POD_METADATA)
-        .config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, DEFAULT_CONTAINER, (Labels, &["alertmanager"])]),
+        .with_config(PROMETHEUS_CONFIG).reserves(&[APP_LABELS, DEFAULT_CONTAINER, (Labels, &["alertmanager"])]),
     row(&["monitoring.coreos.com"], &["ThanosRuler"], Operator, POD_METADATA)
-        .config(THANOS_RULER_CONFIG).reserves(&[APP_LABELS, APP_VERSION, DEFAULT_CONTAINER, (Labels, &["thanos-ruler"])]),
+        .with_config(THANOS_RULER_CONFIG).reserves(&[APP_LABELS, APP_VERSION, DEFAULT_CONTAINER, (Labels, &["thanos-ruler"])]),
     row(&["kafka.strimzi.io"], &["Kafka"], Operator, &[
         "spec.kafka.template?.pod?.metadata",
         "spec.entityOperator.template?.pod?.metadata",
@@ -188,13 +188,13 @@ pub const TABLE: &[Row] = &[
         "spec.kafkaExporter.template?.pod?.metadata",
         "spec.zookeeper.template?.pod?.metadata",
         "spec.jmxTrans.template?.pod?.metadata",
-    ]).config(STRIMZI_CONFIG).reserves(STRIMZI_KEYS),
+    ]).with_config(STRIMZI_CONFIG).reserves(STRIMZI_KEYS),
     // A pool's `pod` replaces the Kafka's whole, with its affinity and tolerations, so it is never created.
     row(&["kafka.strimzi.io"], &["KafkaNodePool"], Operator, &["spec.template.pod.metadata"])
-        .config(STRIMZI_CONFIG).reserves(STRIMZI_KEYS),
+        .with_config(STRIMZI_CONFIG).reserves(STRIMZI_KEYS),
     row(&["kafka.strimzi.io"], &["KafkaConnect", "KafkaMirrorMaker2", "KafkaBridge"], Operator, &[
         "spec.template?.pod?.metadata",
-    ]).config(CONNECT_CONFIG).reserves(STRIMZI_KEYS),
+    ]).with_config(CONNECT_CONFIG).reserves(STRIMZI_KEYS),
     row(&["elasticsearch.k8s.elastic.co"], &["Elasticsearch"], Operator, &["spec.nodeSets[].podTemplate?.metadata"]),
     row(&["kibana.k8s.elastic.co"], &["Kibana"], Operator, ELASTIC),
     row(&["postgresql.cnpg.io"], &["Cluster"], Operator, &["spec.inheritedMetadata"]),
@@ -204,14 +204,14 @@ pub const TABLE: &[Row] = &[
     row(&["agones.dev"], &["GameServerSet"], Refused, &["spec.template.spec.template.metadata"]),
     row(&["kubevirt.io"], &["VirtualMachine"], Operator, TEMPLATE),
     row(&["opentelemetry.io"], &["OpenTelemetryCollector"], Operator, &["spec.podAnnotations"])
-        .config(&ConfigPaths { holders: &["", "additionalContainers[]"], config_maps: &["configmaps[].name"], secrets: &[] }),
+        .with_config(&ConfigPaths { specs: &["", "additionalContainers[]"], config_maps: &["configmaps[].name"], secrets: &[] }),
     row(&["operator.victoriametrics.com"], &["VMAgent", "VMAlert", "VMAlertmanager", "VMSingle", "VMAuth", "VLSingle"], Operator, POD_METADATA)
-        .config(VICTORIA_CONFIG),
+        .with_config(VICTORIA_CONFIG),
     row(&["operator.victoriametrics.com"], &["VMCluster"], Operator, &[
         "spec.vminsert.podMetadata",
         "spec.vmselect.podMetadata",
         "spec.vmstorage.podMetadata",
-    ]).config(VICTORIA_CONFIG),
+    ]).with_config(VICTORIA_CONFIG),
     row(&["apm.k8s.elastic.co"], &["ApmServer"], Operator, ELASTIC),
     row(&["logstash.k8s.elastic.co"], &["Logstash"], Operator, ELASTIC),
     row(&["enterprisesearch.k8s.elastic.co"], &["EnterpriseSearch"], Operator, ELASTIC),
@@ -225,7 +225,7 @@ pub const TABLE: &[Row] = &[
         "spec.statefulSet.podTemplate?.metadata",
     ]),
     row(&["serving.kserve.io"], &["InferenceService"], Operator, &["spec.predictor", "spec.transformer", "spec.explainer"])
-        .config(&holders(&["", "*"])),
+        .with_config(&specs(&["", "*"])),
     row(&["kubeflow.org"], &["XGBoostJob"], Operator, &["spec.xgbReplicaSpecs.*.template.metadata"]),
     row(&["kubeflow.org"], &["PaddleJob"], Operator, &["spec.paddleReplicaSpecs.*.template.metadata"]),
     row(&["kubeflow.org"], &["JAXJob"], Operator, &["spec.jaxReplicaSpecs.*.template.metadata"]),
@@ -246,22 +246,22 @@ pub const TABLE: &[Row] = &[
         .has_default_pods().keeps_annotations(),
     row(&["acid.zalan.do"], &["postgresql"], InPlace, &["spec.podAnnotations"]),
     row(&["postgres-operator.crunchydata.com"], &["PostgresCluster"], Operator, &["spec.instances[].metadata", "spec.proxy.pgBouncer.metadata"])
-        .config(&ConfigPaths {
-            holders: &["^"],
+        .with_config(&ConfigPaths {
+            specs: &["^"],
             config_maps: &["^^^config.files[].configMap.name"],
             secrets: &["^^^config.files[].secret.name"],
         }),
     row(&["k8s.mariadb.com"], &["MariaDB", "MaxScale"], Operator, POD_METADATA)
-        .config(&holders(&["^", "^sidecarContainers[]"])),
+        .with_config(&specs(&["^", "^sidecarContainers[]"])),
     row(&["k8s.keycloak.org"], &["Keycloak"], Operator, &["spec.unsupported.podTemplate.metadata"])
         .has_default_pods(),
     row(&["argoproj.io"], &["Sensor", "EventSource"], Operator, TEMPLATE)
-        .has_default_pods().config(&holders(&["^", "^container"])),
+        .has_default_pods().with_config(&specs(&["^", "^container"])),
     // The two exclude each other, so neither is created.
     row(&["gateway.envoyproxy.io"], &["EnvoyProxy"], Operator, &[
         "spec.provider.kubernetes.envoyDeployment.pod?",
         "spec.provider.kubernetes.envoyDaemonSet.pod?",
-    ]).has_default_pods().config(&holders(&["", "^", "^container"])),
+    ]).has_default_pods().with_config(&specs(&["", "^", "^container"])),
     row(&["clickhouse.altinity.com"], &["ClickHouseInstallation"], Operator, &["spec.templates.podTemplates[].metadata"])
         .has_default_pods(),
     row(&["actions.summerwind.dev"], &["RunnerDeployment"], Operator, TEMPLATE),

@@ -10,7 +10,8 @@ pub enum Side {
     Pods,
 }
 
-/// A bare Pod's own metadata is its pod's, so every target means that.
+/// Whether the assignments of `rule` go to `side`. A bare Pod has only one metadata, which counts
+/// as `Side::Pods` whatever the rule's target.
 pub fn reaches(rule: &Rule, side: Side, is_bare_pod: bool) -> bool {
     match side {
         Side::Workload => rule.target != AssignmentTarget::Pods && !is_bare_pod,

@@ -15,17 +15,18 @@ pub type Digest = [u8; 32];
 /// The entries of one object. Errors name the key, and never the value.
 #[derive(Default)]
 pub struct Contents<'d> {
-    /// A key that starts with `/` is a path within a stand-in's `spec`. No key of a Secret can.
+    /// A SealedSecret or an ExternalSecret also has an entry for each setting that shapes its Secret.
+    /// Such a key is a path like `/template/type`, and no key of a Secret can start with `/`.
     entries: BTreeMap<Cow<'d, str>, Cow<'d, [u8]>>,
-    /// A template may read any of the entries.
+    /// The Secret's data comes from a template, which may read any of the entries.
     is_templated: bool,
-    /// The first value that should be base64 and is not.
+    /// The path and the place of the first value that should be base64 and is not.
     pub not_base64: Option<(String, Mark)>,
-    whole: OnceLock<Digest>,
-    of_each_value: OnceLock<BTreeMap<String, Digest>>,
+    whole_digest: OnceLock<Digest>,
+    value_digests: OnceLock<BTreeMap<String, Digest>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Coding {
     Base64,
     Text,
@@ -33,119 +34,121 @@ enum Coding {
 
 impl<'d> Contents<'d> {
     pub fn of(store: Store, resource: &Resource<'d>) -> Result<Self, Problem> {
-        // A later field overrides an earlier one.
-        let (maps, described): (&[(&[&str], _)], &[&[&str]]) = match store {
-            Store::ConfigMap => (
-                &[(&["binaryData"], Coding::Base64), (&["data"], Coding::Text)],
-                &[],
-            ),
-            Store::Secret => (
-                &[(&["data"], Coding::Base64), (&["stringData"], Coding::Text)],
-                &[],
-            ),
-            Store::SealedSecret => (
-                &[(&["spec", "encryptedData"], Coding::Text)],
-                &[&["spec", "template"], &["spec", "data"]],
-            ),
-            Store::ExternalSecret => (&[], &[&["spec"]]),
-        };
-        let is_templated =
-            store.is_stand_in() && resource.node.find(&["spec", "template", "data"]).is_some();
-        let mut contents = Self {
-            is_templated,
-            ..Self::default()
-        };
-        for &(path, coding) in maps {
-            resource
-                .node
-                .find(path)
-                .map_or(Ok(()), |map| contents.add_map(&path.join("."), map, coding))?;
-        }
-        for path in described {
-            let pointer: String = path[1..].iter().flat_map(|key| ["/", key]).collect();
-            resource
-                .node
-                .find(path)
-                .into_iter()
-                .for_each(|node| contents.add_scalars(pointer.clone(), node));
-        }
-        Ok(contents)
-    }
-
-    fn add_map(&mut self, field: &str, map: Node<'d>, coding: Coding) -> Result<(), Problem> {
-        if !map.is_map() {
-            return Err(map.mistyped(field, "a map"));
-        }
-        for (key, value) in map.entries() {
-            let text = value
-                .text()
-                .ok_or_else(|| value.mistyped(&format!("{field}.{key}"), "text"))?;
-            let decoded = (coding == Coding::Base64).then(|| yaml::decode_base64(text));
-            if decoded == Some(None) {
-                self.not_base64
-                    .get_or_insert_with(|| (format!("{field}.{key}"), value.mark()));
+        let object = resource.node;
+        let mut contents = Self::default();
+        // Of two maps with the same key, the later wins.
+        match store {
+            Store::ConfigMap => {
+                contents.add_map(object, &["binaryData"], Coding::Base64)?;
+                contents.add_map(object, &["data"], Coding::Text)?;
             }
-            self.entries.insert(
-                key.into(),
-                decoded.flatten().map_or(text.as_bytes().into(), Cow::Owned),
-            );
+            Store::Secret => {
+                contents.add_map(object, &["data"], Coding::Base64)?;
+                contents.add_map(object, &["stringData"], Coding::Text)?;
+            }
+            Store::SealedSecret => {
+                contents.add_map(object, &["spec", "encryptedData"], Coding::Text)?;
+                for key in ["template", "data"] {
+                    if let Some(settings) = object.find(&["spec", key]) {
+                        contents.add_settings(format!("/{key}"), settings);
+                    }
+                }
+            }
+            Store::ExternalSecret => {
+                if let Some(spec) = object.find(&["spec"]) {
+                    contents.add_settings(String::new(), spec);
+                }
+            }
         }
-        Ok(())
-    }
-
-    /// Adds each scalar below `node` under its JSON Pointer, so that order and style do not count.
-    fn add_scalars(&mut self, pointer: String, node: Node<'d>) {
-        for (key, value) in node.entries() {
-            self.add_scalars(
-                format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")),
-                value,
-            );
-        }
-        for (index, item) in node.items().enumerate() {
-            self.add_scalars(format!("{pointer}/{index}"), item);
-        }
-        if let Some(text) = node.text().filter(|_| !node.is_null()) {
-            self.entries.insert(pointer.into(), text.as_bytes().into());
-        }
+        contents.is_templated =
+            store.is_stand_in() && object.find(&["spec", "template", "data"]).is_some();
+        Ok(contents)
     }
 
     pub fn len(&self) -> usize {
         self.entries.len()
     }
 
+    /// The digest of all keys and values.
     pub fn whole(&self) -> &Digest {
-        let parts = || {
-            self.entries
-                .iter()
-                .flat_map(|(key, value)| [key.as_bytes(), value])
-        };
-        self.whole
-            .get_or_init(|| parts().fold(Sha256::new(), with_length).finalize().into())
+        self.whole_digest.get_or_init(|| {
+            let mut hash = Sha256::new();
+            for (key, value) in &self.entries {
+                add_with_length(&mut hash, key.as_bytes());
+                add_with_length(&mut hash, value);
+            }
+            hash.finalize().into()
+        })
     }
 
-    /// The keys that `usage` covers, each with the digest of its value.
-    pub fn covered_by(&self, usage: &Use<'_>) -> impl Iterator<Item = (&str, &Digest)> {
-        let digest_each = || {
-            self.entries
-                .iter()
-                .map(|(key, value)| (key.to_string(), Sha256::digest(value).into()))
-                .collect()
+    /// The keys that a pod with this `usage` depends on, sorted, each with the digest of its value.
+    pub fn covered_by(&self, usage: &Use<'_>) -> Box<dyn Iterator<Item = (&String, &Digest)> + '_> {
+        let digests = self.value_digests();
+        if usage.reads_all || self.is_templated {
+            return Box::new(digests.iter());
+        }
+        // The keys that start with `/` are settings, and shape every value. `0` follows `/` in ASCII.
+        let settings = digests.range::<str, _>((Included("/"), Excluded("0")));
+        let named = usage.keys.iter();
+        let named = named.filter_map(|&key| digests.get_key_value(key));
+        let covered: BTreeMap<_, _> = settings.chain(named).collect();
+        Box::new(covered.into_iter())
+    }
+
+    fn value_digests(&self) -> &BTreeMap<String, Digest> {
+        self.value_digests.get_or_init(|| {
+            let mut digests = BTreeMap::new();
+            for (key, value) in &self.entries {
+                digests.insert(key.to_string(), Sha256::digest(value).into());
+            }
+            digests
+        })
+    }
+
+    fn add_map(&mut self, object: Node<'d>, path: &[&str], coding: Coding) -> Result<(), Problem> {
+        let Some(map) = object.find(path) else {
+            return Ok(());
         };
-        let all = self.of_each_value.get_or_init(digest_each);
-        let is_all = usage.reads_all || self.is_templated;
-        let paths = all.range::<str, _>((Included("/"), Excluded("0")));
-        let named = usage.keys.iter().filter_map(|&key| all.get_key_value(key));
-        let some: BTreeMap<_, _> = paths.chain(named).filter(|_| !is_all).collect();
-        is_all
-            .then_some(all)
-            .into_iter()
-            .flatten()
-            .chain(some)
-            .map(|(key, digest)| (&**key, digest))
+        let map_name = path.join(".");
+        if !map.is_map() {
+            return Err(map.mistyped(&map_name, "a map"));
+        }
+        for (key, value) in map.entries() {
+            let Some(text) = value.text() else {
+                return Err(value.mistyped(&format!("{map_name}.{key}"), "text"));
+            };
+            let mut bytes = Cow::Borrowed(text.as_bytes());
+            if let Coding::Base64 = coding {
+                if let Some(decoded) = yaml::decode_base64(text) {
+                    bytes = Cow::Owned(decoded);
+                } else if self.not_base64.is_none() {
+                    self.not_base64 = Some((format!("{map_name}.{key}"), value.mark()));
+                }
+            }
+            self.entries.insert(key.into(), bytes);
+        }
+        Ok(())
+    }
+
+    /// Adds each scalar below `node` under its JSON Pointer, so that order and style do not count.
+    fn add_settings(&mut self, pointer: String, node: Node<'d>) {
+        for (key, value) in node.entries() {
+            let escaped_key = key.replace('~', "~0").replace('/', "~1");
+            self.add_settings(format!("{pointer}/{escaped_key}"), value);
+        }
+        for (index, item) in node.items().enumerate() {
+            self.add_settings(format!("{pointer}/{index}"), item);
+        }
+        if !node.is_null()
+            && let Some(text) = node.text()
+        {
+            self.entries.insert(pointer.into(), text.as_bytes().into());
+        }
     }
 }
 
-pub fn with_length(hash: Sha256, part: &[u8]) -> Sha256 {
-    hash.chain_update((part.len() as u64).to_be_bytes())
-        .chain_update(part)
+/// The length keeps `ab`, `c` apart from `a`, `bc`.
+pub fn add_with_length(hash: &mut Sha256, bytes: &[u8]) {
+    hash.update((bytes.len() as u64).to_be_bytes());
+    hash.update(bytes);
 }
