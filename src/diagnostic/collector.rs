@@ -1,6 +1,7 @@
 //! Gathers the warnings and notes of a run.
 
-use super::message::{Diagnostic, Error};
+use super::error::Error;
+use super::message::Diagnostic;
 use super::notice::Topic;
 
 /// The messages can be read only through `judge`, so none escapes `--allow` or `--strict`.
@@ -21,26 +22,24 @@ impl Collector {
     }
 
     pub fn add(&mut self, messages: impl IntoIterator<Item = impl Into<Diagnostic>>) {
-        let is_wanted = |message: &Diagnostic| {
-            message
-                .0
-                .topic
-                .is_none_or(|topic| !self.allowed.contains(&topic))
-        };
-        self.messages
-            .extend(messages.into_iter().map(Into::into).filter(is_wanted));
+        for message in messages {
+            let message: Diagnostic = message.into();
+            match message.0.topic {
+                Some(topic) if self.allowed.contains(&topic) => {}
+                _ => self.messages.push(message),
+            }
+        }
     }
 
     /// The messages to show. In strict mode, any warnings are an error. Call it just before any output.
     pub fn judge(&self) -> Result<&[Diagnostic], Error> {
-        let mut warnings = self
-            .messages
-            .iter()
-            .filter(|message| !message.is_note())
-            .peekable();
-        match warnings.peek() {
-            Some(_) if self.is_strict => Err(Error(warnings.cloned().collect())),
-            _ => Ok(&self.messages),
+        if self.is_strict {
+            let mut warnings = self.messages.clone();
+            warnings.retain(|message| !message.is_note());
+            if !warnings.is_empty() {
+                return Err(Error(warnings));
+            }
         }
+        Ok(&self.messages)
     }
 }

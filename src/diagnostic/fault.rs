@@ -3,9 +3,10 @@
 use super::message::Diagnostic;
 use crate::yaml::Problem;
 
-/// A fault in the resource at hand, or one that it ran into elsewhere.
 pub enum Fault {
+    /// It is in the resource at hand, and the caller will add the name of the input.
     Here(Problem),
+    /// It is in another document, such as a ConfigMap that does not parse, and already has its place.
     Elsewhere(Diagnostic),
 }
 

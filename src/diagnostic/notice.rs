@@ -7,6 +7,32 @@ use serde::{Serialize, Serializer};
 use super::suggest;
 use crate::yaml::Problem;
 
+/// A warning or a note that does not yet know the name of its input.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Notice {
+    pub topic: Topic,
+    pub severity: Severity,
+    pub problem: Problem,
+    /// The one annotation or label that it is about. A guard that drops the key drops the notice with it.
+    pub key: Option<String>,
+}
+
+impl Notice {
+    pub fn about_key(self, key: &str) -> Self {
+        Self {
+            key: Some(key.to_owned()),
+            ..self
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Severity {
+    /// The result may be wrong, so `--strict` fails.
+    Warning,
+    Note,
+}
+
 macro_rules! topics {
     ($($variant:ident = $name:literal,)*) => {
         /// What a warning or a note is about. The reference explains each, and a name never changes.
@@ -79,32 +105,6 @@ topics! {
     Utf16Diff = "utf-16-diff",
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Severity {
-    /// The result may be wrong, so `--strict` fails.
-    Warning,
-    Note,
-}
-
-/// A warning or a note that does not yet know the name of its input.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Notice {
-    pub topic: Topic,
-    pub severity: Severity,
-    pub problem: Problem,
-    /// The one annotation or label that it is about. A guard that drops the key drops the notice with it.
-    pub key: Option<String>,
-}
-
-impl Notice {
-    pub fn about_key(self, key: &str) -> Self {
-        Self {
-            key: Some(key.to_owned()),
-            ..self
-        }
-    }
-}
-
 impl Topic {
     pub fn warning(self, problem: Problem) -> Notice {
         Notice {
@@ -129,15 +129,12 @@ impl FromStr for Topic {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|topic| topic.name() == name)
-            .ok_or_else(|| {
-                let help =
-                    suggest::did_you_mean_or_list(name, Self::ALL.iter().map(|topic| topic.name()));
-                format!("no warning or note is named {name:?}; {help}")
-            })
+        if let Some(topic) = Self::ALL.iter().find(|topic| topic.name() == name) {
+            return Ok(*topic);
+        }
+        let names = Self::ALL.iter().map(|topic| topic.name());
+        let help = suggest::did_you_mean_or_list(name, names);
+        Err(format!("no warning or note is named {name:?}; {help}"))
     }
 }
 

@@ -19,50 +19,44 @@ impl ResourceId {
     /// A best guess from the lines of a document that does not parse.
     pub fn guess(document: &[u8]) -> Option<Self> {
         let text = String::from_utf8_lossy(document);
-        let value = |line: &str, key: &str| {
-            let word = line
-                .strip_prefix(key)?
-                .split_whitespace()
-                .next()?
-                .trim_matches(['"', '\'']);
-            word.chars()
-                .all(|c| c.is_ascii_alphanumeric() || ".-:".contains(c))
-                .then(|| word.to_owned())
-        };
-        let mut metadata = text
-            .lines()
-            .skip_while(|line| !line.starts_with("metadata:"))
-            .skip(1)
-            .take_while(|line| line.starts_with(' '))
-            .peekable();
-        let indent = metadata
-            .peek()
-            .map_or(0, |line| line.len() - line.trim_start_matches(' ').len());
-        let name = metadata
-            .find_map(|line| value(line.get(indent..)?, "name:"))
-            .unwrap_or_default();
+        let kind = text.lines().find_map(|line| word_after("kind:", line))?;
         Some(Self {
-            kind: text.lines().find_map(|line| value(line, "kind:"))?,
-            name,
+            kind: kind.to_owned(),
+            name: guess_name(&text).unwrap_or_default().to_owned(),
             ..Self::default()
         })
     }
 }
 
-/// In the form that `--only` takes.
+/// Looks among the lines under `metadata:`, at the indentation of the first.
+fn guess_name(document: &str) -> Option<&str> {
+    let mut metadata = document
+        .lines()
+        .skip_while(|line| !line.starts_with("metadata:"))
+        .skip(1)
+        .take_while(|line| line.starts_with(' '))
+        .peekable();
+    let first_line = metadata.peek()?;
+    let indent = first_line.len() - first_line.trim_start_matches(' ').len();
+    metadata.find_map(|line| word_after("name:", line.get(indent..)?))
+}
+
+/// The word that follows `key` at the start of `line`, if it looks like a kind or a name.
+fn word_after<'l>(key: &str, line: &'l str) -> Option<&'l str> {
+    let word = line.strip_prefix(key)?.split_whitespace().next()?;
+    let word = word.trim_matches(['"', '\'']);
+    let is_name = word
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || ".-:".contains(c));
+    if is_name { Some(word) } else { None }
+}
+
+/// Prints `[NAMESPACE/]KIND/NAME`, which is the form that `--only` takes.
 impl fmt::Display for ResourceId {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [
-            self.namespace.as_deref().unwrap_or_default(),
-            &self.kind,
-            &self.name,
-        ];
-        out.write_str(
-            &parts
-                .into_iter()
-                .filter(|part| !part.is_empty())
-                .collect::<Vec<_>>()
-                .join("/"),
-        )
+        let namespace = self.namespace.as_deref().unwrap_or_default();
+        let mut parts = vec![namespace, &self.kind, &self.name];
+        parts.retain(|part| !part.is_empty());
+        out.write_str(&parts.join("/"))
     }
 }

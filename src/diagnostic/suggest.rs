@@ -3,38 +3,17 @@
 /// Longer words are compared by their beginnings, which bounds the work.
 const COMPARED_CHARACTERS: usize = 100;
 
-fn normalise(word: &str) -> String {
-    word.chars()
-        .filter(|c| !"-_".contains(*c))
-        .flat_map(char::to_lowercase)
-        .take(COMPARED_CHARACTERS)
-        .collect()
-}
-
-/// The candidate that `word` is a likely slip for. A prefix that ends in `/` does not make two words alike.
-fn nearest<'c>(word: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
-    let word = normalise(word);
-    let distance = |candidate: &'c str| {
-        let other = normalise(candidate);
-        let name_length = |text: &str| text.rsplit('/').next().unwrap_or_default().chars().count();
-        let (own, others) = (name_length(&word), name_length(&other));
-        let distance = strsim::osa_distance(&word, &other);
-        let shared = word.chars().rev().skip(own).count() + own.min(others).min(6);
-        let starts_alike =
-            own.min(others) >= 4 && word.chars().take(shared).eq(other.chars().take(shared));
-        (starts_alike || distance <= (own.max(others) / 3).max(1)).then_some((distance, candidate))
-    };
-    candidates
-        .filter_map(distance)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
-}
+/// Names that agree in this many characters at the start are alike, as `annotations` and `annotate` are.
+const SHARED_START: usize = 6;
+/// A shorter name says too little by its start.
+const MIN_NAME_FOR_SHARED_START: usize = 4;
 
 pub fn did_you_mean<'c>(
     word: &str,
     candidates: impl IntoIterator<Item = &'c str>,
 ) -> Option<String> {
-    nearest(word, candidates.into_iter()).map(|candidate| format!("did you mean {candidate}?"))
+    let candidate = nearest(word, candidates.into_iter())?;
+    Some(format!("did you mean {candidate}?"))
 }
 
 /// A suggestion if a candidate is near, and otherwise all of them.
@@ -45,6 +24,47 @@ pub fn did_you_mean_or_list<'c>(
     let candidates: Vec<_> = candidates.into_iter().collect();
     did_you_mean(word, candidates.iter().copied())
         .unwrap_or_else(|| format!("the choices are {}", candidates.join(", ")))
+}
+
+/// The candidate that `word` is a likely slip for. Of several that are as near, it is the first.
+fn nearest<'c>(word: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
+    let word = normalise(word);
+    let mut nearest = None;
+    let mut least_edits = usize::MAX;
+    for candidate in candidates {
+        let other = normalise(candidate);
+        let edits = strsim::osa_distance(&word, &other);
+        let longer_name = name_length(&word).max(name_length(&other));
+        let allowed_edits = (longer_name / 3).max(1);
+        if edits < least_edits && (edits <= allowed_edits || start_alike(&word, &other)) {
+            nearest = Some(candidate);
+            least_edits = edits;
+        }
+    }
+    nearest
+}
+
+fn normalise(word: &str) -> String {
+    word.chars()
+        .filter(|c| !"-_".contains(*c))
+        .flat_map(char::to_lowercase)
+        .take(COMPARED_CHARACTERS)
+        .collect()
+}
+
+fn start_alike(word: &str, other: &str) -> bool {
+    let shorter_name = name_length(word).min(name_length(other));
+    if shorter_name < MIN_NAME_FOR_SHARED_START {
+        return false;
+    }
+    let prefix_length = word.chars().count() - name_length(word);
+    let compared = prefix_length + shorter_name.min(SHARED_START);
+    word.chars().take(compared).eq(other.chars().take(compared))
+}
+
+/// The characters after the last `/`. A prefix such as `podstamp/` does not make two words alike.
+fn name_length(word: &str) -> usize {
+    word.chars().rev().take_while(|&c| c != '/').count()
 }
 
 #[cfg(test)]
