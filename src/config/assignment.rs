@@ -1,16 +1,14 @@
-//! `KEY=VALUE`, `KEY-` and `PATTERN-`.
+//! The values of `--annotate` and `--label`: `KEY=VALUE`, `KEY-` and `PATTERN-`.
 
-use super::fields::ConfigEntry;
 use super::patterns::{KeyPattern, has_wildcard};
 use crate::expand::{Expression, FactsRead, Vars};
 use crate::k8s::{Field, validation};
-use crate::yaml::{Mark, Problem};
 
 #[derive(Clone, Debug)]
 pub struct Assignment {
     pub field: Field,
     pub operation: AssignmentKind,
-    /// Where a config has it.
+    /// Its line, if it comes from a config.
     pub line: Option<usize>,
 }
 
@@ -28,105 +26,64 @@ pub enum AssignmentKind {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
     Literal,
+    /// The rule has `--expand`.
     Templates,
 }
 
-impl Syntax {
-    pub fn of(expand: bool) -> Self {
-        if expand {
-            Self::Templates
-        } else {
-            Self::Literal
-        }
-    }
-
-    fn read(self, text: &str) -> Result<Expression, String> {
-        match self {
-            Self::Literal => Ok(Expression::literal(text)),
-            Self::Templates => Expression::compile(text),
-        }
-    }
-
-    /// A template in the key may have a `=` of its own.
-    fn split(self, text: &str) -> Option<(&str, &str)> {
-        let mut depth = 0;
-        text.split_once(|c| {
-            depth += i32::from(c == '{') - i32::from(c == '}');
-            c == '=' && (depth <= 0 || self == Self::Literal)
-        })
-    }
-}
-
-fn removal_pattern(text: &str) -> Result<KeyPattern, String> {
-    let may_match = |c: char| c.is_ascii_alphanumeric() || "._-/*?[]!".contains(c);
-    if text.starts_with('!') || !text.chars().all(may_match) {
-        return Err(format!(
-            "{text:?} can match no key; give one pattern at a time, such as example.com/*-"
-        ));
-    }
-    KeyPattern::new(text)
-}
-
 impl Assignment {
-    pub fn new(
-        field: Field,
-        key: &str,
-        value: Option<&str>,
-        syntax: Syntax,
-    ) -> Result<Self, String> {
-        if value.is_none() && has_wildcard(key) && !Expression::is_template(key) {
-            return Ok(Self {
-                field,
-                operation: AssignmentKind::RemoveMatching(removal_pattern(key)?),
-                line: None,
-            });
+    /// Reads an assignment as a flag spells it.
+    pub fn parse(field: Field, text: &str, syntax: Syntax) -> Result<Self, String> {
+        if let Some((key, value)) = syntax.split(text) {
+            return Self::setting(field, key, value, syntax);
         }
-        let (key, value) = (
-            syntax.read(key)?,
-            value.map(|value| syntax.read(value)).transpose()?,
-        );
-        let literal_value = value
-            .as_ref()
-            .and_then(Expression::as_literal)
-            .unwrap_or_default();
-        let checked = key.as_literal().map_or(Ok(()), |key| {
-            validation::check_unfilled_entry(field, key, literal_value)
-        });
-        match checked {
-            Err(cause) if Expression::is_template(&cause) => {
-                Err(format!("{cause}; a template needs --expand"))
-            }
-            _ => checked.map(|()| Self {
-                field,
-                operation: AssignmentKind::Put { key, value },
-                line: None,
-            }),
+        match text.strip_suffix('-') {
+            Some(key) => Self::removal(field, key, syntax),
+            None => Err(format!("{text:?} is neither KEY=VALUE nor KEY-")),
         }
     }
 
-    pub fn parse(field: Field, text: &str, syntax: Syntax) -> Result<Self, String> {
-        match (syntax.split(text), text.strip_suffix('-')) {
-            (Some((key, value)), _) => Self::new(field, key, Some(value), syntax),
-            (None, Some(key)) => Self::new(field, key, None, syntax),
-            (None, None) => Err(format!("{text:?} is neither KEY=VALUE nor KEY-")),
+    pub fn setting(field: Field, key: &str, value: &str, syntax: Syntax) -> Result<Self, String> {
+        let key = syntax.read(key)?;
+        let value = syntax.read(value)?;
+        // What a template gives is checked once it has been rendered.
+        if let Some(key) = key.as_literal() {
+            check_key(field, key)?;
+            if let Some(value) = value.as_literal() {
+                validation::check_unfilled_entry(field, key, value)
+                    .map_err(|cause| with_hint_at_expand(cause, value))?;
+            }
+        }
+        let value = Some(value);
+        Ok(Self::new(field, AssignmentKind::Put { key, value }))
+    }
+
+    /// `key` may be a pattern.
+    pub fn removal(field: Field, key: &str, syntax: Syntax) -> Result<Self, String> {
+        if has_wildcard(key) && !Expression::is_template(key) {
+            let pattern = parse_removal_pattern(key)?;
+            return Ok(Self::new(field, AssignmentKind::RemoveMatching(pattern)));
+        }
+        let key = syntax.read(key)?;
+        if let Some(key) = key.as_literal() {
+            check_key(field, key)?;
+        }
+        Ok(Self::new(field, AssignmentKind::Put { key, value: None }))
+    }
+
+    fn new(field: Field, operation: AssignmentKind) -> Self {
+        Self {
+            field,
+            operation,
+            line: None,
         }
     }
 
     /// The key of its option in a config.
     pub fn option(&self) -> &'static str {
-        if self.field == Field::Labels {
-            "label"
-        } else {
-            "annotate"
+        match self.field {
+            Field::Annotations => "annotate",
+            Field::Labels => "label",
         }
-    }
-
-    fn expressions(&self) -> impl Iterator<Item = &Expression> {
-        let (key, value) = match &self.operation {
-            AssignmentKind::Put { key, value } => (Some(key), value.as_ref()),
-            AssignmentKind::RemoveMatching(_) => (None, None),
-        };
-        key.into_iter().chain(value)
     }
 
     pub fn has_template(&self) -> bool {
@@ -135,36 +92,75 @@ impl Assignment {
     }
 
     pub fn uses(&self) -> FactsRead {
-        self.expressions()
-            .map(Expression::uses)
-            .fold(FactsRead::default(), FactsRead::or)
+        let mut uses = FactsRead::default();
+        for expression in self.expressions() {
+            uses = uses.or(expression.uses());
+        }
+        uses
     }
 
     pub fn check_vars(&self, vars: &Vars) -> Result<(), String> {
-        self.expressions()
-            .try_for_each(|expression| expression.check_vars(vars))
+        for expression in self.expressions() {
+            expression.check_vars(vars)?;
+        }
+        Ok(())
+    }
+
+    /// Its key and its value, as far as it has them.
+    fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        let key_and_value = match &self.operation {
+            AssignmentKind::Put { key, value } => [Some(key), value.as_ref()],
+            AssignmentKind::RemoveMatching(_) => [None, None],
+        };
+        key_and_value.into_iter().flatten()
     }
 }
 
-/// The assignments of a config's map, where `null` removes, each with its place.
-pub fn read_assignments(
-    entry: ConfigEntry<'_>,
-    field: Field,
-    syntax: Syntax,
-) -> Result<Vec<(Assignment, Mark)>, Problem> {
-    let mut assignments = Vec::new();
-    for (name, value) in entry.value.entries() {
-        let text = value.utf8_text(name).map_err(|problem| {
-            match value.is_map() && syntax == Syntax::Templates {
-                true => problem.help("quote a value that starts with `{{`"),
-                false => problem,
-            }
-        })?;
-        let assignment = match value.is_null() {
-            true => Assignment::new(field, name.strip_suffix('-').unwrap_or(name), None, syntax),
-            false => Assignment::new(field, name, Some(text), syntax),
-        };
-        assignments.push((assignment.map_err(entry.invalid(value))?, value.mark()));
+impl Syntax {
+    fn read(self, text: &str) -> Result<Expression, String> {
+        match self {
+            Self::Literal => Ok(Expression::literal(text)),
+            Self::Templates => Expression::compile(text),
+        }
     }
-    Ok(assignments)
+
+    /// Splits `KEY=VALUE`. A template in the key may have a `=` of its own, as in `{{ a == b }}`.
+    fn split(self, text: &str) -> Option<(&str, &str)> {
+        if self == Self::Literal {
+            return text.split_once('=');
+        }
+        let mut open_braces = 0;
+        for (offset, character) in text.char_indices() {
+            match character {
+                '{' => open_braces += 1,
+                '}' => open_braces -= 1,
+                '=' if open_braces <= 0 => return Some((&text[..offset], &text[offset + 1..])),
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+fn check_key(field: Field, key: &str) -> Result<(), String> {
+    validation::check_key(field, key).map_err(|cause| with_hint_at_expand(cause, key))
+}
+
+/// `cause` says why `refused_text` is no valid key or value.
+fn with_hint_at_expand(cause: String, refused_text: &str) -> String {
+    if Expression::is_template(refused_text) {
+        format!("{cause}; a template needs --expand")
+    } else {
+        cause
+    }
+}
+
+fn parse_removal_pattern(text: &str) -> Result<KeyPattern, String> {
+    let may_match = |c: char| c.is_ascii_alphanumeric() || "._-/*?[]!".contains(c);
+    if text.starts_with('!') || !text.chars().all(may_match) {
+        return Err(format!(
+            "{text:?} can match no key; give one pattern at a time, such as example.com/*-"
+        ));
+    }
+    KeyPattern::new(text)
 }

@@ -4,23 +4,6 @@ use super::patterns::KeyPatterns;
 use crate::diagnostic::suggest;
 use crate::yaml::{Node, Problem};
 
-pub fn check_keys(map: Node<'_>, name: &str, known: &[&str]) -> Result<(), Problem> {
-    if !map.is_map() {
-        return Err(map.mistyped(name, "a map"));
-    }
-    if let Some((key, mark)) = map.repeated_key() {
-        return Err(Problem::at(mark, format!("{key} occurs twice in {name}"))
-            .help("give the key once, with a list of values"));
-    }
-    match map.entries().keys().find(|key| !known.contains(key)) {
-        Some(key) => Err(
-            Problem::at(map.key_mark(key), format!("unknown key {key:?} in {name}"))
-                .help(suggest::did_you_mean_or_list(key, known.iter().copied())),
-        ),
-        None => Ok(()),
-    }
-}
-
 /// One key of a config, with a value that is not null.
 #[derive(Clone, Copy)]
 pub struct ConfigEntry<'d> {
@@ -29,58 +12,78 @@ pub struct ConfigEntry<'d> {
 }
 
 impl<'d> ConfigEntry<'d> {
-    pub fn all(map: Node<'d>) -> impl Iterator<Item = Self> {
-        map.entries()
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| Self { key, value })
-    }
-
     pub fn of(map: Node<'d>, key: &'d str) -> Option<Self> {
-        map.find(&[key]).map(|value| Self { key, value })
+        let value = map.find(&[key])?;
+        Some(Self { key, value })
     }
 
-    pub fn invalid(self, node: Node<'d>) -> impl Fn(String) -> Problem {
-        move |cause| Problem::at(node.mark(), format!("{}: {cause}", self.key))
+    /// `node` is the value, or a part of it.
+    pub fn problem_at(self, node: Node<'d>, cause: &str) -> Problem {
+        Problem::at(node.mark(), format!("{}: {cause}", self.key))
     }
 
-    pub fn one<T>(self, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, Problem> {
-        parse(self.value.utf8_text(self.key)?.trim()).map_err(self.invalid(self.value))
+    /// Reads the value of an option that has only one.
+    pub fn parse_value<T>(
+        self,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Result<T, Problem> {
+        let text = self.value.utf8_text(self.key)?;
+        parse(text.trim()).map_err(|cause| self.problem_at(self.value, &cause))
     }
 
     pub fn items(self) -> Result<impl Iterator<Item = Node<'d>>, Problem> {
-        if self.value.is_list() {
-            Ok(self.value.items())
-        } else {
-            Err(self.value.mistyped(self.key, "a list"))
+        if !self.value.is_list() {
+            return Err(self.value.mistyped(self.key, "a list"));
         }
+        Ok(self.value.items())
     }
 
-    /// The values of a flag that repeats: a list, or text with one on each line.
-    pub fn each<T>(
+    /// Reads the values of an option that repeats: a list, or text with one value on each line.
+    /// `take` gets each value, and the node that holds it.
+    pub fn take_each_value(
         self,
-        mut parse: impl FnMut(&str, Node<'d>) -> Result<T, String>,
-    ) -> Result<Vec<T>, Problem> {
-        let Self { key, value } = self;
-        let text_of = |node: Node<'d>| {
-            if node.is_map() {
-                return Err(node
-                    .mistyped(key, "text")
-                    .help("write it as the flag takes it, such as `key=value`"));
+        mut take: impl FnMut(&str, Node<'d>) -> Result<(), String>,
+    ) -> Result<(), Problem> {
+        if self.value.is_list() {
+            for item in self.value.items() {
+                let text = self.text_of(item)?;
+                take(text, item).map_err(|cause| self.problem_at(item, &cause))?;
             }
-            KeyPatterns::check_untagged(key, node).and_then(|()| node.utf8_text(key))
-        };
-        if value.is_list() {
-            return value
-                .items()
-                .map(|item| parse(text_of(item)?, item).map_err(self.invalid(item)))
-                .collect();
+            return Ok(());
         }
-        let lines = text_of(value)?
-            .lines()
-            .filter(|line| !line.trim().is_empty());
-        lines
-            .map(|line| parse(line, value).map_err(self.invalid(value)))
-            .collect()
+        for line in self.text_of(self.value)?.lines() {
+            if !line.trim().is_empty() {
+                take(line, self.value).map_err(|cause| self.problem_at(self.value, &cause))?;
+            }
+        }
+        Ok(())
     }
+
+    fn text_of(self, node: Node<'d>) -> Result<&'d str, Problem> {
+        if node.is_map() {
+            let help = "write it as the flag takes it, such as `key=value`";
+            return Err(node.mistyped(self.key, "text").help(help));
+        }
+        KeyPatterns::check_untagged(self.key, node)?;
+        node.utf8_text(self.key)
+    }
+}
+
+/// Refuses a repeated or an unknown key. `name` is what a message calls the map, such as "a rule".
+pub fn check_keys(map: Node<'_>, name: &str, known: &[&str]) -> Result<(), Problem> {
+    if !map.is_map() {
+        return Err(map.mistyped(name, "a map"));
+    }
+    if let Some((key, mark)) = map.repeated_key() {
+        let message = format!("{key} occurs twice in {name}");
+        return Err(Problem::at(mark, message).help("give the key once, with a list of values"));
+    }
+    for key in map.entries().into_keys() {
+        if !known.contains(&key) {
+            let message = format!("unknown key {key:?} in {name}");
+            let help = suggest::did_you_mean_or_list(key, known.iter().copied());
+            return Err(Problem::at(map.key_mark(key), message).help(help));
+        }
+    }
+    Ok(())
 }

@@ -1,204 +1,179 @@
-//! The spelling of a `podstamp/v1` `Config`, and of the one rule in a ConfigMap's `data`.
+//! Reads a `podstamp/v1` `Config`, or the one rule in a ConfigMap's `data`.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use super::builder::{ConfigFile, RuleBuilder};
+use super::custom_kinds::read_kind;
+use super::definition::{Definition, OptionScope, Takes};
 use super::fields::{ConfigEntry, check_keys};
-use super::options::{Definition, OptionScope, RuleBuilder, Takes};
 use super::rule::{Rule, RuleSource};
 use super::settings::Config;
 use crate::diagnostic::{Diagnostic, Source, excerpt};
-use crate::k8s::{self, CustomKind};
-use crate::yaml::{self, Mark, Node, Problem};
+use crate::yaml::{self, Node, Problem};
 
 const HEADER_HELP: &str = "start it with `apiVersion: podstamp/v1` and `kind: Config`";
-/// The top-level keys that are no options.
-const FRAME_KEYS: &[&str] = &["apiVersion", "kind", "metadata", "kinds", "rules"];
+/// The top-level keys that are not in the table of options.
+const STRUCTURE_KEYS: [&str; 5] = ["apiVersion", "kind", "metadata", "kinds", "rules"];
 
 impl Config {
     /// Reads a config file, whose paths are relative to `folder`.
     pub fn from_source(source: &Source, folder: &Path) -> Result<Self, Diagnostic> {
-        let read = || {
-            let documents = yaml::split(&source.bytes)
-                .map(yaml::Chunk::parse)
-                .collect::<Result<Vec<_>, _>>()?;
-            if let Some(mark) = documents.iter().find_map(yaml::Document::ignored_text) {
-                return Err(Problem::at(mark, "this text is outside the config")
-                    .help("check its indentation"));
-            }
-            match documents
-                .iter()
-                .filter_map(yaml::Document::root)
-                .collect::<Vec<_>>()[..]
-            {
-                [root] => Self::from_node(root, source, folder),
-                [_, second, ..] => Err(Problem::at(
-                    second.mark(),
-                    "a config file holds one document",
-                )
-                .help("list all the rules under one `rules`")),
-                [] => Err(Problem::new("the config file is empty").help(HEADER_HELP)),
-            }
-        };
-        // The file may be anything, such as a list of passwords, so only a document that is a config is quoted.
-        let config = || {
-            yaml::split(&source.bytes)
-                .find(|chunk| excerpt::states(chunk.bytes, "apiVersion", "podstamp/"))
-        };
-        read().map_err(|problem| {
-            match config().filter(|chunk| problem.mark >= Some(chunk.mark())) {
-                Some(chunk) => source.diagnose_with_line(problem, chunk.range()),
-                None => source.diagnose(problem),
-            }
-        })
+        let file = ConfigFile { source, folder };
+        read_file(file).map_err(|problem| diagnose(source, problem))
     }
 
     /// Reads a KRM function's `functionConfig`.
     pub fn from_function_config(node: Node<'_>, source: &Source) -> Result<Self, Problem> {
-        let mut config = Self::default();
+        let folder = Path::new("");
+        let file = ConfigFile { source, folder };
         if node.find_text(&["kind"]) == Some("ConfigMap") {
-            node.find(&["data"])
-                .map_or(Ok(()), |data| config.add_rule(data, source, Path::new("")))?;
-        } else if !(node.is_map() && node.entries().is_empty()) {
-            config = Self::from_node(node, source, Path::new(""))?;
-        }
-        Ok(config)
-    }
-
-    fn from_node(root: Node<'_>, source: &Source, folder: &Path) -> Result<Self, Problem> {
-        let check_header = |key, expected| match root.get(key) {
-            Some(value) if value.text() == Some(expected) => Ok(()),
-            value => Err(Problem::at(
-                value.unwrap_or(root).mark(),
-                format!("the config's {key} must be {expected}"),
-            )
-            .help(HEADER_HELP)),
-        };
-        if root.get("kind").is_some() {
-            check_header("kind", "Config")?;
-        }
-        // An unknown key is quoted, which is safe only in a config.
-        if root.get("kind").is_none() || root.get("apiVersion").is_some() {
-            check_header("apiVersion", "podstamp/v1")?;
-        }
-        let keys: Vec<_> = FRAME_KEYS
-            .iter()
-            .copied()
-            .chain(Definition::at(OptionScope::Top).map(|one| one.key))
-            .collect();
-        check_keys(root, "the config", &keys)?;
-        check_header("apiVersion", "podstamp/v1")?;
-        check_header("kind", "Config")?;
-
-        let mut config = Self::default();
-        if let Some(kinds) = ConfigEntry::of(root, "kinds") {
-            config.kinds.custom = kinds.items()?.map(read_kind).collect::<Result<_, _>>()?;
-        }
-        config.read_options(root, OptionScope::Top, source, folder)?;
-        if let Some(rules) = ConfigEntry::of(root, "rules") {
-            rules
-                .items()?
-                .try_for_each(|rule| config.add_rule(rule, source, folder))?;
-        }
-        Ok(config)
-    }
-
-    fn add_rule(&mut self, node: Node<'_>, source: &Source, folder: &Path) -> Result<(), Problem> {
-        check_keys(
-            node,
-            "a rule",
-            &Definition::at(OptionScope::Rule)
-                .map(|option| option.key)
-                .collect::<Vec<_>>(),
-        )?;
-        let rule = self.read_options(node, OptionScope::Rule, source, folder)?;
-        self.rules.push(rule);
-        Ok(())
-    }
-
-    /// Some keys of a rule hold for the whole run, as their flags do.
-    fn read_options(
-        &mut self,
-        map: Node<'_>,
-        scope: OptionScope,
-        source: &Source,
-        folder: &Path,
-    ) -> Result<Rule, Problem> {
-        let line_of = &|mark: Mark| source.line(mark.offset());
-        let given = Definition::at(scope)
-            .filter_map(|option| Some((option, ConfigEntry::of(map, option.key)?)));
-        let lines = given
-            .clone()
-            .map(|(option, _)| (option.key, line_of(map.key_mark(option.key))))
-            .collect();
-        let source = RuleSource::Config {
-            file: source.name.as_str().into(),
-            number: self.rules.len() + 1,
-            lines,
-        };
-        let mut builder = RuleBuilder {
-            config: self,
-            rule: Rule {
-                source,
-                ..Rule::default()
-            },
-            folder,
-            line: None,
-            line_of,
-        };
-        for (option, entry) in given {
-            match (
-                option.set_map.filter(|_| entry.value.is_map()),
-                option.takes,
-            ) {
-                (Some(set_map), _) => set_map(&mut builder, entry)?,
-                (None, Takes::Many(_) | Takes::Templates(_)) => {
-                    drop(entry.each(|text, node| {
-                        builder.line = Some(line_of(node.mark()));
-                        (option.set)(&mut builder, text)
-                    })?)
-                }
-                (None, _) => entry.one(|text| (option.set)(&mut builder, text))?,
+            let mut config = Self::default();
+            if let Some(data) = node.find(&["data"]) {
+                add_rule(&mut config, data, file)?;
             }
+            return Ok(config);
         }
-        Ok(builder.rule)
+        if node.is_map() && node.entries().is_empty() {
+            return Ok(Self::default());
+        }
+        read_config(node, file)
     }
 }
 
-fn read_kind(node: Node<'_>) -> Result<CustomKind, Problem> {
-    check_keys(node, "a kind", &["group", "kind", "paths", "effect"])?;
-    let missing = |key| Problem::at(node.mark(), format!("a kind needs `{key}`"));
-    let text = |key| {
-        node.get(key)
-            .ok_or_else(|| missing(key))?
-            .utf8_text(key)
-            .map(str::to_owned)
-    };
-    let (group, kind) = (text("group")?, text("kind")?);
-    if group.contains('/') {
-        return Err(Problem::at(
-            node.key_mark("group"),
-            format!("the group {group:?} holds a version"),
-        )
-        .help("leave it out; every version matches"));
+/// A mistaken `--config` may name any file, such as a list of passwords. So the faulty line is
+/// quoted only from a document that says that it is a config.
+fn diagnose(source: &Source, problem: Problem) -> Diagnostic {
+    let config = yaml::split(&source.bytes)
+        .find(|chunk| excerpt::states(chunk.bytes, "apiVersion", "podstamp/"));
+    match config {
+        Some(chunk) if problem.mark >= Some(chunk.mark()) => {
+            source.diagnose_with_line(problem, chunk.range())
+        }
+        _ => source.diagnose(problem),
     }
-    let entry = |key| ConfigEntry::of(node, key);
-    let paths = entry("paths")
-        .map(|paths| paths.each(|path, _| k8s::check_path(path).map(|()| path.to_owned())));
-    let paths = paths
-        .transpose()?
-        .filter(|paths| !paths.is_empty())
-        .ok_or_else(|| missing("paths"))?;
-    let update = entry("effect")
-        .map(|effect| effect.one(str::parse))
-        .transpose()?;
-    Ok(CustomKind {
-        group: if group == "core" {
-            String::new()
-        } else {
-            group
-        },
-        kind,
-        paths,
-        update,
-    })
+}
+
+fn read_file(file: ConfigFile<'_>) -> Result<Config, Problem> {
+    let mut documents = Vec::new();
+    for chunk in yaml::split(&file.source.bytes) {
+        documents.push(chunk.parse()?);
+    }
+    if let Some(mark) = documents.iter().find_map(yaml::Document::ignored_text) {
+        let message = "this text is outside the config";
+        return Err(Problem::at(mark, message).help("check its indentation"));
+    }
+    let mut roots = documents.iter().filter_map(yaml::Document::root);
+    let Some(root) = roots.next() else {
+        return Err(Problem::new("the config file is empty").help(HEADER_HELP));
+    };
+    if let Some(second) = roots.next() {
+        let message = "a config file holds one document";
+        let help = "list all the rules under one `rules`";
+        return Err(Problem::at(second.mark(), message).help(help));
+    }
+    read_config(root, file)
+}
+
+fn read_config(root: Node<'_>, file: ConfigFile<'_>) -> Result<Config, Problem> {
+    check_top_level(root)?;
+    let mut config = Config::default();
+    if let Some(kinds) = ConfigEntry::of(root, "kinds") {
+        for kind in kinds.items()? {
+            config.kinds.custom.push(read_kind(kind)?);
+        }
+    }
+    read_options(&mut config, root, OptionScope::Top, file)?;
+    if let Some(rules) = ConfigEntry::of(root, "rules") {
+        for rule in rules.items()? {
+            add_rule(&mut config, rule, file)?;
+        }
+    }
+    Ok(config)
+}
+
+/// The message about an unknown key quotes it, which is safe only in a config. So the header is
+/// checked first. Only with `kind: Config` and no `apiVersion` do the keys come before it, since
+/// `apiVersion` is then likely to be misspelt.
+fn check_top_level(root: Node<'_>) -> Result<(), Problem> {
+    let has_kind = root.get("kind").is_some();
+    if has_kind {
+        check_header(root, "kind", "Config")?;
+    }
+    if !has_kind || root.get("apiVersion").is_some() {
+        check_header(root, "apiVersion", "podstamp/v1")?;
+    }
+    let mut keys = STRUCTURE_KEYS.to_vec();
+    keys.extend(option_keys(OptionScope::Top));
+    check_keys(root, "the config", &keys)?;
+    check_header(root, "apiVersion", "podstamp/v1")?;
+    check_header(root, "kind", "Config")
+}
+
+fn check_header(root: Node<'_>, key: &str, expected: &str) -> Result<(), Problem> {
+    let value = root.get(key);
+    if value.and_then(Node::text) == Some(expected) {
+        return Ok(());
+    }
+    let message = format!("the config's {key} must be {expected}");
+    Err(Problem::at(value.unwrap_or(root).mark(), message).help(HEADER_HELP))
+}
+
+fn option_keys(scope: OptionScope) -> Vec<&'static str> {
+    Definition::at(scope).map(|option| option.key).collect()
+}
+
+fn add_rule(config: &mut Config, map: Node<'_>, file: ConfigFile<'_>) -> Result<(), Problem> {
+    check_keys(map, "a rule", &option_keys(OptionScope::Rule))?;
+    let rule = read_options(config, map, OptionScope::Rule, file)?;
+    config.rules.push(rule);
+    Ok(())
+}
+
+/// Returns the rule that `map` spells. An option that holds for the whole run, such as `strict`,
+/// goes into `config`.
+fn read_options(
+    config: &mut Config,
+    map: Node<'_>,
+    scope: OptionScope,
+    file: ConfigFile<'_>,
+) -> Result<Rule, Problem> {
+    let mut given = Vec::new();
+    let mut lines = Vec::new();
+    for option in Definition::at(scope) {
+        if let Some(entry) = ConfigEntry::of(map, option.key) {
+            let line = file.source.line(map.key_mark(option.key).offset());
+            given.push((option, entry));
+            lines.push((option.key, line));
+        }
+    }
+    let source = RuleSource::Config {
+        file: Arc::from(file.source.name.as_str()),
+        number: config.rules.len() + 1,
+        lines,
+    };
+    let mut builder = RuleBuilder::for_file(config, file, source);
+    for (option, entry) in given {
+        read_option(&mut builder, option, entry)?;
+    }
+    Ok(builder.rule)
+}
+
+fn read_option(
+    builder: &mut RuleBuilder<'_>,
+    option: &Definition,
+    entry: ConfigEntry<'_>,
+) -> Result<(), Problem> {
+    if let Some(set_map) = option.set_map
+        && entry.value.is_map()
+    {
+        return set_map(builder, entry);
+    }
+    match option.takes {
+        Takes::Many(_) | Takes::Templates(_) => entry.take_each_value(|text, node| {
+            builder.move_to(node);
+            (option.set)(builder, text)
+        }),
+        _ => entry.parse_value(|text| (option.set)(builder, text)),
+    }
 }

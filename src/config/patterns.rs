@@ -7,87 +7,12 @@ use glob::Pattern;
 use crate::k8s::keys;
 use crate::yaml::{Node, Problem};
 
-pub fn parse_boolean(text: &str) -> Option<bool> {
-    match text.trim().to_ascii_lowercase().as_str() {
-        "true" | "yes" | "on" => Some(true),
-        "false" | "no" | "off" => Some(false),
-        _ => None,
-    }
-}
-
-pub fn has_wildcard(text: &str) -> bool {
-    text.contains(['*', '?', '['])
-}
-
-/// The one text that `pattern` can match, if it has no wildcard.
-pub fn literal(pattern: &Pattern) -> Option<&str> {
-    Some(pattern.as_str()).filter(|text| !has_wildcard(text))
-}
-
-pub fn split_patterns(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c == ',' || c.is_whitespace())
-        .filter(|word| !word.is_empty())
-}
-
-/// Reads a glob of files to leave out. `./charts/` means what `charts` does.
-pub fn parse_exclusion(text: &str) -> Result<Pattern, String> {
-    Pattern::new(text.trim_start_matches("./").trim_end_matches('/'))
-        .map_err(|error| format!("bad glob: {}", error.msg))
-}
-
-/// A glob whose `*` also matches `/`.
-pub fn glob(text: &str) -> Result<Pattern, String> {
-    // The glob crate would want `**` to stand alone.
-    let mut single_stars: Vec<char> = text.chars().collect();
-    single_stars.dedup_by(|a, b| *a == '*' && *b == '*');
-    Pattern::new(&String::from_iter(single_stars))
-        .map_err(|error| format!("bad pattern {text:?}: {}", error.msg))
-}
-
-#[derive(Clone, Debug)]
-pub struct KeyPattern {
-    pub text: String,
-    /// `None` for a pattern that is exactly one key.
-    glob: Option<Pattern>,
-}
-
-impl KeyPattern {
-    pub(super) fn new(text: &str) -> Result<Self, String> {
-        if text.is_empty() {
-            return Err("bad pattern \"!\": nothing follows the `!`".to_owned());
-        }
-        Ok(Self {
-            text: text.to_owned(),
-            glob: has_wildcard(text).then(|| glob(text)).transpose()?,
-        })
-    }
-
-    pub fn matches(&self, key: &str) -> bool {
-        self.glob
-            .as_ref()
-            .map_or_else(|| self.text == key, |glob| glob.matches(key))
-    }
-
-    fn spares(&self, key: &str) -> bool {
-        self.glob.is_some() && keys::is_spared_by_wildcards(key)
-    }
-
-    /// Whether it is a wildcard over keys that only their exact name picks.
-    pub fn is_spared(&self) -> bool {
-        self.spares(&self.text)
-    }
-
-    /// Whether the pattern matches `key`, and may take it to the pods.
-    pub fn picks(&self, key: &str) -> bool {
-        self.matches(key) && !keys::never_travels(key) && !self.spares(key)
-    }
-}
-
+/// The value of `--copy` or `podstamp/copy`, such as `example.com/*, !example.com/secret`.
 #[derive(Clone, Debug, Default)]
 pub struct KeyPatterns {
     pub included: Vec<KeyPattern>,
     excluded: Vec<KeyPattern>,
-    /// The value was `false`.
+    /// Whether the value was `false`.
     pub opts_out: bool,
 }
 
@@ -95,11 +20,8 @@ impl KeyPatterns {
     /// Unquoted, `!secret` is a YAML tag, and the exclusion would be lost without a word.
     pub fn check_untagged(key: &str, value: Node<'_>) -> Result<(), Problem> {
         if value.has_foreign_tag() {
-            return Err(Problem::at(
-                value.mark(),
-                format!("{key}: YAML reads a leading `!` as a tag"),
-            )
-            .help("quote the value"));
+            let message = format!("{key}: YAML reads a leading `!` as a tag");
+            return Err(Problem::at(value.mark(), message).help("quote the value"));
         }
         Ok(())
     }
@@ -132,6 +54,91 @@ impl FromStr for KeyPatterns {
         }
         Ok(patterns)
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct KeyPattern {
+    pub text: String,
+    /// `None` for a pattern that is exactly one key.
+    glob: Option<Pattern>,
+}
+
+impl KeyPattern {
+    pub(super) fn new(text: &str) -> Result<Self, String> {
+        if text.is_empty() {
+            return Err("bad pattern \"!\": nothing follows the `!`".to_owned());
+        }
+        let glob = if has_wildcard(text) {
+            Some(glob(text)?)
+        } else {
+            None
+        };
+        Ok(Self {
+            text: text.to_owned(),
+            glob,
+        })
+    }
+
+    pub fn matches(&self, key: &str) -> bool {
+        match &self.glob {
+            Some(glob) => glob.matches(key),
+            None => self.text == key,
+        }
+    }
+
+    /// Whether the pattern matches `key`, and may take it to the pods.
+    pub fn picks(&self, key: &str) -> bool {
+        self.matches(key) && !keys::never_travels(key) && !self.spares(key)
+    }
+
+    /// Whether it is a wildcard such as `helm.sh/*`, which picks nothing, since those keys go to
+    /// the pods only when they are named exactly.
+    pub fn is_spared(&self) -> bool {
+        self.spares(&self.text)
+    }
+
+    fn spares(&self, key: &str) -> bool {
+        self.glob.is_some() && keys::is_spared_by_wildcards(key)
+    }
+}
+
+pub fn parse_boolean(text: &str) -> Option<bool> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" => Some(true),
+        "false" | "no" | "off" => Some(false),
+        _ => None,
+    }
+}
+
+pub fn has_wildcard(text: &str) -> bool {
+    text.contains(['*', '?', '['])
+}
+
+/// The one text that `pattern` can match, if it has no wildcard.
+pub fn literal(pattern: &Pattern) -> Option<&str> {
+    let text = pattern.as_str();
+    if has_wildcard(text) { None } else { Some(text) }
+}
+
+/// Splits at commas and white space.
+pub fn split_patterns(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c == ',' || c.is_whitespace())
+        .filter(|word| !word.is_empty())
+}
+
+/// Reads a glob of files to leave out. `./charts/` means what `charts` does.
+pub fn parse_exclusion(text: &str) -> Result<Pattern, String> {
+    let path = text.trim_start_matches("./").trim_end_matches('/');
+    Pattern::new(path).map_err(|error| format!("bad glob: {}", error.msg))
+}
+
+/// A glob whose `*` also matches `/`.
+pub fn glob(text: &str) -> Result<Pattern, String> {
+    // The glob crate refuses `**` within a word, so a run of stars becomes one.
+    let mut single_stars: Vec<char> = text.chars().collect();
+    single_stars.dedup_by(|a, b| *a == '*' && *b == '*');
+    Pattern::new(&String::from_iter(single_stars))
+        .map_err(|error| format!("bad pattern {text:?}: {}", error.msg))
 }
 
 #[cfg(test)]

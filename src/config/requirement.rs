@@ -9,14 +9,16 @@ use crate::k8s::{Field, validation};
 pub struct Requirement {
     pub field: Field,
     pub key: String,
+    /// `None` accepts any value that is not empty.
     pub value: Option<Pattern>,
 }
 
 impl Requirement {
     pub fn parse(field: Field, text: &str) -> Result<Self, String> {
-        let (key, value) = text
-            .split_once('=')
-            .map_or((text, None), |(key, value)| (key, Some(value)));
+        let (key, value) = match text.split_once('=') {
+            Some((key, value)) => (key, Some(value)),
+            None => (text, None),
+        };
         validation::check_key(field, key)?;
         if value == Some("") {
             return Err(format!(
@@ -35,11 +37,16 @@ impl Requirement {
 
     /// What is wrong with a pod that has `value` for the key.
     pub fn complaint(&self, value: Option<&str>) -> Option<String> {
-        let (noun, key) = (self.field.singular(), &self.key);
-        match (value, &self.value) {
-            (None, _) => Some(format!("the pods lack the required {noun} {key}")),
-            (Some(""), _) => Some(format!("the required pod {noun} {key} is empty")),
-            (Some(value), Some(wanted)) if !wanted.matches(value) => Some(format!(
+        let noun = self.field.singular();
+        let key = &self.key;
+        let Some(value) = value else {
+            return Some(format!("the pods lack the required {noun} {key}"));
+        };
+        if value.is_empty() {
+            return Some(format!("the required pod {noun} {key} is empty"));
+        }
+        match &self.value {
+            Some(wanted) if !wanted.matches(value) => Some(format!(
                 "the pod {noun} {key} is {value:?}, and must match {:?}",
                 wanted.as_str()
             )),

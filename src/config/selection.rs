@@ -25,16 +25,6 @@ impl Selection {
     }
 }
 
-const SHORT_NAMES: [(&str, &str); 7] = [
-    ("cj", "cronjob"),
-    ("deploy", "deployment"),
-    ("ds", "daemonset"),
-    ("po", "pod"),
-    ("rc", "replicationcontroller"),
-    ("rs", "replicaset"),
-    ("sts", "statefulset"),
-];
-
 /// `KIND` or `[NAMESPACE/]KIND/NAME`.
 #[derive(Clone, Debug)]
 pub struct WorkloadPattern {
@@ -45,61 +35,40 @@ pub struct WorkloadPattern {
     name: Pattern,
 }
 
-/// Whether `word` is the lower-case `kind` in the singular, in the plural, or as a short name.
-fn names_kind(word: &str, kind: &str) -> bool {
-    let is_in_ies = || {
-        kind.strip_suffix('y')
-            .is_some_and(|stem| word.strip_suffix("ies") == Some(stem))
-    };
-    matches!(word.strip_prefix(kind), Some("" | "s" | "es"))
-        || is_in_ies()
-        || SHORT_NAMES.contains(&(word, kind))
-}
-
-/// kubectl takes `GROUP` or `VERSION.GROUP`.
-fn names_group(words: &str, group: &str) -> bool {
-    let is_version = |word: &str| {
-        word.strip_prefix('v')
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    words == group
-        || words
-            .split_once('.')
-            .is_some_and(|(version, rest)| is_version(version) && rest == group)
-}
-
 impl WorkloadPattern {
-    /// Patterns that are separated by commas.
+    /// Reads patterns that are separated by commas.
     pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
         text.split(',').map(|part| part.trim().parse()).collect()
     }
 
-    pub fn matches_kind(&self, group: &str, kind: &str) -> bool {
-        let (kind, typed) = (kind.to_lowercase(), self.kind.as_str());
-        let as_kubectl_says = match typed.split_once('.') {
-            Some((word, rest)) => names_kind(word, &kind) && names_group(rest, group),
-            None => names_kind(typed, &kind),
-        };
-        as_kubectl_says || self.kind.matches(&kind)
-    }
-
-    /// In a kustomize build, `names` are the one in the file and the one in the build.
-    /// A name or a namespace is `None` if it is not known. Then `in_doubt` says whether anything but `*` matches it.
+    /// In a kustomize build, `names` are the name in the file and the name in the build.
+    /// A name or a namespace is `None` if it is not known. `*` matches that, and any other glob
+    /// does so only if `matches_unknown`.
     pub fn matches(
         &self,
         resource: &Resource<'_>,
         names: &[Option<&str>],
         namespace: Option<&str>,
-        in_doubt: bool,
+        matches_unknown: bool,
     ) -> bool {
-        let fits = |pattern: &Pattern, text: Option<&str>| {
-            text.map_or(in_doubt || pattern.as_str() == "*", |text| {
-                pattern.matches(text)
-            })
+        let fits = |pattern: &Pattern, text: Option<&str>| match text {
+            Some(text) => pattern.matches(text),
+            None => matches_unknown || pattern.as_str() == "*",
         };
         names.iter().any(|name| fits(&self.name, *name))
             && fits(&self.namespace, namespace)
             && self.matches_kind(resource.group(), resource.kind)
+    }
+
+    /// The pattern's kind is a glob, or what kubectl takes, such as `deploy` or `jobs.batch`.
+    pub fn matches_kind(&self, group: &str, kind: &str) -> bool {
+        let kind = kind.to_lowercase();
+        let typed = self.kind.as_str();
+        let is_kubectl_name = match typed.split_once('.') {
+            Some((word, rest)) => names_kind(word, &kind) && names_group(rest, group),
+            None => names_kind(typed, &kind),
+        };
+        is_kubectl_name || self.kind.matches(&kind)
     }
 
     /// The one namespace and the one name that it can match, where it has no wildcard.
@@ -113,13 +82,13 @@ impl FromStr for WorkloadPattern {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let parts: Vec<_> = text.split('/').collect();
-        let is_whole = parts
+        let are_words = parts
             .iter()
             .all(|part| !part.is_empty() && !part.contains(' '));
         let (namespace, kind, name) = match parts[..] {
-            [kind] if is_whole => ("*", kind, "*"),
-            [kind, name] if is_whole => ("*", kind, name),
-            [namespace, kind, name] if is_whole => (namespace, kind, name),
+            [kind] if are_words => ("*", kind, "*"),
+            [kind, name] if are_words => ("*", kind, name),
+            [namespace, kind, name] if are_words => (namespace, kind, name),
             _ => {
                 return Err(format!(
                     "{text:?} is not KIND, KIND/NAME or NAMESPACE/KIND/NAME"
@@ -136,6 +105,43 @@ impl FromStr for WorkloadPattern {
             name: glob(name)?,
         })
     }
+}
+
+/// kubectl's short names, each with its kind.
+const SHORT_NAMES: [(&str, &str); 7] = [
+    ("cj", "cronjob"),
+    ("deploy", "deployment"),
+    ("ds", "daemonset"),
+    ("po", "pod"),
+    ("rc", "replicationcontroller"),
+    ("rs", "replicaset"),
+    ("sts", "statefulset"),
+];
+
+/// Whether `word` is the lower-case `kind` in the singular, in the plural, or as a short name.
+fn names_kind(word: &str, kind: &str) -> bool {
+    if matches!(word.strip_prefix(kind), Some("" | "s" | "es")) {
+        return true;
+    }
+    // The plural of `proxy` is `proxies`.
+    if let Some(stem) = kind.strip_suffix('y')
+        && word.strip_suffix("ies") == Some(stem)
+    {
+        return true;
+    }
+    SHORT_NAMES.contains(&(word, kind))
+}
+
+/// kubectl takes `GROUP` or `VERSION.GROUP`.
+fn names_group(words: &str, group: &str) -> bool {
+    match words.split_once('.') {
+        Some((version, rest)) if is_version(version) && rest == group => true,
+        _ => words == group,
+    }
+}
+
+fn is_version(word: &str) -> bool {
+    matches!(word.as_bytes(), [b'v', b'0'..=b'9', ..])
 }
 
 #[cfg(test)]

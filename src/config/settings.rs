@@ -14,9 +14,10 @@ pub struct Config {
     pub rules: Vec<Rule>,
     /// The policy for markers, and for rules that state none.
     pub on_conflict: Option<OnConflict>,
-    /// For resources that state none.
+    /// The namespace of the resources that state none.
     pub namespace: Option<String>,
     pub strict: bool,
+    /// The warnings and notes to silence.
     pub allowed: Vec<Topic>,
     /// Files and folders to leave out of the input.
     pub exclude: Vec<Pattern>,
@@ -52,25 +53,23 @@ impl Config {
 
     /// Refuses a template that uses a variable which is missing or empty.
     pub fn check_vars(&self) -> Result<(), Diagnostic> {
-        for (rule, assignment) in self
-            .rules
-            .iter()
-            .flat_map(|rule| rule.assignments.iter().map(move |one| (rule, one)))
-        {
-            let option = || rule.source.option(assignment.option());
-            assignment
-                .check_vars(&self.vars)
-                .map_err(|cause| rule.source.problem(format!("{}: {cause}", option())))?;
+        for rule in &self.rules {
+            for assignment in &rule.assignments {
+                if let Err(cause) = assignment.check_vars(&self.vars) {
+                    let option = rule.source.option(assignment.option());
+                    return Err(rule.source.problem(format!("{option}: {cause}")).into());
+                }
+            }
         }
         Ok(())
     }
 
-    /// The namespace of a resource that states `stated`, if it is known.
+    /// The namespace of a resource, if it is known. `stated` is its `metadata.namespace`.
     pub fn namespace_of<'n>(&'n self, stated: Option<&'n str>) -> Option<&'n str> {
         stated.or(self.namespace.as_deref())
     }
 
-    /// Where a resource that states `stated` will land, taking kubectl's usual default as the last resort.
+    /// Like `namespace_of`, with kubectl's usual default as the last resort.
     pub fn namespace_or_default<'n>(&'n self, stated: Option<&'n str>) -> &'n str {
         self.namespace_of(stated).unwrap_or("default")
     }

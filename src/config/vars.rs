@@ -1,19 +1,26 @@
 //! `--var`, and a config's `vars`.
 
 use super::fields::ConfigEntry;
-use crate::expand::{Variable, Vars, variable};
+use crate::expand::{Variable, Vars, read_variable};
 use crate::yaml::Problem;
 
-pub fn parse_variable(text: &str) -> Result<(String, Variable), String> {
-    let (name, value) = text
-        .split_once('=')
-        .filter(|(name, _)| !name.is_empty())
-        .ok_or("write NAME=VALUE")?;
-    Ok((name.to_owned(), value.into()))
+/// Takes `NAME=VALUE`.
+pub fn set_variable(vars: &mut Vars, text: &str) -> Result<(), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() => {
+            vars.insert(name.to_owned(), Variable::from(value));
+            Ok(())
+        }
+        _ => Err("write NAME=VALUE".to_owned()),
+    }
 }
 
-pub fn read_vars(vars: ConfigEntry<'_>) -> Result<Vars, Problem> {
-    ConfigEntry::all(vars.value)
-        .map(|ConfigEntry { key, value }| Ok((key.to_owned(), variable(key, value)?)))
-        .collect()
+/// Takes a config's map of names and values.
+pub fn set_variables(vars: &mut Vars, entry: ConfigEntry<'_>) -> Result<(), Problem> {
+    for (name, value) in entry.value.entries() {
+        if !value.is_null() {
+            vars.insert(name.to_owned(), read_variable(name, value)?);
+        }
+    }
+    Ok(())
 }

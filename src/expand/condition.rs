@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::expression::Expression;
-use super::program::{EvaluationError, Form, Program, blame};
-use super::references::FactsRead;
+use super::facts_read::FactsRead;
+use super::form::Form;
+use super::program::{EvaluationError, Program, quote_with_cause};
 use super::scope::TemplateScope;
 use crate::k8s::Facts;
 
@@ -16,34 +17,37 @@ pub struct Condition {
 
 impl Condition {
     pub fn compile(text: &str) -> Result<Self, String> {
-        let program = Program::compile(text, Form::Condition).map_err(|cause| match text.trim() {
-            "" => "the condition is empty".to_owned(),
-            _ if Expression::is_template(text) => blame(
-                text,
-                &format!("{cause}; write a condition without `{{{{ }}}}`"),
-            ),
-            _ => blame(text, &cause),
-        });
-        Ok(Self {
-            source: text.to_owned(),
-            program: program?.into(),
-        })
+        if text.trim().is_empty() {
+            return Err("the condition is empty".to_owned());
+        }
+        match Program::compile(text, Form::Condition) {
+            Ok(program) => Ok(Self {
+                source: text.to_owned(),
+                program: Arc::new(program),
+            }),
+            Err(mut cause) => {
+                if Expression::is_template(text) {
+                    cause.push_str("; write a condition without `{{ }}`");
+                }
+                Err(quote_with_cause(text, &cause))
+            }
+        }
     }
 
     pub fn uses(&self) -> FactsRead {
         self.program.references.uses
     }
 
-    /// What its verdict rests on.
+    /// The facts on which its verdict depends.
     pub fn facts(&self) -> Facts {
         self.uses().facts()
     }
 
     pub fn holds(&self, scope: &TemplateScope) -> Result<bool, String> {
         match self.program.run(scope) {
-            Ok((_, value)) => Ok(value.is_some_and(|value| value.is_true())),
+            Ok(outcome) => Ok(outcome.is_true),
             Err(EvaluationError::MissingFact(_)) => Ok(false),
-            Err(EvaluationError::Fault(cause)) => Err(blame(&self.source, &cause)),
+            Err(EvaluationError::Fault(cause)) => Err(quote_with_cause(&self.source, &cause)),
         }
     }
 }

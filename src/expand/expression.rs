@@ -3,14 +3,19 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::missing::unset_variable;
-use super::program::{EvaluationError, Form, Program, blame};
-use super::references::FactsRead;
-use super::scope::{TemplateScope, Vars, is_set};
+use super::facts_read::FactsRead;
+use super::form::Form;
+use super::missing::describe_unset_variable;
+use super::program::{EvaluationError, Program, quote_with_cause};
+use super::scope::TemplateScope;
+use super::variables::{Vars, is_set};
+
+const TAG_OPENINGS: [&str; 3] = ["{{", "{%", "{#"];
 
 #[derive(Clone, Debug)]
 pub struct Expression {
     pub source: String,
+    /// `None` for plain text.
     template: Option<Arc<Program>>,
 }
 
@@ -23,53 +28,62 @@ impl Expression {
     }
 
     pub fn is_template(text: &str) -> bool {
-        ["{{", "{%", "{#"]
-            .iter()
-            .any(|opening| text.contains(opening))
+        TAG_OPENINGS.iter().any(|opening| text.contains(opening))
     }
 
     pub fn compile(text: &str) -> Result<Self, String> {
-        let template = Self::is_template(text)
-            .then(|| Program::compile(text, Form::Template))
-            .transpose();
-        Ok(Self {
-            source: text.to_owned(),
-            template: template.map_err(|cause| blame(text, &cause))?.map(Arc::new),
-        })
+        if !Self::is_template(text) {
+            return Ok(Self::literal(text));
+        }
+        match Program::compile(text, Form::Template) {
+            Ok(program) => Ok(Self {
+                source: text.to_owned(),
+                template: Some(Arc::new(program)),
+            }),
+            Err(cause) => Err(quote_with_cause(text, &cause)),
+        }
     }
 
     pub fn as_literal(&self) -> Option<&str> {
-        self.template.is_none().then_some(&self.source)
+        match self.template {
+            Some(_) => None,
+            None => Some(&self.source),
+        }
     }
 
     pub fn uses(&self) -> FactsRead {
-        self.template
-            .as_ref()
-            .map(|program| program.references.uses)
-            .unwrap_or_default()
+        match &self.template {
+            Some(program) => program.references.uses,
+            None => FactsRead::default(),
+        }
     }
 
-    /// Refuses a variable that is unset and has no default. `render` catches any other use of one.
+    /// Refuses a variable that is unset and has no default. `render` catches the uses that show
+    /// only while the template runs, such as `vars[name]`.
     pub fn check_vars(&self, vars: &Vars) -> Result<(), String> {
-        let mut required = self
-            .template
-            .iter()
-            .flat_map(|program| &program.references.required_vars);
-        required
-            .find(|name| !is_set(vars, name))
-            .map_or(Ok(()), |name| {
-                Err(blame(&self.source, &unset_variable(name)))
-            })
+        let Some(program) = &self.template else {
+            return Ok(());
+        };
+        for name in &program.references.required_vars {
+            if !is_set(vars, name) {
+                let cause = describe_unset_variable(name);
+                return Err(quote_with_cause(&self.source, &cause));
+            }
+        }
+        Ok(())
     }
 
     pub fn render(&self, scope: &TemplateScope) -> Result<Cow<'_, str>, EvaluationError> {
-        match self.template.as_ref().map(|program| program.run(scope)) {
-            None => Ok(Cow::Borrowed(&self.source)),
-            Some(Ok((text, _))) => Ok(Cow::Owned(text)),
-            Some(Err(EvaluationError::Fault(cause))) => {
-                Err(EvaluationError::Fault(blame(&self.source, &cause)))
+        let Some(program) = &self.template else {
+            return Ok(Cow::Borrowed(&self.source));
+        };
+        match program.run(scope) {
+            Ok(outcome) => Ok(Cow::Owned(outcome.text)),
+            Err(EvaluationError::Fault(cause)) => {
+                let message = quote_with_cause(&self.source, &cause);
+                Err(EvaluationError::Fault(message))
             }
-            Some(Err(missing)) => Err(missing),
+            Err(missing_fact) => Err(missing_fact),
         }
     }
 }

@@ -1,138 +1,97 @@
 //! The values that a template sees. They are data, and are never evaluated.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use minijinja::value::{Enumerator, Object, Value};
 
+use super::facts_read::FactsRead;
 use super::missing::missing_fact;
-use super::references::{CONTAINER_FIELDS, FactsRead, NAMES, Name};
+use super::names::{CONTAINER_FIELDS, NAMES, Name};
+use super::variables::{Vars, is_set};
 use super::view::view;
-use crate::k8s::{Container, Draft, Field, PodMetadata, Workload};
+use crate::k8s::{Container, Draft, Field, MetadataPath, PodMetadata, Workload};
 use crate::yaml::Node;
 
-/// `--var`, and a config's `vars`.
-pub type Vars = BTreeMap<String, Variable>;
-pub type Variable = Value;
-
-/// An empty variable counts as missing.
-pub fn is_set(vars: &Vars, name: &str) -> bool {
-    vars.get(name)
-        .is_some_and(|value| value.as_str() != Some(""))
-}
-
-/// The value of each `Name`. It holds only what the templates use.
+/// The value of each `Name`. It holds only what the templates use, and any other name is missing.
 #[derive(Clone, Debug, Default)]
 pub struct TemplateScope([Option<Value>; NAMES.len()]);
 
-fn as_written(draft: &Draft<'_>) -> Value {
-    let entries = draft
-        .written()
-        .iter()
-        .filter(|(key, _)| !draft.is_hidden(key));
-    Value::from_pairs(entries.filter_map(|(&key, value)| Some((key, value.text()?))))
-}
-
-/// A map that keeps its order.
-#[derive(Debug)]
-struct Fields(IndexMap<Arc<str>, Value>);
-
-fn fields_of(container: &Container<'_>) -> Value {
-    let image = container.image.as_ref();
-    let reference = image.map(|image| &image.reference);
-    let values = [
-        container.name,
-        reference.map(|reference| &*reference.image),
-        reference.map(|reference| reference.repository()),
-        reference.and_then(|reference| reference.tag.as_deref()),
-        image.and_then(|image| image.digest.as_deref()),
-        image.and_then(|image| image.commit.as_deref()),
-    ];
-    let known = CONTAINER_FIELDS
-        .into_iter()
-        .zip(values)
-        .filter_map(|(field, value)| Some((field.into(), value?.into())));
-    Value::from_object(Fields(known.collect()))
-}
-
 impl TemplateScope {
     pub fn of_run(vars: &Vars) -> Self {
-        let given = vars.iter().filter(|(name, _)| is_set(vars, name));
-        Self::default().with(
-            Name::Vars,
-            Some(Value::from_pairs(
-                given.map(|(name, value)| (name.as_str(), value.clone())),
-            )),
-        )
-    }
-
-    fn with(mut self, name: Name, value: Option<impl Into<Value>>) -> Self {
-        self.0[name as usize] = value.map(Into::into);
-        self
+        let set_vars = vars
+            .iter()
+            .filter(|(name, _)| is_set(vars, name))
+            .map(|(name, value)| (name.as_str(), value.clone()));
+        let mut scope = Self::default();
+        scope.set(Name::Vars, Value::from_pairs(set_vars));
+        scope
     }
 
     pub fn with_workload(
-        self,
+        mut self,
         workload: &Workload<'_>,
         namespace: Option<&str>,
         file: Option<String>,
         uses: FactsRead,
     ) -> Self {
-        let Workload { resource, own, .. } = workload;
-        self.with(
-            Name::Workload,
-            uses.has(Name::Workload).then(|| resource.name()).flatten(),
-        )
-        .with(Name::Namespace, namespace)
-        .with(Name::File, file)
-        .with(
-            Name::Object,
-            uses.has(Name::Object).then(|| view(resource.node)),
-        )
-        .with(Name::Kind, Some(resource.kind))
-        .with(
-            Name::Labels,
-            uses.has(Name::Labels).then(|| as_written(&own.labels)),
-        )
-        .with(
-            Name::Annotations,
-            uses.has(Name::Annotations)
-                .then(|| as_written(&own.annotations)),
-        )
+        let resource = &workload.resource;
+        self.set(Name::Kind, resource.kind);
+        if uses.has(Name::Workload)
+            && let Some(name) = resource.name()
+        {
+            self.set(Name::Workload, name);
+        }
+        if let Some(namespace) = namespace {
+            self.set(Name::Namespace, namespace);
+        }
+        if let Some(file) = file {
+            self.set(Name::File, file);
+        }
+        if uses.has(Name::Object) {
+            self.set(Name::Object, view(resource.node));
+        }
+        if uses.has(Name::Labels) {
+            self.set(Name::Labels, as_written(&workload.own.labels));
+        }
+        if uses.has(Name::Annotations) {
+            self.set(Name::Annotations, as_written(&workload.own.annotations));
+        }
+        self
     }
 
-    pub fn with_namespace_object(self, namespace: Node<'_>) -> Self {
-        self.with(Name::NamespaceObject, Some(view(namespace)))
+    pub fn with_namespace_object(mut self, namespace: Node<'_>) -> Self {
+        self.set(Name::NamespaceObject, view(namespace));
+        self
     }
 
-    /// Where an operator builds the pods itself, `pod` has only their metadata.
-    pub fn with_pod(self, PodMetadata { site, .. }: &PodMetadata<'_>) -> Self {
-        let whole = site
-            .pod_spec()
-            .and_then(|_| site.trail().get(site.path.len() - 1).copied())
-            .map(view);
-        let maps = Field::BOTH
-            .into_iter()
-            .filter_map(|field| Some((field.key(), view(Draft::node(site, field).ok()??))));
-        self.with(
-            Name::Pod,
-            whole.or_else(|| Some(Value::from_pairs([("metadata", Value::from_pairs(maps))]))),
-        )
+    pub fn with_pod(mut self, pod: &PodMetadata<'_>) -> Self {
+        let value = match pod_template(&pod.site) {
+            Some(template) => view(template),
+            None => pod_without_spec(&pod.site),
+        };
+        self.set(Name::Pod, value);
+        self
     }
 
-    pub fn with_containers(self, containers: &[Container<'_>]) -> Self {
-        let named = containers
-            .iter()
-            .filter_map(|one| Some((one.name?.into(), fields_of(one))));
-        self.with(
-            Name::Containers,
-            Some(Value::from_object(Fields(named.collect()))),
-        )
+    pub fn with_containers(mut self, containers: &[Container<'_>]) -> Self {
+        let mut by_name = IndexMap::new();
+        for container in containers {
+            if let Some(name) = container.name {
+                by_name.insert(Arc::from(name), fields_of(container));
+            }
+        }
+        self.set(Name::Containers, Value::from_object(Fields(by_name)));
+        self
     }
 
-    pub fn with_container(self, container: Option<&Container<'_>>) -> Self {
-        self.with(Name::Container, container.map(fields_of))
+    pub fn with_container(mut self, container: Option<&Container<'_>>) -> Self {
+        self.0[Name::Container as usize] = container.map(fields_of);
+        self
+    }
+
+    fn set(&mut self, name: Name, value: impl Into<Value>) {
+        self.0[name as usize] = Some(value.into());
     }
 }
 
@@ -142,11 +101,65 @@ impl Object for TemplateScope {
     }
 
     fn get_value_by_str(self: &Arc<Self>, key: &str) -> Option<Value> {
-        Name::spelled(key)
-            .and_then(|name| self.0[name as usize].clone())
-            .or_else(|| Some(missing_fact(key)))
+        let value = Name::spelled(key).and_then(|name| self.0[name as usize].clone());
+        Some(value.unwrap_or_else(|| missing_fact(key)))
     }
 }
+
+/// The labels or annotations that the input has, without this run's changes.
+fn as_written(draft: &Draft<'_>) -> Value {
+    let mut entries = Vec::new();
+    for (&key, value) in draft.written() {
+        if !draft.is_hidden(key)
+            && let Some(text) = value.text()
+        {
+            entries.push((key, text));
+        }
+    }
+    Value::from_pairs(entries)
+}
+
+/// The map that holds a pod's `metadata` and `spec`, if the kind has one.
+fn pod_template<'d>(metadata: &MetadataPath<'d>) -> Option<Node<'d>> {
+    metadata.pod_spec()?;
+    metadata.trail().get(metadata.path.len() - 1).copied()
+}
+
+/// Where an operator builds the pods itself, as for a Prometheus, `pod` has only their metadata.
+fn pod_without_spec(metadata: &MetadataPath<'_>) -> Value {
+    let mut maps = Vec::new();
+    for field in Field::BOTH {
+        if let Ok(Some(map)) = Draft::node(metadata, field) {
+            maps.push((field.key(), view(map)));
+        }
+    }
+    Value::from_pairs([("metadata", Value::from_pairs(maps))])
+}
+
+fn fields_of(container: &Container<'_>) -> Value {
+    let image = container.image.as_ref();
+    let reference = image.map(|image| &image.reference);
+    // These are in the order of `CONTAINER_FIELDS`.
+    let values = [
+        container.name,
+        reference.map(|reference| &*reference.image),
+        reference.map(|reference| reference.repository()),
+        reference.and_then(|reference| reference.tag.as_deref()),
+        image.and_then(|image| image.digest.as_deref()),
+        image.and_then(|image| image.commit.as_deref()),
+    ];
+    let mut fields = IndexMap::new();
+    for (field, value) in CONTAINER_FIELDS.into_iter().zip(values) {
+        if let Some(value) = value {
+            fields.insert(Arc::from(field), Value::from(value));
+        }
+    }
+    Value::from_object(Fields(fields))
+}
+
+/// A map that keeps its order. MiniJinja's own would sort the keys.
+#[derive(Debug)]
+struct Fields(IndexMap<Arc<str>, Value>);
 
 impl Object for Fields {
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {

@@ -1,4 +1,4 @@
-//! Parts of a manifest or of a config, as values for templates.
+//! Parts of a manifest, as values for templates.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -7,66 +7,75 @@ use std::sync::{Arc, OnceLock};
 use minijinja::value::{Enumerator, Object, ObjectRepr, Value};
 use serde_json::Value as Json;
 
-use crate::yaml::{Node, Problem, ScalarType, SharedNode};
-
-/// A map or a list. Its members become values when one is first asked for.
-struct View {
-    node: SharedNode,
-    members: OnceLock<Value>,
-}
+use crate::yaml::{Node, ScalarType, SharedNode};
 
 pub fn view(node: Node<'_>) -> Value {
-    value_of(node, || node.share())
+    scalar(node).unwrap_or_else(|| View::of(node.share()))
 }
 
-fn value_of(node: Node<'_>, share: impl FnOnce() -> SharedNode) -> Value {
-    match node.scalar_type() {
-        None => Value::from_object(View {
-            node: share(),
-            members: OnceLock::new(),
-        }),
-        Some(ScalarType::Null) => ().into(),
-        Some(_) => typed(node).unwrap_or_else(|| node.text().into()),
+/// `None` for a map or a list.
+fn scalar(node: Node<'_>) -> Option<Value> {
+    if node.scalar_type()? == ScalarType::Null {
+        return Some(Value::from(()));
     }
+    Some(number_or_boolean(node).unwrap_or_else(|| Value::from(node.text())))
 }
 
-/// A number or a boolean.
-fn typed(node: Node<'_>) -> Option<Value> {
-    node.scalar_type()
-        .filter(|kind| matches!(kind, ScalarType::Bool | ScalarType::Number))?;
+pub fn number_or_boolean(node: Node<'_>) -> Option<Value> {
+    if !matches!(node.scalar_type()?, ScalarType::Bool | ScalarType::Number) {
+        return None;
+    }
     match node.to_json().ok()? {
-        Json::Number(number) => number
-            .as_i64()
-            .map(Value::from)
-            .or(number.as_f64().map(Value::from)),
-        other => other.as_bool().map(Value::from),
+        Json::Bool(boolean) => Some(Value::from(boolean)),
+        Json::Number(number) => match number.as_i64() {
+            Some(integer) => Some(Value::from(integer)),
+            None => number.as_f64().map(Value::from),
+        },
+        _ => None,
     }
+}
+
+/// A map or a list. Its children become values only when a template asks for one of them.
+struct View {
+    node: SharedNode,
+    children: OnceLock<Value>,
 }
 
 impl View {
-    /// As to the API server, a null is an absent key, and the order of the keys means nothing.
-    fn members(&self) -> &Value {
-        self.members.get_or_init(|| {
-            let (node, value) = (self.node.node(), |member| {
-                value_of(member, || self.node.relative(member))
-            });
-            if node.is_list() {
-                return node.items().map(value).collect();
-            }
-            let entries: BTreeMap<_, _> = node.written_pairs().into_iter().collect();
-            Value::from_pairs(
-                entries
-                    .into_iter()
-                    .filter(|(_, member)| !member.is_null())
-                    .map(|(key, member)| (key, value(member))),
-            )
+    fn of(node: SharedNode) -> Value {
+        Value::from_object(Self {
+            node,
+            children: OnceLock::new(),
         })
+    }
+
+    fn children(&self) -> &Value {
+        self.children.get_or_init(|| self.read_children())
+    }
+
+    fn read_children(&self) -> Value {
+        let node = self.node.node();
+        if node.is_list() {
+            return node.items().map(|item| self.child(item)).collect();
+        }
+        // To the API server, the order of the keys means nothing, and a null is an absent key.
+        let mut entries: BTreeMap<_, _> = node.written_pairs().into_iter().collect();
+        entries.retain(|_, value| !value.is_null());
+        Value::from_pairs(
+            entries
+                .into_iter()
+                .map(|(key, value)| (key, self.child(value))),
+        )
+    }
+
+    fn child(&self, node: Node<'_>) -> Value {
+        scalar(node).unwrap_or_else(|| Self::of(self.node.relative(node)))
     }
 }
 
 impl fmt::Debug for View {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.members().fmt(out)
+        self.children().fmt(out)
     }
 }
 
@@ -80,49 +89,17 @@ impl Object for View {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        self.members().as_object()?.get_value(key)
+        self.children().as_object()?.get_value(key)
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        self.members()
-            .as_object()
-            .map_or(Enumerator::Empty, |members| members.enumerate())
+        match self.children().as_object() {
+            Some(children) => children.enumerate(),
+            None => Enumerator::Empty,
+        }
     }
 
     fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
-        self.members().len()
+        self.children().len()
     }
-}
-
-/// An entry of a config's `vars`. By itself, a scalar is text, as it is in `--var`.
-pub fn variable(name: &str, node: Node<'_>) -> Result<Value, Problem> {
-    if node.is_map() || node.is_list() {
-        member_of_table(name, node)
-    } else {
-        node.utf8_text(name).map(Value::from)
-    }
-}
-
-/// `3` and `false` keep their types. `1.10` and `0123` are text, since a number would print differently.
-fn member_of_table(name: &str, node: Node<'_>) -> Result<Value, Problem> {
-    if node.is_list() {
-        return node
-            .items()
-            .map(|item| member_of_table(name, item))
-            .collect();
-    }
-    if node.is_map() {
-        let entries = node
-            .entries()
-            .into_iter()
-            .filter(|(_, value)| !value.is_null());
-        let entries: Result<Vec<_>, _> = entries
-            .map(|(key, value)| Ok((key, member_of_table(key, value)?)))
-            .collect();
-        return entries.map(Value::from_pairs);
-    }
-    let text = node.utf8_text(name)?;
-    Ok(typed(node)
-        .filter(|typed| typed.to_string().to_lowercase() == text)
-        .unwrap_or(text.into()))
 }

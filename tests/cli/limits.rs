@@ -135,6 +135,14 @@ fn template_size() {
         "{{ range(5000) | sort(attribute='a,' * 100000) | length }}",
         "{{ range(3000) | map('string') | map('batch', 30000, 1) | length }}",
         "{{ range(9000) | map(attribute='x', default='y' * 400000) | join }}",
+        "{{ range(9000) | join('', 'x' * 300000) }}",
+        "{{ (['a' * 300000] + ['b'] * 9000) | min | length }}",
+        "{{ (['x' * 2000000] * 9000) | map(attribute=1999999) | length }}",
+        "{{ (['x' * 2000000] * 9000) | map('length') | length }}",
+        "{{ (['x' * 500000] * 20) | map('zip') | length }}",
+        "{% set a = range(30000) %}{% for i in range(1000) %}{% set b = a[-1:] %}{% endfor %}",
+        "{{ name | map(*(['map'] * 20000)) | length }}",
+        "{{ ([{}] * 20000) | selectattr('a', 'eq', *range(20000)) | length }}",
     ];
     let built = [
         doubled("[a, a]", "{{ a == a[::-1] }}"),

@@ -1,0 +1,127 @@
+//! What operators, functions and tests do with missing values.
+
+use minijinja::Error;
+use minijinja::machinery::Instruction;
+use minijinja::value::{Value, ValueKind};
+
+use super::call::{Call, invalid_operation};
+use super::form::Form;
+use super::library;
+use super::limits::{charge_for_reading, charge_for_slicing};
+use super::missing::{first_missing, with_undefined_for_missing_subject};
+
+/// These tests have an answer for a missing value.
+const TESTS_OF_TYPE: [&str; 13] = [
+    "defined",
+    "undefined",
+    "none",
+    "true",
+    "false",
+    "boolean",
+    "number",
+    "integer",
+    "int",
+    "float",
+    "string",
+    "sequence",
+    "mapping",
+];
+
+const TESTS_OF_ORDER: [&str; 10] = [
+    "lt",
+    "le",
+    "gt",
+    "ge",
+    "<",
+    "<=",
+    ">",
+    ">=",
+    "lessthan",
+    "greaterthan",
+];
+
+pub fn apply_operator(
+    call: Call<'_>,
+    operator: &Instruction<'static>,
+    operands: &[Value],
+) -> Result<Value, Error> {
+    let result = match check_operands(call, operator, operands)? {
+        Some(missing) => missing,
+        None => library::run(call.state, operator.clone(), operands)?,
+    };
+    match operator {
+        Instruction::Add
+        | Instruction::Mul
+        | Instruction::Slice
+        | Instruction::CallFunction("range", _) => library::materialize(call.state, result),
+        // In `a < b < c`, the second comparison needs `b` again.
+        Instruction::CompareAndPreserve(_) => Ok(Value::from(vec![result, operands[1].clone()])),
+        _ => Ok(result),
+    }
+}
+
+/// Charges for what `operator` reads of its operands. Returns the missing value that is its
+/// result, if there is one.
+fn check_operands(
+    call: Call<'_>,
+    operator: &Instruction<'static>,
+    operands: &[Value],
+) -> Result<Option<Value>, Error> {
+    // A map may hold a missing value, but not as a key.
+    if let Instruction::BuildMap(_) = operator {
+        let keys = operands.iter().step_by(2);
+        return Ok(charge_for_reading(call.state, keys)?.first_missing);
+    }
+    if let Some(missing) = first_missing(operands) {
+        return Ok(Some(missing));
+    }
+    match operator {
+        // These move items without looking inside them.
+        Instruction::Add | Instruction::Mul | Instruction::CallFunction(..) => Ok(None),
+        Instruction::Slice => {
+            charge_for_slicing(call.state, &operands[0])?;
+            Ok(None)
+        }
+        // To find a key, the rest of its map need not be read.
+        Instruction::In if operands[1].kind() == ValueKind::Map => {
+            Ok(charge_for_reading(call.state, [&operands[0]])?.first_missing)
+        }
+        Instruction::StringConcat => Ok(charge_for_reading(call.state, operands)?.first_missing),
+        _ => {
+            charge_for_reading(call.state, operands)?;
+            Ok(None)
+        }
+    }
+}
+
+/// In a condition, a missing value differs from everything, and fails every other test.
+pub fn perform_test(call: Call<'_>, name: &str, operands: &[Value]) -> Result<Value, Error> {
+    if TESTS_OF_TYPE.contains(&name) {
+        let operands = with_undefined_for_missing_subject(operands);
+        return library::perform_test(call.state, name, &operands);
+    }
+    if let Some(missing) = first_missing(operands) {
+        return Ok(match call.form {
+            Form::Condition => Value::from(matches!(name, "ne" | "!=")),
+            Form::Template => missing,
+        });
+    }
+    if let [left, right] = operands
+        && TESTS_OF_ORDER.contains(&name)
+        && left.is_number() != right.is_number()
+    {
+        return Err(invalid_operation(format!(
+            "a {} cannot be compared with a {}; `| int` makes a number of text",
+            left.kind(),
+            right.kind()
+        )));
+    }
+    match operands {
+        // To find a key, the rest of its map need not be read.
+        [key, map] if name == "in" && map.kind() == ValueKind::Map => {
+            charge_for_reading(call.state, [key])?
+        }
+        _ => charge_for_reading(call.state, operands)?,
+    };
+    library::perform_test(call.state, name, operands)
+}
