@@ -4,11 +4,10 @@ use std::path::Path;
 
 use crate::config::{self, Config, Input};
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
-use crate::job::Job;
 use crate::output::stream;
-use crate::run::Interest;
-use crate::stamp::NoFiles;
-use crate::stream::Destination;
+use crate::pipe;
+use crate::run::{Interest, Job};
+use crate::stream::NoFiles;
 
 /// Edits manifests in memory. The default one obeys markers and nothing else.
 #[derive(Clone, Debug, Default)]
@@ -40,14 +39,12 @@ impl Filter {
             Path::new(""),
         )?;
         config.check_vars()?;
-        let needs_files = config
-            .rules
-            .iter()
-            .flat_map(config::needs)
-            .find(|(_, input, _)| *input == Input::Files);
-        needs_files.map_or(Ok(Self { config }), |(key, ..)| {
-            Err(NoFiles::refusal(key).into())
-        })
+        for (key, input, _) in config.rules.iter().flat_map(config::needs) {
+            if input == Input::Files {
+                return Err(NoFiles::refusal(key).into());
+            }
+        }
+        Ok(Self { config })
     }
 
     /// Edits a stream of YAML or JSON manifests, or a KRM `ResourceList`.
@@ -61,14 +58,13 @@ impl Filter {
             config: self.config.clone(),
             flags: Config::default(),
             sources: &sources,
-            context: &[],
-            destination: Destination::Stream,
+
             interest: Interest::Nothing,
             is_plan: false,
             lists_failures: false,
             notes: Vec::new(),
         };
-        let run = job.run(&mut NoFiles)?;
+        let run = pipe::run(job, &mut NoFiles)?;
         let manifests = stream::whole(&run, &sources).concat();
         let (notes, warnings) = run
             .messages

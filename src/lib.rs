@@ -15,19 +15,17 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod check;
 mod cli;
 mod config;
 mod diagnostic;
 mod expand;
 mod files;
 mod filter;
-mod guard;
-mod job;
 mod k8s;
 mod live;
 mod operands;
 mod output;
+mod pipe;
 mod repository;
 mod run;
 mod stamp;

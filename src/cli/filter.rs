@@ -1,22 +1,23 @@
 //! The main command: read everything, decide everything, and only then write.
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
 use super::args::FilterArgs;
 use super::console::{Console, print, write_stderr};
 use super::mode::{CheckFormat, Mode};
+use crate::config::Config;
 use crate::diagnostic::{Error, Source};
 use crate::files::argument::is_stdin;
 use crate::files::failure;
-use crate::files::reader::{InputReader, Inputs, Purpose, files_named_by};
+use crate::files::reader::{InputReader, Purpose, files_named_by};
 use crate::files::side_file::SideFiles;
-use crate::job::Job;
 use crate::output::{diff, findings, outcomes, plan, report, stream};
-use crate::repository::in_place;
-use crate::run::{Interest, Run};
-use crate::stream::Destination;
+use crate::pipe;
+use crate::repository::{self, context, in_place};
+use crate::run::{Interest, Job, Run};
 
 /// Returns whether `--check` found a change or a failed requirement.
 pub fn run(args: &FilterArgs, side_files: &SideFiles, console: &mut Console) -> Result<bool> {
@@ -24,84 +25,97 @@ pub fn run(args: &FilterArgs, side_files: &SideFiles, console: &mut Console) -> 
     deliver(args, &sources, run, side_files, console)
 }
 
+/// Reads the inputs and hands them to a driver. It writes nothing.
 fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run)> {
     let mut reader = InputReader::new(args.inputs.max_input_size, side_files);
+    let paths = args.inputs.paths_or_stdin();
+
     // The side files learn of every input that is known before any error is written to them.
-    let (flags, paths) = (args.flags.to_config(), args.inputs.paths_or_stdin());
-    let refused = side_files.refuse_among(
-        paths
-            .iter()
-            .chain(&args.config)
-            .chain(flags.iter().flat_map(files_named_by)),
-    );
-    let (config, flags) = (reader.configs(&args.config), refused.and(flags)?);
+    let flags = args.flags.to_config();
+    let named_files = paths.iter().chain(&args.config);
+    let refusal = side_files.refuse_among(named_files.chain(flags.iter().flat_map(files_named_by)));
+    let config = reader.configs(&args.config);
+    refusal?;
+    let flags = flags?;
     let config = config?;
+    check_options(args.mode, &paths, &config, &flags)?;
+
+    let purpose = if args.mode == Mode::Print {
+        Purpose::Stream
+    } else {
+        Purpose::FileByFile
+    };
+    let inputs = reader.manifests(&paths, [&flags.exclude, &config.exclude], purpose)?;
+    let exclude = [flags.exclude.as_slice(), &config.exclude].concat();
+    let mut job = Job {
+        config,
+        flags,
+        sources: &inputs.sources,
+        interest: interest(args),
+        is_plan: matches!(args.mode, Mode::Plan { .. }),
+        lists_failures: args.mode.checks(),
+        notes: inputs.notes,
+    };
+    let run = if args.mode == Mode::Print {
+        pipe::run(job, &mut reader)?
+    } else {
+        let (context, notes) =
+            context::ContextFiles::default().read(&inputs.sources, &paths, &exclude);
+        job.notes.extend(notes);
+        repository::run(job, &context, &mut reader)?
+    };
+    Ok((inputs.sources, run))
+}
+
+/// Finds the mistakes that show before any manifest is read.
+fn check_options(mode: Mode, paths: &[PathBuf], config: &Config, flags: &Config) -> Result<()> {
     let mut all = config.clone();
     all.extend(flags.clone());
     // A function's config, which comes on stdin, may bring more variables.
-    if !paths.iter().all(|path| is_stdin(path)) || io::stdin().is_terminal() {
+    let may_be_function = paths.iter().all(|path| is_stdin(path)) && !io::stdin().is_terminal();
+    if !may_be_function {
         all.check_vars()?;
     }
-    if args.mode == Mode::InPlace {
-        if paths.iter().any(|path| is_stdin(path)) {
-            bail!(failure::with_help(
-                "--in-place cannot edit stdin",
-                "name the files or their folder"
-            ));
-        }
-        if let Some(rule) = all
-            .rules
-            .iter()
-            .find(|rule| !rule.preserve_from.is_empty() || !rule.live.is_empty())
-        {
-            let flag = if rule.preserve_from.is_empty() {
-                "--live"
-            } else {
-                "--preserve-from"
-            };
-            bail!(failure::with_help(
-                format!(
-                    "--in-place cannot be combined with {flag}, which would store the cluster's values in the files"
-                ),
-                "pipe the output to the cluster instead",
-            ));
-        }
+    if mode != Mode::InPlace {
+        return Ok(());
     }
+    if paths.iter().any(|path| is_stdin(path)) {
+        bail!(failure::with_help(
+            "--in-place cannot edit stdin",
+            "name the files or their folder"
+        ));
+    }
+    for rule in &all.rules {
+        let flag = if !rule.preserve_from.is_empty() {
+            "--preserve-from"
+        } else if !rule.live.is_empty() {
+            "--live"
+        } else {
+            continue;
+        };
+        let message = format!(
+            "--in-place cannot be combined with {flag}, which would store the cluster's values in the files"
+        );
+        bail!(failure::with_help(
+            message,
+            "pipe the output to the cluster instead"
+        ));
+    }
+    Ok(())
+}
 
-    let (purpose, destination) = match args.mode {
-        Mode::Print => (Purpose::Stream, Destination::Stream),
-        _ => (Purpose::FileByFile, Destination::Files),
-    };
-    let Inputs {
-        sources,
-        context,
-        notes,
-        ..
-    } = reader.manifests(&paths, [&flags.exclude, &config.exclude], purpose)?;
-    let interest = match args.mode {
-        _ if args.report.is_some() => Interest::Everything,
-        // A diff has to know where the Secrets are.
-        Mode::Diff { .. } => Interest::Everything,
-        _ if args.verbose => Interest::Workloads,
-        Mode::Plan { .. } => Interest::Workloads,
-        Mode::List(_) => Interest::Changes,
-        Mode::InPlace if io::stderr().is_terminal() => Interest::Changes,
-        Mode::InPlace | Mode::Print => Interest::Nothing,
-    };
-    let (is_plan, lists_failures) = (matches!(args.mode, Mode::Plan { .. }), args.mode.checks());
-    let job = Job {
-        config,
-        flags,
-        sources: &sources,
-        context: &context,
-        destination,
-        interest,
-        is_plan,
-        lists_failures,
-        notes,
-    };
-    let run = job.run(&mut reader)?;
-    Ok((sources, run))
+/// Which resources the output of this run says something about.
+fn interest(args: &FilterArgs) -> Interest {
+    // A diff has to know where the Secrets are.
+    if args.report.is_some() || matches!(args.mode, Mode::Diff { .. }) {
+        Interest::Everything
+    } else if args.verbose || matches!(args.mode, Mode::Plan { .. }) {
+        Interest::Workloads
+    } else if args.mode.checks() || args.mode == Mode::InPlace && io::stderr().is_terminal() {
+        Interest::Changes
+    } else {
+        Interest::Nothing
+    }
 }
 
 fn deliver(

@@ -7,6 +7,7 @@ pub mod exclusion;
 pub mod failure;
 mod globs;
 mod identity;
+pub mod location;
 mod own_content;
 mod paths;
 pub mod reader;

@@ -9,13 +9,14 @@ use glob::Pattern;
 
 use super::argument::is_stdin;
 use super::blocking::Blocking;
+use super::location::Locator;
 use super::paths::{FileListing, Listed};
 use super::side_file::SideFiles;
 use super::{bulk, failure};
 use crate::config::Config;
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
-use crate::repository::context::ContextFiles;
-use crate::stamp::Files;
+
+use crate::stream::RuleFiles;
 use crate::yaml::{Encoding, Problem};
 
 const STDIN: &str = "<stdin>";
@@ -25,7 +26,7 @@ pub struct InputReader<'s> {
     limit: ByteSize,
     side_files: &'s SideFiles,
     stdin_is_spent: bool,
-    surroundings: ContextFiles,
+
     /// From the walks that rules asked for, once the job had started.
     later_notes: Vec<Diagnostic>,
 }
@@ -33,8 +34,6 @@ pub struct InputReader<'s> {
 #[derive(Default)]
 pub struct Inputs {
     pub sources: Vec<Source>,
-    /// The rest of their repository, under `Purpose::FileByFile`.
-    pub context: Vec<Source>,
     /// What the walk has to say.
     pub notes: Vec<Diagnostic>,
     /// The first input that is an empty pipe.
@@ -75,7 +74,7 @@ impl<'s> InputReader<'s> {
             limit,
             side_files,
             stdin_is_spent: false,
-            surroundings: ContextFiles::default(),
+
             later_notes: Vec::new(),
         }
     }
@@ -96,16 +95,9 @@ impl<'s> InputReader<'s> {
             };
             return Err(Diagnostic::from(Problem::new(cause)).into());
         }
-        inputs
-            .sources
-            .iter_mut()
-            .for_each(|source| self.surroundings.place(source));
-        if purpose == Purpose::FileByFile {
-            let (context, notes) =
-                self.surroundings
-                    .read(&inputs.sources, paths, &exclude.concat());
-            inputs.context = context;
-            inputs.notes.extend(notes);
+        let mut locator = Locator::default();
+        for source in &mut inputs.sources {
+            locator.locate(source);
         }
         Ok(inputs)
     }
@@ -278,13 +270,9 @@ fn is_pipe(metadata: &fs::Metadata) -> bool {
     !metadata.is_file()
 }
 
-impl Files for InputReader<'_> {
+impl RuleFiles for InputReader<'_> {
     fn values(&mut self, path: &Path) -> Result<Source, Diagnostic> {
         self.read_one(path)
-    }
-
-    fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        fs::canonicalize(path).ok()
     }
 
     fn later_notes(&mut self) -> Vec<Diagnostic> {

@@ -5,7 +5,6 @@ pub mod findings;
 pub mod folding;
 #[cfg(feature = "webhook")]
 pub mod json_patch;
-pub mod krm;
 pub mod outcomes;
 pub mod plan;
 pub mod report;

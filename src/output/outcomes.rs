@@ -4,17 +4,20 @@ use indexmap::IndexMap;
 
 use crate::diagnostic::{Source, counted, one_line};
 use crate::k8s::{Cause, Covered};
-use crate::run::{KeyChange, ResourceOutcome, Run, Skip};
+use crate::run::{KeyChange, ResourceOutcome, Run};
+use crate::stamp::Skip;
 
 /// `-v` shortens a longer value.
 const MOST_CHARACTERS: usize = 64;
 
 /// For `-v`: a line for each workload, and under it one for each key.
 pub fn of_workloads(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
-    let passed = run
-        .bystanders
-        .iter()
-        .map(|(input, why)| format!("{}: skipped: {}", sources[*input].name, why.reason()));
+    let passed = run.skipped_inputs.iter().map(|skipped| {
+        format!(
+            "{}: skipped: {}",
+            sources[skipped.input].name, skipped.reason
+        )
+    });
     let workloads = run
         .outcomes
         .iter()

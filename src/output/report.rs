@@ -5,8 +5,9 @@ use serde::Serialize;
 use crate::diagnostic::{Details, Diagnostic, ResourceId, Source};
 use crate::k8s::ChangeKind;
 use crate::live::UpdateEffect;
-use crate::run::{KeyChange, ResourceOutcome, Run, Skip};
-use crate::stamp::{SkippedKey, Unreached};
+use crate::run::unreached::Unreached;
+use crate::run::{KeyChange, ResourceOutcome, Run};
+use crate::stamp::{Skip, SkippedKey};
 
 #[derive(Serialize)]
 struct Report<'a> {

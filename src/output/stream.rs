@@ -6,8 +6,8 @@ use serde::de::IgnoredAny;
 
 use crate::diagnostic::{Diagnostic, Source};
 use crate::k8s::{self, Found};
+use crate::run::Created;
 use crate::run::Run;
-use crate::stamp::Created;
 use crate::yaml::{self, Chunk, Edit, Edits, NewValue, Node, PathStep, Problem, Splice};
 
 fn documents_to_append(run: &Run, belongs: impl Fn(&Created) -> bool) -> Vec<NewValue<'static>> {

@@ -2,22 +2,60 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexMap;
 use memchr::memmem;
 
 use super::derived::{left_out, stamps_of};
-use crate::diagnostic::{Notice, Topic};
-use crate::k8s::{Facts, Field};
-use crate::stamp::{Context, Subject};
-use crate::stream::Address;
-use crate::stream::{FileRole, Release};
+use super::files::{FileRole, RepositoryFiles};
+use crate::diagnostic::{Diagnostic, Notice, Topic, counted};
+use crate::k8s::{Facts, Field, Resource, Workload};
+use crate::stamp::{ChecksumBasis, Location, Subject};
+use crate::stream::InputId;
 use crate::yaml::Problem;
 
-struct Charts<'r> {
-    release: &'r Release<'r>,
+const RENDER_THE_CHART: &str = "to stamp a chart, use `helm template | podstamp`";
+
+/// Withholds the stamps of a workload in `input` that rendering its chart may make false.
+pub fn guard(
+    files: &RepositoryFiles<'_>,
+    input: InputId,
+    subject: &mut Subject<'_>,
+    checksums: &[ChecksumBasis<'_>],
+) {
+    let (FileRole::ChartTemplate { .. }, Some(chart)) =
+        (files.role(input), &files.sources[input].chart)
+    else {
+        return;
+    };
+    let unknown = Facts {
+        config: has_unrendered_config(files, chart, checksums),
+        ..unrendered_facts(&subject.workload)
+    };
+    let mut withheld = BTreeSet::new();
+    for stamp in stamps_of(&subject.workload, checksums) {
+        if stamp.facts.overlap(unknown) {
+            stamp.withhold(subject, "rendering the chart may make it false");
+            withheld.insert(stamp.key);
+        }
+    }
+    if !withheld.is_empty() {
+        let problem = Problem::new(format!("rendering the chart {}", left_out(&withheld)));
+        subject
+            .notices
+            .push(Topic::ChartTemplates.warning(problem.help(RENDER_THE_CHART)));
+    }
 }
 
-pub fn is_template(text: impl AsRef<[u8]>) -> bool {
-    memmem::find(text.as_ref(), b"{{").is_some()
+/// Whether `resource` is in a chart's template, and has text that Helm will replace.
+pub fn is_unrendered(
+    files: &RepositoryFiles<'_>,
+    resource: &Resource<'_>,
+    location: Location<'_>,
+) -> bool {
+    matches!(
+        files.role(location.address.input),
+        FileRole::ChartTemplate { .. }
+    ) && is_template(&location.source.bytes[resource.extent()])
 }
 
 /// What is wrong with a template may be right once it is rendered.
@@ -26,74 +64,83 @@ pub fn note_on_fault(problem: Problem) -> Notice {
         "it is left alone, since it is not rendered yet: {}",
         problem.message
     );
-    Topic::ChartTemplates.note(
-        Problem { message, ..problem }.help("to stamp a chart, use `helm template | podstamp`"),
-    )
+    Topic::ChartTemplates.note(Problem { message, ..problem }.help(RENDER_THE_CHART))
 }
 
-pub fn guard(Context { release, .. }: Context<'_>, subject: &mut Subject<'_>) {
-    let source = release.sources.get(subject.input()).filter(|_| {
-        matches!(
-            release.role(subject.input()),
-            FileRole::ChartTemplate { .. }
-        )
-    });
-    let Some(chart) = source.and_then(|source| source.chart.as_deref()) else {
-        return;
-    };
-    let (unknown, mut withheld) = (
-        Charts { release }.unrendered(subject, chart),
-        BTreeSet::new(),
-    );
-    for stamp in stamps_of(subject)
-        .into_iter()
-        .filter(|stamp| stamp.facts.overlap(unknown))
-    {
-        stamp.withhold(subject, "rendering the chart may make it false");
-        withheld.insert(stamp.key);
-    }
-    if !withheld.is_empty() {
-        let problem = Problem::new(format!("rendering the chart {}", left_out(&withheld)));
-        let problem = problem.help("to stamp a chart, use `helm template | podstamp`");
-        subject.notices.push(Topic::ChartTemplates.warning(problem));
-    }
-}
-
-impl Charts<'_> {
-    /// The facts that only Helm will know.
-    fn unrendered(&self, subject: &Subject<'_>, chart: &str) -> Facts {
-        let (workload, resource) = (&subject.workload, &subject.workload.resource);
-        let containers = workload.pods().iter().flat_map(|pod| pod.site.images());
-        let metadata = Field::BOTH
-            .into_iter()
-            .flat_map(|field| workload.own.draft(field).written().values());
-        Facts {
-            images: containers
-                .flat_map(|(name, image)| [name, image])
-                .flatten()
-                .any(is_template),
-            config: self.has_unrendered_config(subject, chart),
-            name: resource.name().is_some_and(is_template),
-            namespace: resource.namespace.is_some_and(is_template),
-            metadata: metadata.filter_map(|value| value.text()).any(is_template),
+/// One note for each chart that has templates which are not YAML.
+pub fn notes_on_skipped_templates(files: &RepositoryFiles<'_>) -> Vec<Diagnostic> {
+    let mut counts = IndexMap::<&str, usize>::new();
+    for input in files.target_ids() {
+        if files.role(input) == (FileRole::ChartTemplate { is_yaml: false }) {
+            let chart = files.sources[input].chart.as_deref().unwrap_or_default();
+            *counts.entry(chart).or_default() += 1;
         }
     }
-
-    fn has_unrendered_config(&self, subject: &Subject<'_>, chart: &str) -> bool {
-        let (usage, sources) = (&subject.config_use, &self.release.sources);
-        let may_hold_config = |input: usize| {
-            let holds = |kind| memmem::find(&sources[input].bytes, kind).is_some();
-            self.release.role(input) == FileRole::ChartTemplate { is_yaml: false }
-                && sources[input].chart.as_deref() == Some(chart)
-                && usage
-                    .names
-                    .iter()
-                    .any(|(store, _)| holds(store.kind().as_bytes()))
-        };
-        usage.names.iter().any(|(_, name)| is_template(name))
-            || usage.covered.iter().any(|&Address { input, .. }| {
-                sources[input].chart.is_some() && is_template(&*sources[input].bytes)
-            })
-            || usage.covered.len() < usage.names.len() && (0..sources.len()).any(may_hold_config)
+    let mut notes = Vec::new();
+    for (chart, count) in counts {
+        let templates = counted(count, "template");
+        let verb = if count == 1 { "is" } else { "are" };
+        let message =
+            format!("skipped {templates} that {verb} not YAML until Helm renders the chart");
+        let note = Topic::ChartTemplates.note(Problem::new(message).help(RENDER_THE_CHART));
+        notes.push(Diagnostic::from(note).in_input(chart));
     }
+    notes
+}
+
+fn is_template(text: impl AsRef<[u8]>) -> bool {
+    memmem::find(text.as_ref(), b"{{").is_some()
+}
+
+/// The facts of the workload itself that only Helm will know.
+fn unrendered_facts(workload: &Workload<'_>) -> Facts {
+    let containers = workload.pods().iter().flat_map(|pod| pod.site.images());
+    let mut names_and_images = containers.flat_map(|(name, image)| [name, image]).flatten();
+    let own_maps = Field::BOTH.map(|field| workload.own.draft(field).written());
+    let own_values = own_maps.iter().flat_map(|map| map.values());
+    Facts {
+        images: names_and_images.any(is_template),
+        config: false,
+        name: workload.resource.name().is_some_and(is_template),
+        namespace: workload.resource.namespace.is_some_and(is_template),
+        metadata: own_values.filter_map(|value| value.text()).any(is_template),
+    }
+}
+
+fn has_unrendered_config(
+    files: &RepositoryFiles<'_>,
+    chart: &str,
+    checksums: &[ChecksumBasis<'_>],
+) -> bool {
+    let references: Vec<_> = checksums
+        .iter()
+        .flat_map(ChecksumBasis::counted_references)
+        .collect();
+    let covered: Vec<_> = checksums
+        .iter()
+        .flat_map(|checksum| &checksum.covered)
+        .collect();
+    if references
+        .iter()
+        .any(|reference| is_template(&reference.name))
+    {
+        return true;
+    }
+    for object in &covered {
+        let source = files.sources[object.address.input];
+        if source.chart.is_some() && is_template(&*source.bytes) {
+            return true;
+        }
+    }
+    // An object that was not found may come from one of the chart's templates that are not YAML.
+    let may_hold_config = |input: InputId| {
+        let source = files.sources[input];
+        let mentions = |kind: &str| memmem::find(&source.bytes, kind.as_bytes()).is_some();
+        files.role(input) == FileRole::ChartTemplate { is_yaml: false }
+            && source.chart.as_deref() == Some(chart)
+            && references
+                .iter()
+                .any(|reference| mentions(reference.store.kind()))
+    };
+    covered.len() < references.len() && files.ids().any(may_hold_config)
 }

@@ -1,6 +1,6 @@
 //! Reads the rest of the repository, which says what is true of the inputs and is never edited.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Source, Topic};
 use crate::files::argument::has_manifest_extension;
 use crate::files::argument::is_kustomization;
 use crate::files::exclusion::Exclusion;
+use crate::files::location::{Locator, shown};
 use crate::stream::parallel;
 use crate::yaml::Problem;
 
@@ -21,43 +22,12 @@ const MOST_OTHER_BYTES: u64 = 1 << 20;
 /// Opening a file takes as long as parsing this many bytes.
 const BYTES_PER_FILE: usize = 2 << 10;
 
-/// What lies above the inputs. Each folder is looked at once.
 #[derive(Default)]
 pub struct ContextFiles {
-    work_trees: HashMap<PathBuf, Option<PathBuf>>,
+    locator: Locator,
 }
 
 impl ContextFiles {
-    /// The root of the git work tree that holds `folder`, which is a real path.
-    fn work_tree(&mut self, folder: &Path) -> Option<PathBuf> {
-        if let Some(known) = self.work_trees.get(folder) {
-            return known.clone();
-        }
-        let root = if folder.join(".git").exists() {
-            Some(folder.to_owned())
-        } else {
-            self.work_tree(folder.parent()?)
-        };
-        self.work_trees.insert(folder.to_owned(), root.clone());
-        root
-    }
-
-    /// Tells `source` where its file lies.
-    pub fn place(&mut self, source: &mut Source) {
-        let Some(path) = source.path.clone() else {
-            return;
-        };
-        source.real_path = source
-            .real_path
-            .take()
-            .or_else(|| fs::canonicalize(&path).ok());
-        source.work_tree = source
-            .real_path
-            .as_deref()
-            .and_then(|real| self.work_tree(real.parent()?));
-        source.chart = source.real_path.as_deref().and_then(chart_of);
-    }
-
     /// The files around `inputs` that are not among them, and a note if there were too many to read.
     pub fn read(
         &mut self,
@@ -151,7 +121,7 @@ impl ContextFiles {
         let sources = read.into_iter().zip(paths).filter_map(|(source, path)| {
             let mut source = source?;
             (source.path, source.real_path) = (Some(PathBuf::from(&source.name)), Some(path));
-            self.place(&mut source);
+            self.locator.locate(&mut source);
             Some(source)
         });
         sources.collect()
@@ -214,40 +184,4 @@ impl Search<'_> {
         }
         true
     }
-}
-
-/// `real` as seen from the working folder.
-fn relative(real: &Path) -> Option<PathBuf> {
-    static HERE: std::sync::LazyLock<Option<PathBuf>> =
-        std::sync::LazyLock::new(|| std::env::current_dir().ok());
-    let (up, shared) = HERE
-        .as_ref()?
-        .ancestors()
-        .enumerate()
-        .find(|(_, above)| real.starts_with(above))?;
-    Some(
-        std::iter::repeat_n(Path::new(".."), up)
-            .chain(real.strip_prefix(shared))
-            .collect(),
-    )
-}
-
-fn shown(real: &Path) -> String {
-    let path = relative(real).unwrap_or_else(|| real.to_owned());
-    if path.as_os_str().is_empty() {
-        ".".to_owned()
-    } else {
-        path.display().to_string()
-    }
-}
-
-/// The folder of the chart among whose templates the file at the real path `file` lies.
-fn chart_of(file: &Path) -> Option<String> {
-    let templates = file
-        .ancestors()
-        .filter(|folder| folder.file_name().is_some_and(|name| name == "templates"));
-    templates
-        .filter_map(Path::parent)
-        .find(|chart| chart.join("Chart.yaml").is_file())
-        .map(shown)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::diagnostic::listed;
 use crate::k8s::{Cause, Facts, Field, PodMetadata, Requester, Selector, Workload, keys};
-use crate::stamp::{SkippedKey, Subject};
+use crate::stamp::{ChecksumBasis, SkippedKey, Subject};
 
 const OF_CONFIG: Facts = Facts {
     images: false,
@@ -24,9 +24,9 @@ pub struct Stamp {
 }
 
 /// The derived values that this run asks for, and a checksum that it asks for in vain and would leave as it is.
-pub fn stamps_of(subject: &Subject<'_>) -> Vec<Stamp> {
+pub fn stamps_of(workload: &Workload<'_>, checksums: &[ChecksumBasis<'_>]) -> Vec<Stamp> {
     let mut stamps = Vec::new();
-    for (place, template) in subject.workload.with_mirrors().enumerate() {
+    for (place, template) in workload.with_mirrors().enumerate() {
         for field in Field::BOTH {
             for (key, request) in template.draft(field).requests() {
                 if let (Cause::Derived(facts), Some(_)) = (request.cause, &request.value) {
@@ -40,9 +40,9 @@ pub fn stamps_of(subject: &Subject<'_>) -> Vec<Stamp> {
             }
         }
         let (annotations, key) = (&template.annotations, keys::CONFIG_CHECKSUM);
-        let is_pod = place > 0 || subject.workload.is_bare_pod();
+        let is_pod = place > 0 || workload.is_bare_pod();
         if is_pod
-            && !subject.config_use.asked.is_empty()
+            && !checksums.is_empty()
             && annotations.has(key)
             && annotations.requests().all(|(one, _)| one != key)
         {

@@ -1,8 +1,19 @@
-//! The driver for files that are edited, checked or compared where they lie.
+//! The driver for files that are edited, checked or compared where they lie. Start with `driver.rs`.
 
-pub mod charts;
+mod beyond_paths;
+mod charts;
 pub mod context;
 mod derived;
+mod driver;
+mod files;
+mod in_builds;
 pub mod in_place;
-pub mod kustomize;
-pub mod placement;
+mod index;
+mod keptn_requests;
+mod kustomize;
+mod lookups;
+mod nearest_config;
+mod placement;
+mod roles;
+
+pub use driver::run;

@@ -1,355 +1,323 @@
-//! Goes through the documents of a release, and gathers what becomes of them in the order of the input.
+//! Takes one document through a driver: parses it if it may change, stamps its resources, and makes the splices.
 
 use std::ops::Range;
 
-use super::result::{FailedRequirement, KeyChange, ResourceOutcome, Run, Skip};
-use super::stamper::{Stamped, Stamper};
-use crate::diagnostic::{Collector, Diagnostic, Error, Notice, Topic};
+use super::driver::{Driver, Interest};
+use super::result::{FailedRequirement, KeyChange, ResourceOutcome};
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Topic};
 use crate::k8s::{self, Found, Resource};
 use crate::live::Forecast;
-use crate::stamp::Unmet;
-use crate::stream::{Emptiness, InputDocument, Release, parallel, secret_ranges};
+use crate::stamp::app::App;
+use crate::stamp::{Location, Skip, Stamped, markers};
+use crate::stream::{Address, InputDocument, InputId, parallel, secret_ranges};
 use crate::yaml::{Document, Edits, Problem, Splice};
 
-/// Which resources the caller wants an outcome for. It never changes what a run decides.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Interest {
-    Nothing,
-    /// Those that had to be read anyway.
-    Changes,
-    Workloads,
-    Everything,
-}
-
-/// What came of one resource. It is small, since a List holds one for each item.
-struct OfResource<'d> {
-    edits: Edits<'d>,
-    outcome: Option<Box<ResourceOutcome>>,
-    messages: Vec<Diagnostic>,
-    failures: Vec<FailedRequirement>,
+pub struct DocumentStamper<'a> {
+    pub driver: &'a dyn Driver,
+    pub config: &'a Config,
+    pub interest: Interest,
 }
 
 /// What came of one document.
 #[derive(Default)]
-struct Processed {
-    splices: Vec<Splice>,
-    secrets: Vec<Range<usize>>,
-    outcomes: Vec<ResourceOutcome>,
+pub struct DocumentResult {
+    pub input: InputId,
+    pub splices: Vec<Splice>,
+    pub secrets: Vec<Range<usize>>,
+    pub outcomes: Vec<ResourceOutcome>,
+    pub messages: Vec<Diagnostic>,
+    pub failures: Vec<FailedRequirement>,
+    pub apps: Vec<(Address, App)>,
+    /// It, or an item of it, has no `kind`.
+    pub is_kindless: bool,
+}
+
+/// What came of one resource. It is small, since a List has one for each item.
+struct ResourceResult<'d> {
+    edits: Edits<'d>,
+    outcome: Option<Box<ResourceOutcome>>,
+    app: Option<Box<App>>,
     messages: Vec<Diagnostic>,
     failures: Vec<FailedRequirement>,
-    has_stray: bool,
 }
 
-/// Makes the run, with `messages` as its first. The edits to the document `left_open` are returned
-/// rather than spliced, so that the caller can add to them.
-pub fn run<'a, 'r>(
-    stamper: &'a Stamper<'_>,
-    release: &'r Release<'r>,
-    interest: Interest,
-    left_open: Option<(&InputDocument<'_>, &'a Document<'a>)>,
-    messages: Collector,
-) -> Result<(Run, Edits<'a>), Error> {
-    let processor = Processor { stamper, interest };
-    let is_left_open = |entry: &InputDocument<'_>| {
-        left_open.is_some_and(|(open, _)| std::ptr::addr_eq(open, entry))
-    };
-    let others = parallel::map(
-        release.entries(),
-        release.size() + stamper.extra_work(),
-        |entry| {
-            (!is_left_open(entry) && release.is_manifest(entry))
-                .then(|| processor.visit(entry))?
-                .map(|result| (entry.input, Box::new(result)))
-        },
-    );
-    let (first, open_edits) = left_open
-        .map(|(entry, document)| processor.stamp(entry, document))
-        .transpose()?
-        .unzip();
-
-    let inputs = release.sources[..release.targets].iter();
-    let (splices, secrets) = inputs.map(|_| (Vec::new(), Vec::new())).unzip();
-    let (mut run, mut has_stray) = (
-        Run {
-            splices,
-            secrets,
-            messages,
-            ..Run::default()
-        },
-        false,
-    );
-    let others = others
-        .into_iter()
-        .flatten()
-        .map(|(input, result)| (input, *result));
-    let mut faults = Vec::new();
-    for (input, result) in first
-        .map(|processed| (0, Ok(processed)))
-        .into_iter()
-        .chain(others)
-    {
-        let Ok(processed) = result.map_err(|fault| faults.push(fault)) else {
-            continue;
-        };
-        run.splices[input].extend(processed.splices);
-        run.secrets[input].extend(processed.secrets);
-        run.outcomes.extend(processed.outcomes);
-        run.messages.add(processed.messages);
-        run.failures.extend(processed.failures);
-        has_stray |= processed.has_stray;
-    }
-    if !faults.is_empty() {
-        return Err(release.with_other_faults(faults, &stamper.config.kinds));
-    }
-    if has_stray {
-        release.require_manifests(Emptiness::Allowed)?;
-    }
-    let findings = stamper.finish()?;
-    run.messages.add(findings.messages);
-    if stamper.found_no_workload()
-        && !release.is_stream()
-        && (release.sources[..release.targets]
-            .iter()
-            .any(|source| source.is_found)
-            || release.skipped_inputs().next().is_some())
-    {
-        run.messages.add([no_workload_note()]);
-    }
-    run.bystanders = release.skipped_inputs().collect();
-    (run.created, run.unreached) = (findings.created, findings.unreached);
-    Ok((run, open_edits.unwrap_or_default()))
-}
-
-fn no_workload_note() -> Notice {
-    let problem = Problem::new("the input holds no workload, so there is nothing to stamp");
-    Topic::NoWorkload.note(
-        problem.help("`podstamp kinds` lists the kinds that it knows, and a config can add others"),
-    )
-}
-
-struct Processor<'a, 'r> {
-    stamper: &'a Stamper<'r>,
-    interest: Interest,
-}
-
-impl<'a> Processor<'a, '_> {
+impl<'a> DocumentStamper<'a> {
     /// `None` for a document that plainly cannot change, and that nobody asked about.
-    fn visit(&self, entry: &InputDocument<'_>) -> Option<Result<Processed, Diagnostic>> {
-        let (stamper, plain_type) = (self.stamper, entry.plain_type());
-        let keep = || plain_type.is_none_or(|(group, kind)| stamper.looks_up(group, kind));
-        let is_inert = |(group, kind): &(&str, &str)| !stamper.must_read(group, kind, entry);
-        let Some((group, kind)) = plain_type.filter(is_inert) else {
-            return Some(entry.with_document(keep(), |parsed| {
-                self.edit(
-                    entry,
-                    parsed.map_err(|problem| entry.syntax_error(problem, &stamper.config.kinds))?,
-                )
-            }));
-        };
-        let is_workload = || stamper.config.kinds.is_workload(group, kind);
-        let is_wanted = self.interest == Interest::Everything
-            || self.interest == Interest::Workloads && is_workload();
-        let skip = || {
-            if is_workload() {
-                Skip::NotSelected
-            } else {
-                Skip::NotAWorkload
-            }
-        };
-        is_wanted
-            .then(|| Ok(entry.with_document(keep(), |parsed| self.list(entry, parsed, skip()))))
-    }
-
-    /// Describes a document that cannot change. Asking for outcomes must not make a run fail.
-    fn list(
+    pub fn visit(
         &self,
-        entry: &InputDocument<'_>,
-        parsed: Result<&Document<'_>, &Problem>,
-        skip: Skip,
-    ) -> Processed {
-        let mut processed = Processed {
-            secrets: self.secrets(entry, parsed),
-            ..Processed::default()
-        };
-        if let Some(resource) = parsed
-            .ok()
-            .and_then(|document| Resource::new(document.root()?, Vec::new(), None))
+        document: &InputDocument<'_>,
+    ) -> Option<Result<DocumentResult, Diagnostic>> {
+        if let Some((group, kind)) = document.plain_type()
+            && !self.may_change(document, group, kind)
         {
-            processed.outcomes.push(self.outcome(
-                entry,
-                &resource,
-                Stamped {
-                    skip: Some(skip),
-                    ..Stamped::default()
-                },
-            ));
+            return self.describe_unchanged(document, group, kind).map(Ok);
         }
-        processed
+        Some(self.with_tree(document, |tree| match tree {
+            Ok(tree) => self.edit(document, tree),
+            Err(problem) => Err(document.syntax_error(problem, &self.config.kinds)),
+        }))
     }
 
-    fn secrets(
+    /// Judges a document that plainly is one resource of this type, without parsing it.
+    fn may_change(&self, document: &InputDocument<'_>, group: &str, kind: &str) -> bool {
+        self.config.strict
+            || self.driver.needs_unmarked(document.input, group, kind)
+            || markers::may_be_in(document.bytes(), self.config.kinds.is_workload(group, kind))
+    }
+
+    fn with_tree<T>(
         &self,
-        entry: &InputDocument<'_>,
-        parsed: Result<&Document<'_>, &Problem>,
-    ) -> Vec<Range<usize>> {
-        if self.interest == Interest::Everything {
-            secret_ranges(entry, parsed)
+        document: &InputDocument<'_>,
+        read: impl FnOnce(Result<&Document<'_>, &Problem>) -> T,
+    ) -> T {
+        let plain_type = document.plain_type();
+        if plain_type.is_none_or(|(group, kind)| self.driver.keeps_tree(group, kind)) {
+            read(document.document())
         } else {
-            Vec::new()
+            document.with_document(read)
         }
     }
 
     fn edit(
         &self,
-        entry: &InputDocument<'_>,
-        document: &Document<'_>,
-    ) -> Result<Processed, Diagnostic> {
-        let (mut processed, edits) = self.stamp(entry, document)?;
+        document: &InputDocument<'_>,
+        tree: &Document<'_>,
+    ) -> Result<DocumentResult, Diagnostic> {
+        let (mut result, edits) = self.stamp(document, tree)?;
         if !edits.is_empty() {
-            let resource = || Some(Resource::new(document.root()?, Vec::new(), None)?.id());
-            processed.splices = document
-                .edit(&edits)
-                .map_err(|problem| entry.source.diagnose(problem).about(resource()))?;
+            result.splices = tree.edit(&edits).map_err(|problem| {
+                let id = root_resource(tree).map(|resource| resource.id());
+                document.source.diagnose(problem).about(id)
+            })?;
         }
-        Ok(processed)
+        Ok(result)
     }
 
-    fn stamp<'d>(
+    /// Stamps each resource of a document, which may be a List.
+    pub fn stamp<'d>(
         &self,
-        entry: &InputDocument<'_>,
-        document: &'d Document<'d>,
-    ) -> Result<(Processed, Edits<'d>), Diagnostic>
+        document: &InputDocument<'_>,
+        tree: &'d Document<'d>,
+    ) -> Result<(DocumentResult, Edits<'d>), Diagnostic>
     where
         'a: 'd,
     {
-        let mut processed = Processed {
-            secrets: self.secrets(entry, Ok(document)),
-            ..Processed::default()
-        };
+        let mut result = self.empty_result(document, Ok(tree));
+        let resources = self.resources_in(document, tree, &mut result);
+        let of_resources = parallel::map(&resources, document.bytes().len(), |resource| {
+            self.stamp_resource(document, resource)
+        });
+
+        let mut edits = Edits::default();
+        for (resource, of_resource) in resources.iter().zip(of_resources) {
+            let of_resource = of_resource?;
+            if !of_resource.edits.is_empty() {
+                *edits.at(&resource.path) = of_resource.edits;
+            }
+            if let Some(outcome) = of_resource.outcome {
+                result.outcomes.push(*outcome);
+            }
+            if let Some(app) = of_resource.app {
+                result.apps.push((address_of(document, resource), *app));
+            }
+            result.messages.extend(of_resource.messages);
+            result.failures.extend(of_resource.failures);
+        }
+        if let Some(mark) = tree.ignored_text() {
+            let message =
+                "kubectl ignores the text from here to the next `---`, and so does podstamp";
+            let problem =
+                Problem::at(mark, message).help("if it is a resource, put a `---` line before it");
+            result
+                .messages
+                .push(document.source.locate(Topic::IgnoredText.warning(problem)));
+        }
+        Ok((result, edits))
+    }
+
+    /// Adds a warning to `result` for whatever is no resource.
+    fn resources_in<'d>(
+        &self,
+        document: &InputDocument<'_>,
+        tree: &'d Document<'d>,
+        result: &mut DocumentResult,
+    ) -> Vec<Resource<'d>> {
         let mut resources = Vec::new();
-        for found in document.root().into_iter().flat_map(k8s::find_resources) {
+        let Some(root) = tree.root() else {
+            return resources;
+        };
+        for found in k8s::find_resources(root) {
             match found {
                 Found::Resource(resource) => resources.push(resource),
-                Found::Kindless(_) if self.stamper.is_patch(entry.input) => {}
+                Found::Kindless(_) if self.driver.holds_fragments(document.input) => {}
                 Found::Kindless(mark) => {
-                    processed.has_stray = true;
+                    result.is_kindless = true;
                     let problem =
                         Problem::at(mark, "this document has no `kind`, so it is not a resource");
-                    processed
+                    result
                         .messages
-                        .push(entry.source.locate(Topic::NoKind.warning(problem)));
+                        .push(document.source.locate(Topic::NoKind.warning(problem)));
                 }
             }
         }
-        let mut edits = Edits::default();
-        let results = parallel::map(&resources, entry.bytes().len(), |resource| {
-            self.stamp_resource(entry, resource)
-        });
-        for (resource, result) in resources.iter().zip(results) {
-            let OfResource {
-                edits: own_edits,
-                outcome,
-                messages,
-                failures,
-            } = result?;
-            processed.failures.extend(failures);
-            if !own_edits.is_empty() {
-                *edits.at(&resource.path) = own_edits;
-            }
-            processed.outcomes.extend(outcome.map(|outcome| *outcome));
-            processed.messages.extend(messages);
-        }
-        if let Some(mark) = document.ignored_text() {
-            let problem = Problem::at(
-                mark,
-                "kubectl ignores the text from here to the next `---`, and so does podstamp",
-            );
-            let problem = problem.help("if it is a resource, put a `---` line before it");
-            processed
-                .messages
-                .push(entry.source.locate(Topic::IgnoredText.warning(problem)));
-        }
-        Ok((processed, edits))
+        resources
     }
 
     fn stamp_resource<'d>(
         &self,
-        entry: &InputDocument<'_>,
+        document: &InputDocument<'_>,
         resource: &Resource<'d>,
-    ) -> Result<OfResource<'d>, Diagnostic>
+    ) -> Result<ResourceResult<'d>, Diagnostic>
     where
         'a: 'd,
     {
-        let mut stamped = self.stamper.stamp(resource, entry.input).map_err(|fault| {
-            fault.into_diagnostic(|problem| {
-                self.diagnose(entry, resource, problem.or_at(resource.node.mark()))
-            })
-        })?;
-        let messages = stamped.notices.drain(..).map(|mut notice| {
-            notice.problem = notice.problem.or_at(resource.node.mark());
-            entry.source.locate(notice).about(resource.id())
-        });
-        let (messages, edits) = (messages.collect(), k8s::to_edits(&stamped.changes));
-        let failure = |Unmet { field, problem }| FailedRequirement {
-            field,
-            diagnostic: entry.source.diagnose(problem).about(resource.id()),
+        let source = document.source;
+        let location = Location {
+            source,
+            address: address_of(document, resource),
         };
-        let failures = stamped.unmet.drain(..).map(failure).collect();
-        let outcome = (self.interest > Interest::Nothing)
-            .then(|| self.outcome(entry, resource, stamped).into());
-        Ok(OfResource {
-            edits,
-            outcome,
-            messages,
-            failures,
-        })
+        let mut stamped = match self.driver.stamp(resource, location) {
+            Ok(stamped) => stamped,
+            Err(fault) => {
+                return Err(
+                    fault.into_diagnostic(|problem| self.diagnose(document, resource, problem))
+                );
+            }
+        };
+
+        let mut result = ResourceResult {
+            edits: k8s::to_edits(&stamped.changes),
+            outcome: None,
+            app: stamped.app.take().map(Box::new),
+            messages: Vec::new(),
+            failures: Vec::new(),
+        };
+        for mut notice in stamped.notices.drain(..) {
+            notice.problem = notice.problem.or_at(resource.node.mark());
+            result
+                .messages
+                .push(source.locate(notice).about(resource.id()));
+        }
+        for unmet in stamped.unmet.drain(..) {
+            let diagnostic = source.diagnose(unmet.problem).about(resource.id());
+            result.failures.push(FailedRequirement {
+                field: unmet.field,
+                diagnostic,
+            });
+        }
+        if self.interest > Interest::Nothing {
+            result.outcome = Some(Box::new(self.outcome(document, resource, stamped)));
+        }
+        Ok(result)
     }
 
     /// Only a workload's own text is shown. Its neighbours in a List may be Secrets.
     fn diagnose(
         &self,
-        entry: &InputDocument<'_>,
+        document: &InputDocument<'_>,
         resource: &Resource<'_>,
         problem: Problem,
     ) -> Diagnostic {
+        let problem = problem.or_at(resource.node.mark());
+        if !self.is_workload(resource) {
+            return document.source.diagnose(problem).about(resource.id());
+        }
         let extent = if resource.path.is_empty() {
-            entry.range()
+            document.range()
         } else {
             resource.extent()
         };
-        let diagnostic = match self
-            .stamper
-            .config
-            .kinds
-            .is_workload(resource.group(), resource.kind)
-        {
-            true => entry.source.diagnose_with_line(problem, extent),
-            false => entry.source.diagnose(problem),
+        document
+            .source
+            .diagnose_with_line(problem, extent)
+            .about(resource.id())
+    }
+
+    /// Asking for outcomes must not make a run fail, so a document that does not parse just has none.
+    fn describe_unchanged(
+        &self,
+        document: &InputDocument<'_>,
+        group: &str,
+        kind: &str,
+    ) -> Option<DocumentResult> {
+        if self.interest < Interest::Workloads {
+            return None;
+        }
+        let is_workload = self.config.kinds.is_workload(group, kind);
+        if !is_workload && self.interest < Interest::Everything {
+            return None;
+        }
+        let skip = if is_workload {
+            Skip::NotSelected
+        } else {
+            Skip::NotAWorkload
         };
-        diagnostic.about(resource.id())
+        Some(self.with_tree(document, |tree| {
+            let mut result = self.empty_result(document, tree);
+            if let Some(resource) = tree.ok().and_then(root_resource) {
+                let stamped = Stamped::skipped(skip, Vec::new());
+                result
+                    .outcomes
+                    .push(self.outcome(document, &resource, stamped));
+            }
+            result
+        }))
+    }
+
+    fn empty_result(
+        &self,
+        document: &InputDocument<'_>,
+        tree: Result<&Document<'_>, &Problem>,
+    ) -> DocumentResult {
+        let mut result = DocumentResult {
+            input: document.input,
+            ..DocumentResult::default()
+        };
+        if self.interest == Interest::Everything {
+            result.secrets = secret_ranges(document, tree);
+        }
+        result
     }
 
     fn outcome(
         &self,
-        entry: &InputDocument<'_>,
+        document: &InputDocument<'_>,
         resource: &Resource<'_>,
         stamped: Stamped<'_>,
     ) -> ResourceOutcome {
-        let is_workload = self
-            .stamper
-            .config
-            .kinds
-            .is_workload(resource.group(), resource.kind);
+        let mut forecast = stamped.forecast;
+        if forecast.is_none()
+            && self.is_workload(resource)
+            && !self.driver.holds_fragments(document.input)
+        {
+            forecast = Some(Forecast::no_effect());
+        }
         ResourceOutcome {
-            input: entry.input,
+            input: document.input,
             offset: resource.node.mark().offset(),
             id: resource.id(),
             skip: stamped.skip,
             changes: stamped.changes.into_iter().map(KeyChange::from).collect(),
             skipped_keys: stamped.skipped_keys,
-            forecast: stamped
-                .forecast
-                .or((is_workload && !self.stamper.is_patch(entry.input)).then(Forecast::no_effect)),
+            forecast,
         }
+    }
+
+    fn is_workload(&self, resource: &Resource<'_>) -> bool {
+        self.config
+            .kinds
+            .is_workload(resource.group(), resource.kind)
+    }
+}
+
+fn root_resource<'d>(tree: &'d Document<'d>) -> Option<Resource<'d>> {
+    Resource::new(tree.root()?, Vec::new(), None)
+}
+
+fn address_of(document: &InputDocument<'_>, resource: &Resource<'_>) -> Address {
+    Address {
+        input: document.input,
+        mark: resource.node.mark(),
     }
 }

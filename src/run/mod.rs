@@ -1,14 +1,19 @@
-//! One run: applies the steps to each resource of a release, and gathers the changes.
+//! What the drivers for a stream and for a repository share: going through the documents, and the result of a run.
 
-mod beyond_paths;
+mod config_directory;
+mod config_objects;
 mod documents;
-mod identity;
-mod in_builds;
+mod driver;
+mod job;
+mod krm;
+mod live_files;
 mod result;
-mod selector;
-mod stamper;
-mod steps;
+pub mod unreached;
 
-pub use documents::{Interest, run};
-pub use result::{KeyChange, ResourceOutcome, Run, Skip};
-pub use stamper::Stamper;
+pub use config_directory::{ConfigDirectory, ConfigNamesakes};
+pub use config_objects::ConfigObjects;
+pub use driver::{Driver, Interest, KeptnApps, is_looked_up};
+pub use job::Job;
+pub use krm::ResourceList;
+pub use live_files::LiveFiles;
+pub use result::{Created, KeyChange, ResourceOutcome, Run, SkippedInput};

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::unreached::Unreached;
 use crate::diagnostic::{Collector, Diagnostic, ResourceId};
 use crate::k8s::{Cause, Change, ChangeKind, Covered, Field};
 use crate::live::Forecast;
-use crate::stamp::{Created, SkippedKey, Unreached};
-use crate::stream::{FileRole, InputId};
+use crate::stamp::app::App;
+use crate::stamp::{Skip, SkippedKey};
+use crate::stream::InputId;
 use crate::yaml::Splice;
 
 #[derive(Default)]
@@ -21,13 +23,37 @@ pub struct Run {
     /// Whether `splices` hold the created resources already, as the items of a `ResourceList`.
     pub created_are_placed: bool,
     pub outcomes: Vec<ResourceOutcome>,
-    /// The inputs that no step takes.
-    pub bystanders: Vec<(usize, FileRole)>,
+    pub skipped_inputs: Vec<SkippedInput>,
     /// Warnings and notes.
     pub messages: Collector,
     /// The requirements that fail. Unless the job lists them, they are an error.
     pub failures: Vec<FailedRequirement>,
     pub unreached: Vec<Unreached>,
+}
+
+/// A resource to add to the release.
+pub struct Created {
+    /// The input that it belongs with.
+    pub input: InputId,
+    pub id: ResourceId,
+    pub body: serde_json::Value,
+}
+
+impl Created {
+    /// The request that makes Keptn create `app`.
+    pub fn keptn_request(app: &App, input: InputId) -> Self {
+        Self {
+            input,
+            id: app.id(),
+            body: app.request(),
+        }
+    }
+}
+
+/// An input that holds no manifests.
+pub struct SkippedInput {
+    pub input: InputId,
+    pub reason: &'static str,
 }
 
 /// A requirement that a workload fails.
@@ -88,34 +114,6 @@ impl From<Change<'_>> for KeyChange {
             covered: change.covered.as_deref().cloned(),
             offset: change.mark.offset(),
             key: change.key,
-        }
-    }
-}
-
-/// Why a resource was left alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Skip {
-    NotAWorkload,
-    Marked,
-    Named,
-    NotSelected,
-    NoTemplate,
-    Encrypted,
-    Unrendered,
-    IdlePatch,
-}
-
-impl Skip {
-    pub fn reason(self) -> &'static str {
-        match self {
-            Self::NotAWorkload => "its kind is not a known workload",
-            Self::Marked => "podstamp/skip is true",
-            Self::Named => "--skip or a config's `skip` names it",
-            Self::NotSelected => "it has no marker, and no flag or rule selects it",
-            Self::NoTemplate => "it has no pod template",
-            Self::Unrendered => "it cannot be stamped until Helm renders it",
-            Self::IdlePatch => "it is a patch, and no build needs a change in it",
-            Self::Encrypted => "it is encrypted by SOPS",
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::slice;
 
-use super::context::Findings;
 use super::key_search::KeySearch;
 use super::markers::{self, Kbld, text_of};
-use super::subject::{SkippedKey, Subject};
+use super::stamped::SkippedKey;
+use super::subject::Subject;
 use crate::config::{Config, KeyPatterns, OnConflict, Rule};
-use crate::diagnostic::{Diagnostic, Fault, Notice};
+use crate::diagnostic::{Fault, Notice};
 use crate::k8s::{Cause, Conflict, ConflictLog, Content, Field, Requester, Workload, kbld, keys};
 use crate::yaml::Problem;
 
@@ -117,15 +117,13 @@ impl<'r> Copier<'r> {
         Ok(())
     }
 
-    pub fn finish(&self, findings: &mut Findings) {
+    /// The warnings on patterns that matched no key in the whole run.
+    pub fn unmatched_patterns(&self) -> Vec<Notice> {
+        let mut notices = Vec::new();
         for (rule, searches) in self.config.rules.iter().zip(&self.searches) {
-            findings.messages.extend(
-                searches
-                    .iter()
-                    .filter_map(|search| search.complaint(rule))
-                    .map(Diagnostic::from),
-            );
+            notices.extend(searches.iter().filter_map(|search| search.complaint(rule)));
         }
+        notices
     }
 }
 

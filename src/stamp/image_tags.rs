@@ -1,7 +1,8 @@
 //! Writes each container's image and tag as they were before kbld pinned them.
 
 use super::markers::IMAGE_TAGS;
-use super::subject::{SkippedKey, Subject};
+use super::stamped::SkippedKey;
+use super::subject::Subject;
 use crate::config::Rule;
 use crate::diagnostic::{Fault, Notice, Topic};
 use crate::k8s::{Cause, Container, Draft, Facts, Images, Requester, keys};

@@ -1,9 +1,9 @@
 //! Finds a workload's application by Keptn's rules.
 
 use super::app::{App, REQUEST_KIND};
-use super::context::Context;
 use super::markers::text_of;
 use super::subject::Subject;
+use super::surroundings::Form;
 use crate::diagnostic::{Fault, Notice};
 use crate::k8s::{Content, Field, PodMetadata, Requester, validation};
 use crate::yaml::Problem;
@@ -118,7 +118,8 @@ pub fn app_of<'d>(
     }))
 }
 
-pub fn stamp(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Fault> {
+/// Returns the app that the workload belongs to, if a rule asks for that.
+pub fn stamp(subject: &mut Subject<'_>, form: Form) -> Result<Option<App>, Fault> {
     let resource = &subject.workload.resource;
     let namespace = resource.namespace.map(str::to_owned);
     let rule = subject
@@ -126,15 +127,15 @@ pub fn stamp(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Faul
         .find(|rule| rule.keptn)
         .filter(|_| watches(resource.group(), resource.kind));
     let Some((rule, (own, pod))) = rule.zip(subject.workload.own_and_first_template()) else {
-        return Ok(());
+        return Ok(None);
     };
     let by = rule.source.origin("keptn", None);
     // In a file, these are the keys that an earlier run wrote.
-    if !context.release.is_stream() && pod.annotations.text(WORKLOAD.0) == name_in(own) {
+    if form != Form::Final && pod.annotations.text(WORKLOAD.0) == name_in(own) {
         inherit(pod, own, by, &mut subject.notices)?;
     }
     let Some(app) = app_of(pod, Some(own), by, &mut subject.notices)? else {
-        return Ok(());
+        return Ok(None);
     };
     // Carried over from an earlier release, these would outrank the labels that the app was found by.
     for (key, _) in INHERITED
@@ -143,6 +144,5 @@ pub fn stamp(context: Context<'_>, subject: &mut Subject<'_>) -> Result<(), Faul
     {
         pod.annotations.do_not_carry(key);
     }
-    subject.app = Some(App { namespace, ..app });
-    Ok(())
+    Ok(Some(App { namespace, ..app }))
 }

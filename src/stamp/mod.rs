@@ -1,27 +1,46 @@
-//! The steps that ask for keys on a workload. They read meaning and name keys, and never see bytes.
+//! The core: one workload, the rules and its surroundings go in, and changes and findings come out.
+//!
+//! Start with `stamper.rs`. The core does not know whether a workload came from a pipe, a kustomize build or an
+//! admission review. It reads meaning and names keys, and never edits bytes.
 
 pub mod app;
-pub mod assign;
-mod built;
-pub mod checksum;
+mod assign;
+mod check;
+mod checksum;
 mod components;
 mod computed;
-mod context;
-pub mod copy;
-pub mod image_tags;
+mod copy;
+pub mod encrypted;
+mod hold;
+mod identity;
+mod image_tags;
 pub mod keptn;
-pub mod keptn_requests;
 mod key_search;
 pub mod markers;
-pub mod mirror;
-pub mod preserve;
+mod mirror;
+mod namespaces;
+mod preserve;
+mod rule_index;
+mod rule_selector;
+mod stamped;
+mod stamper;
+mod steps;
 mod subject;
-mod unreached;
-pub mod values;
+mod surroundings;
+mod values;
 
-pub use built::{Built, Standpoint, Unsure};
+pub use check::requirements::{UnmetRequirement, check as check_requirements};
+pub use check::selectors::{MentionedLabels, SelectorLookup, Watchers, is_watcher};
+pub use checksum::{
+    Candidates, ChecksumBasis, ConfigLookup, ConfigObject, Contents, PodConfigReference,
+    kinds_that_give,
+};
 pub use components::fold;
-pub use context::{Context, Created, Files, Findings, NoFiles};
 pub use markers::{Markers, text_of};
-pub use subject::{SkippedKey, Subject, Unmet};
-pub use unreached::{Unreached, UnreachedSort};
+pub use namespaces::NamespaceIndex;
+pub use stamped::{Skip, SkippedKey, Stamped};
+pub use stamper::{Opened, Stamper};
+pub use steps::StepResults;
+pub use subject::Subject;
+pub use surroundings::{Answer, Form, LiveObjects, Location, Surroundings, UnknownFacts};
+pub use values::Values;

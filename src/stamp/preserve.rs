@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::assign;
-use super::context::Context;
-use super::subject::{SkippedKey, Subject};
-use crate::config::Rule;
+use super::stamped::SkippedKey;
+use super::subject::Subject;
+use crate::config::{Config, Rule};
 use crate::diagnostic::{Fault, Topic};
 use crate::k8s::{Cause, Draft, Field, PodMetadata, Requester, Workload, keys};
-use crate::live::{Record, RunningWorkload};
+use crate::live::{Record, RunningObjects, RunningWorkload};
 use crate::yaml::Problem;
 
 /// Hides the keys that an earlier run carried over, so that this run decides as that one did.
@@ -22,14 +22,14 @@ pub fn hide_carried(subject: &mut Subject<'_>) -> Result<(), Fault> {
 }
 
 /// Records what is declared, then adds what the previous release held besides.
-pub fn carry_over_and_record<'d, 'r: 'd>(
-    context: Context<'r>,
+pub fn carry_over_and_record<'d>(
+    config: &'d Config,
     subject: &mut Subject<'d>,
+    previous: Option<&RunningObjects<'_>>,
 ) -> Result<(), Fault> {
-    let (resource, config) = (&subject.workload.resource, context.config);
-    let Some(previous) = context
-        .previous
-        .filter(|_| config.kinds.is_workload(resource.group(), resource.kind))
+    let resource = &subject.workload.resource;
+    let Some(previous) =
+        previous.filter(|_| config.kinds.is_workload(resource.group(), resource.kind))
     else {
         return Ok(());
     };

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::components::{Candidate, Components, fold};
-use super::context::{Context, Files};
+
 use super::subject::Subject;
-use crate::config::{PodValue, Rule, RuleSource, SetItem, Setting, read_values};
+use crate::config::{Config, PodValue, Rule, RuleSource, SetItem, Setting, read_values};
 use crate::diagnostic::{Collector, Diagnostic, Notice, Source, Topic};
 use crate::k8s::Cause;
-use crate::stream::Address;
+use crate::stream::{Address, Release, RuleFiles};
 use crate::yaml::Problem;
 
 const GLOBAL: &str = "global";
@@ -44,7 +44,7 @@ impl Entry {
 impl OfRule {
     fn read(
         rule: &Rule,
-        files: &mut dyn Files,
+        files: &mut dyn RuleFiles,
         messages: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
         let mut values = Self {
@@ -270,21 +270,21 @@ impl OfRule {
 }
 
 impl Values {
-    pub fn read(
-        context: Context<'_>,
-        files: &mut dyn Files,
+    pub fn read<'r>(
+        config: &'r Config,
+        release: &'r Release<'r>,
+        files: &mut dyn RuleFiles,
         collector: &mut Collector,
     ) -> Result<Self, Diagnostic> {
-        let (config, mut messages) = (context.config, Vec::new());
+        let mut messages = Vec::new();
         let mut rules = config
             .rules
             .iter()
             .map(|rule| OfRule::read(rule, files, &mut messages))
             .collect::<Result<Vec<_>, _>>()?;
         if rules.iter().any(|values| !values.entries.is_empty()) {
-            let workloads = context
-                .release
-                .resources(|group, kind| config.kinds.is_workload(group, kind))?;
+            let workloads =
+                release.resources(|group, kind| config.kinds.is_workload(group, kind))?;
             let components = Components::new(&workloads, &config.kinds);
             rules
                 .iter_mut()
@@ -294,12 +294,18 @@ impl Values {
         Ok(Self(rules))
     }
 
-    pub fn by_rule<'d>(&self, subject: &mut Subject<'d>, index: usize, rule: &'d Rule) {
+    pub fn by_rule<'d>(
+        &self,
+        subject: &mut Subject<'d>,
+        address: Address,
+        index: usize,
+        rule: &'d Rule,
+    ) {
         let OfRule {
             entries, reaching, ..
         } = &self.0[index];
         let reached = reaching
-            .get(&subject.address)
+            .get(&address)
             .into_iter()
             .flatten()
             .map(|&index| &entries[index]);

@@ -1,6 +1,7 @@
 //! Tells manifests from input that is something else.
 
-use super::documents::{FileRole, InputDocument, Release};
+use super::document::InputDocument;
+use super::release::Release;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::k8s::Kinds;
 use crate::yaml::Problem;
@@ -14,68 +15,60 @@ pub enum Emptiness {
 impl Release<'_> {
     /// Fails if what one argument brought has content but no resource: it is not manifests at all.
     pub fn require_manifests(&self, emptiness: Emptiness) -> Result<(), Diagnostic> {
-        let (mut rest, mut first) = (self.entries(), 0);
-        for sources in self.sources[..self.targets].chunk_by(|a, b| a.argument == b.argument) {
-            let entries;
-            (entries, rest) = rest.split_at(
-                rest.partition_point(|entry| entry.source.argument == sources[0].argument),
-            );
-            // A chart or a kustomization is no empty input, and a hook may name any file.
-            let is_excused = |(input, source): (usize, &&Source)| match self.role(input) {
-                FileRole::Manifest | FileRole::Patch => false,
-                FileRole::Other => !source.is_found,
-                _ => true,
-            };
-            let is_excused = (first..).zip(sources).any(is_excused);
-            if !is_excused
-                && !holds_resource(entries.iter().filter(|entry| self.is_manifest(entry)))?
-                && emptiness == Emptiness::Refused
+        let all_inputs: Vec<_> = (0..self.sources.len()).collect();
+        let by_argument =
+            all_inputs.chunk_by(|&a, &b| self.sources[a].argument == self.sources[b].argument);
+        for inputs in by_argument {
+            if inputs
+                .iter()
+                .any(|&input| self.treatments[input].excuses_lack_of_resources)
             {
-                let problem = Problem::new(format!(
-                    "the input {}, which --strict refuses",
-                    if sources[0].is_found {
-                        "holds no manifest"
-                    } else {
-                        "is empty"
-                    }
-                ));
-                return Err(sources[0]
-                    .diagnose(problem.help("check the command or the file that it came from")));
+                continue;
             }
-            first += sources.len();
+            let documents = inputs.iter().flat_map(|&input| self.entries_of(input));
+            let manifests = documents.filter(|document| self.is_manifest(document));
+            if !holds_resource(manifests)? && emptiness == Emptiness::Refused {
+                return Err(refusal_of_emptiness(&self.sources[inputs[0]]));
+            }
         }
         Ok(())
     }
 }
 
-/// `false` if `entries` are empty, and an error if they hold only other things.
-fn holds_resource<'e, 'r: 'e>(
-    entries: impl Iterator<Item = &'e InputDocument<'r>>,
+fn refusal_of_emptiness(source: &Source) -> Diagnostic {
+    let state = if source.is_found {
+        "holds no manifest"
+    } else {
+        "is empty"
+    };
+    let problem = Problem::new(format!("the input {state}, which --strict refuses"));
+    source.diagnose(problem.help("check the command or the file that it came from"))
+}
+
+/// `false` if `documents` are empty, and an error if they hold only other things.
+fn holds_resource<'d, 'r: 'd>(
+    documents: impl Iterator<Item = &'d InputDocument<'r>>,
 ) -> Result<bool, Diagnostic> {
-    let mut stray = None;
-    for entry in entries {
-        if entry.plain_type().is_some() {
+    let mut first_content = None;
+    for document in documents {
+        if document.plain_type().is_some() {
             return Ok(true);
         }
-        match entry
-            .document()
-            .map_err(|problem| entry.syntax_error(problem, &Kinds::default()))?
-            .root()
-        {
-            Some(root) if root.find_text(&["kind"]).is_some() => return Ok(true),
-            root => stray = stray.or(root.map(|root| (entry.source, root.mark()))),
+        let tree = document.document();
+        let tree = tree.map_err(|problem| document.syntax_error(problem, &Kinds::default()))?;
+        let Some(root) = tree.root() else {
+            continue;
+        };
+        if root.find_text(&["kind"]).is_some() {
+            return Ok(true);
         }
+        first_content.get_or_insert((document.source, root.mark()));
     }
-    let Some((source, mark)) = stray else {
+    let Some((source, mark)) = first_content else {
         return Ok(false);
     };
-    Err(source.diagnose(
-        Problem::at(
-            mark,
-            "this input holds no Kubernetes resource: no document has a `kind`",
-        )
-        .help(
-            "check where it came from; Helm values go to --values, and --exclude leaves a file out",
-        ),
-    ))
+    let message = "this input holds no Kubernetes resource: no document has a `kind`";
+    let help =
+        "check where it came from; Helm values go to --values, and --exclude leaves a file out";
+    Err(source.diagnose(Problem::at(mark, message).help(help)))
 }

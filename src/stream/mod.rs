@@ -1,17 +1,20 @@
 //! All documents of all inputs, each parsed at most once, and the ways to find resources in them.
 
 mod address;
-mod documents;
+mod document;
 mod index;
 mod manifests;
 mod memo;
 pub mod parallel;
-mod roles;
+mod release;
+mod rule_files;
 mod secrets;
 
 pub use address::{Address, InputId};
-pub use documents::{Destination, FileRole, InputDocument, LocatedResource, Release};
+pub use document::{InputDocument, LocatedResource};
 pub use index::Index;
 pub use manifests::Emptiness;
 pub use memo::Memo;
+pub use release::{InputTreatment, Release, ResourcesByInput};
+pub use rule_files::{NoFiles, RuleFiles};
 pub use secrets::secret_ranges;

@@ -10,6 +10,9 @@ use std::thread;
 /// Starting a thread costs about as much as reading this many bytes of YAML.
 const BYTES_PER_THREAD: usize = 64 << 10;
 
+/// Small batches keep all threads busy until the end, though documents differ in size.
+const BATCHES_PER_THREAD: usize = 32;
+
 thread_local! {
     static IS_WORKER: Cell<bool> = const { Cell::new(false) };
 }
@@ -25,19 +28,23 @@ pub fn map<'i, T: Sync, R: Send>(
     if wanted < 2 || IS_WORKER.get() {
         return items.iter().map(work).collect();
     }
-    let threads = wanted.min(thread::available_parallelism().map_or(1, usize::from));
-    let batches: Vec<_> = items.chunks(items.len().div_ceil(threads * 32)).collect();
-    let next = AtomicUsize::new(0);
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let threads = wanted.min(cores);
+    let batches: Vec<_> = items
+        .chunks(items.len().div_ceil(threads * BATCHES_PER_THREAD))
+        .collect();
+    let next_batch = AtomicUsize::new(0);
     let take_batches = || {
         IS_WORKER.set(true);
-        let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let run = |index: usize| {
-            Some((
-                index,
-                batches.get(index)?.iter().map(&work).collect::<Vec<_>>(),
-            ))
-        };
-        let done: Vec<_> = claims.map_while(run).collect();
+        let mut done = Vec::new();
+        loop {
+            let index = next_batch.fetch_add(1, Ordering::Relaxed);
+            let Some(batch) = batches.get(index) else {
+                break;
+            };
+            let results: Vec<_> = batch.iter().map(&work).collect();
+            done.push((index, results));
+        }
         IS_WORKER.set(false);
         done
     };
@@ -50,11 +57,10 @@ pub fn map<'i, T: Sync, R: Send>(
         let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
         let mut done = take_batches();
         for helper in helpers {
-            done.extend(
-                helper
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
+            match helper.join() {
+                Ok(batches) => done.extend(batches),
+                Err(panic) => std::panic::resume_unwind(panic),
+            }
         }
         done
     });

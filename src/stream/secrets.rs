@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::documents::InputDocument;
+use super::document::InputDocument;
 use crate::diagnostic::excerpt::{may_be_secret, states};
 use crate::k8s::{self, Found, Resource};
 use crate::yaml::{Document, Node, Problem};

@@ -1,4 +1,4 @@
-//! Runs the filter's steps on the object of a review.
+//! The webhook's driver: stamps the object of one review, with surroundings that know only the old object.
 
 use serde_json::Value as Json;
 
@@ -7,10 +7,7 @@ use crate::diagnostic::{Diagnostic, Error, Notice, Topic};
 use crate::k8s::{self, Change, Field, Requester, Resource};
 use crate::live::RunningObjects;
 use crate::output::json_patch;
-use crate::repository::kustomize::Kustomizations;
-use crate::run::{Skip, Stamper};
-use crate::stamp::{Context, NoFiles};
-use crate::stream::Release;
+use crate::stamp::{LiveObjects, Skip, Stamper, Surroundings};
 use crate::yaml::{self, Document, Problem};
 
 pub struct Stamps {
@@ -63,24 +60,19 @@ fn stamp_and_restrain(
     restrain: fn(&mut Vec<Change<'_>>, &mut Vec<Notice>),
 ) -> Result<Stamps, Error> {
     let running = old.map(|old| RunningObjects::before_update(config, old));
-    let (release, kustomizations, running) = (
-        &Release::new(&[]),
-        &Kustomizations::default(),
-        running.as_ref(),
-    );
-    let context = Context {
-        config,
-        release,
-        kustomizations,
-        previous: None,
-        running,
-        is_plan: false,
+    // A review holds one object, so nothing is known of ConfigMaps, Namespaces or selectors.
+    let live = LiveObjects {
+        running: running.as_ref(),
+        ..LiveObjects::default()
     };
+    let surroundings = Surroundings {
+        live,
+        ..Surroundings::default()
+    };
+    let stamper = Stamper::new(config)?;
+    let stamped = stamper.stamp(resource, &surroundings);
+    let mut stamped = stamped.map_err(|fault| fault.into_diagnostic(Diagnostic::from))?;
     let mut collector = config.collector();
-    let stamper = Stamper::start(context, None, &mut NoFiles, &mut collector)?;
-    let mut stamped = stamper
-        .stamp(resource, 0)
-        .map_err(|fault| fault.into_diagnostic(Diagnostic::from))?;
     restrain(&mut stamped.changes, &mut stamped.notices);
     collector.add(stamped.notices);
     let mut warnings: Vec<_> = collector

@@ -9,7 +9,8 @@ use super::kustomizations::{Kustomizations, Standing};
 use super::repository::watched;
 use super::value::{Blame, BuiltValue, PathSegment, Why};
 use crate::k8s::{Field, Kinds, Store, keys};
-use crate::stream::{Address, Memo, Release};
+use crate::repository::files::RepositoryFiles;
+use crate::stream::{Address, Memo};
 
 /// The fields of a pod spec that name another object, either by themselves or by their `name`.
 const REFERENCES: [&str; 13] = [
@@ -76,7 +77,7 @@ const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 pub struct Builds<'r> {
     kustomizations: &'r Kustomizations,
-    release: &'r Release<'r>,
+    release: &'r RepositoryFiles<'r>,
     kinds: &'r Kinds,
     /// The resources of each input, of the kinds that are followed.
     files: Memo<usize, Arc<Vec<BuiltResource>>>,
@@ -213,7 +214,7 @@ impl Build {
 impl<'r> Builds<'r> {
     pub fn new(
         kustomizations: &'r Kustomizations,
-        release: &'r Release<'r>,
+        release: &'r RepositoryFiles<'r>,
         kinds: &'r Kinds,
     ) -> Self {
         let count = kustomizations.all.len();

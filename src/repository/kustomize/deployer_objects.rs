@@ -12,7 +12,8 @@ use super::kustomizations::{Kustomizations, Standing};
 use super::reading::Layer;
 use super::repository::Repository;
 use crate::k8s::group_of;
-use crate::stream::{Address, FileRole};
+use crate::repository::files::FileRole;
+use crate::stream::Address;
 
 const ARGO: &str = "argoproj.io";
 

@@ -8,7 +8,7 @@ use super::reading::Layer;
 use super::repository::Repository;
 use crate::files::argument::is_kustomization;
 use crate::k8s::{KUSTOMIZE_GROUP, group_of};
-use crate::stream::{Destination, Release};
+use crate::repository::files::RepositoryFiles;
 
 /// How deep a Flux Kustomization or an Application that patches others is followed.
 const MOST_DEPLOYER_LEVELS: usize = 4;
@@ -28,11 +28,7 @@ fn read<'r>(repository: &Repository<'_, 'r>, input: usize) -> Option<(&'r Path, 
 }
 
 impl Kustomizations {
-    /// A printed stream has none.
-    pub fn of(release: &Release<'_>, real_path: &dyn Fn(&Path) -> Option<PathBuf>) -> Self {
-        if release.destination == Destination::Stream {
-            return Self::default();
-        }
+    pub fn of(release: &RepositoryFiles<'_>, real_path: &dyn Fn(&Path) -> Option<PathBuf>) -> Self {
         let mut repository = Repository::new(release, real_path);
         let mut files: Vec<_> = (0..release.sources.len())
             .filter_map(|input| read(&repository, input))

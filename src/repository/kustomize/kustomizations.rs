@@ -13,8 +13,8 @@ use super::target::Fit;
 use super::value::BuiltValue;
 use super::{deployers, sizes};
 use crate::diagnostic::ResourceId;
+use crate::repository::files::FileRole;
 use crate::stream::Address;
-use crate::stream::FileRole;
 
 /// A List counts as one resource for each this many bytes.
 const BYTES_PER_RESOURCE: usize = 4 << 10;

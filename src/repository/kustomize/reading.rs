@@ -10,8 +10,8 @@ use super::step::{BuildStep, Transformation, Unseen};
 use super::target::PatchTarget;
 use super::value::{Blame, BuiltValue, Why};
 use crate::k8s::Store;
+use crate::repository::files::FileRole;
 use crate::stream::Address;
-use crate::stream::FileRole;
 use crate::yaml::Mark;
 
 const KNOWN_FIELDS: &str = "apiVersion bases buildMetadata commonAnnotations commonLabels components \

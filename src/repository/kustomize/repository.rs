@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::value::{BuiltValue, IMAGE_POLICY};
 use crate::diagnostic::Source;
 use crate::k8s::{self, Found};
-use crate::stream::Release;
+use crate::repository::files::RepositoryFiles;
 use crate::yaml::{self, Mark, Node};
 
 /// What `BuiltValue::of` needs to know about the input of this index.
@@ -15,7 +15,7 @@ pub fn watched(source: &Source, input: usize) -> Option<(&[u8], usize)> {
 }
 
 pub struct Repository<'a, 'r> {
-    pub release: &'a Release<'r>,
+    pub release: &'a RepositoryFiles<'r>,
     /// The inputs by their real paths, since a kustomization may reach one through a link.
     files: BTreeMap<&'r Path, usize>,
     /// The index of each folder's kustomization.
@@ -29,7 +29,10 @@ pub enum Named {
 }
 
 impl<'a, 'r> Repository<'a, 'r> {
-    pub fn new(release: &'a Release<'r>, real_path: &'a dyn Fn(&Path) -> Option<PathBuf>) -> Self {
+    pub fn new(
+        release: &'a RepositoryFiles<'r>,
+        real_path: &'a dyn Fn(&Path) -> Option<PathBuf>,
+    ) -> Self {
         let real =
             |(input, source): (usize, &&'r Source)| Some((source.real_path.as_deref()?, input));
         Self {

@@ -5,13 +5,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::judgement::{Judge, Judgement, KeyLocation, Want};
+use super::judgement::{Judgement, KeyLocation, Want};
 use crate::k8s::{Cause, Field, MetadataPath, Requester, Selector, Workload};
+use crate::repository::files::FileRole;
+use crate::repository::index::RepositoryIndex;
 use crate::repository::kustomize::{
     Blame, Builds, BuiltValue, FieldEffect, PathSegment, WorkloadInBuild, WorkloadInBuildId,
 };
-use crate::stamp::Context;
-use crate::stream::{Address, FileRole, Memo};
+use crate::stream::{Address, Memo};
 
 /// Why a layer does not get what a build wants.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,7 +68,7 @@ pub struct Trail {
 type OpenMaps = HashSet<(Address, String, Field)>;
 
 pub struct Decider<'r> {
-    context: Context<'r>,
+    context: &'r RepositoryIndex<'r>,
     pub builds: Builds<'r>,
     judgements: Memo<WorkloadInBuildId, Arc<Judgement<'r>>>,
     trails: Memo<(WorkloadInBuildId, KeyLocation), Option<Arc<Trail>>>,
@@ -81,13 +82,9 @@ fn text_of(value: Option<&BuiltValue>) -> Option<&str> {
 }
 
 impl<'r> Decider<'r> {
-    pub fn new(context: Context<'r>) -> Self {
+    pub fn new(context: &'r RepositoryIndex<'r>) -> Self {
         let (judgements, trails, decisions, open_maps) = Default::default();
-        let builds = Builds::new(
-            context.kustomizations,
-            context.release,
-            &context.config.kinds,
-        );
+        let builds = Builds::new(context.kustomizations, context.files, &context.config.kinds);
         Self {
             context,
             builds,
@@ -98,17 +95,19 @@ impl<'r> Decider<'r> {
         }
     }
 
-    pub fn judgement(&self, appearance: &WorkloadInBuild, judge: &dyn Judge) -> Arc<Judgement<'r>> {
+    pub fn judgement(&self, appearance: &WorkloadInBuild) -> Arc<Judgement<'r>> {
         self.judgements.get(appearance.id(), || {
-            Judgement::of(appearance, self.context.config, judge).into()
+            Judgement::of(appearance, self.context).into()
         })
     }
 
     /// Whether the file of `layer` has a place for `slot`. That does not depend on whether this run may edit it.
     pub fn has_place(&self, layer: Address, slot: &KeyLocation) -> bool {
-        let Context {
-            release, config, ..
-        } = self.context;
+        let RepositoryIndex {
+            files: release,
+            config,
+            ..
+        } = *self.context;
         let maps = self.open_maps.get(layer.input, || {
             let (is_patch, mut maps) =
                 (release.role(layer.input) == FileRole::Patch, HashSet::new());
@@ -136,21 +135,16 @@ impl<'r> Decider<'r> {
     }
 
     fn may_edit(&self, layer: Address, slot: &KeyLocation) -> bool {
-        let release = self.context.release;
+        let release = self.context.files;
         release.is_target(layer.input)
             && release.role(layer.input).is_stamped()
             && self.has_place(layer, slot)
     }
 
     /// `None` if the build lacks the site.
-    fn trail(
-        &self,
-        appearance: &WorkloadInBuild,
-        slot: &KeyLocation,
-        judge: &dyn Judge,
-    ) -> Option<Arc<Trail>> {
+    fn trail(&self, appearance: &WorkloadInBuild, slot: &KeyLocation) -> Option<Arc<Trail>> {
         self.trails.get((appearance.id(), slot.clone()), || {
-            let judgement = self.judgement(appearance, judge);
+            let judgement = self.judgement(appearance);
             let mut trail = follow(appearance, &judgement.path_of(slot)?)?;
             // A patch that brings the marker, or the value to copy, gets the key too.
             let sources = judgement
@@ -186,13 +180,13 @@ impl<'r> Decider<'r> {
         })
     }
 
-    pub fn decide(&self, layer: Address, slot: &KeyLocation, judge: &dyn Judge) -> KeyDecision<'r> {
+    pub fn decide(&self, layer: Address, slot: &KeyLocation) -> KeyDecision<'r> {
         self.decisions.get((layer, slot.clone()), || {
-            let mut decision = self.reconcile(layer, slot, judge);
+            let mut decision = self.reconcile(layer, slot);
             let obstacle = decision
                 .write
                 .as_ref()
-                .and_then(|want| self.obstacle_to(want, layer, slot, judge));
+                .and_then(|want| self.obstacle_to(want, layer, slot));
             if obstacle.is_some() {
                 (decision.write, decision.obstacle) = (None, obstacle);
             }
@@ -200,7 +194,7 @@ impl<'r> Decider<'r> {
         })
     }
 
-    fn reconcile(&self, layer: Address, slot: &KeyLocation, judge: &dyn Judge) -> KeyDecision<'r> {
+    fn reconcile(&self, layer: Address, slot: &KeyLocation) -> KeyDecision<'r> {
         // The results that builds need, each with the first such build, and the want that this layer has to serve.
         let (mut results, mut served, mut doubts) = (
             Vec::<(Option<String>, &WorkloadInBuild)>::new(),
@@ -213,14 +207,14 @@ impl<'r> Decider<'r> {
             .iter()
             .filter(|one| one.build.superseded_by.is_none())
         {
-            let judgement = self.judgement(appearance, judge);
+            let judgement = self.judgement(appearance);
             if judgement.failure.is_some() {
                 return KeyDecision {
                     obstacle: Some(Obstacle::Failure),
                     ..KeyDecision::default()
                 };
             }
-            let Some(trail) = self.trail(appearance, slot, judge) else {
+            let Some(trail) = self.trail(appearance, slot) else {
                 continue;
             };
             let (want, place) = (judgement.wants.get(slot), trail.places[&layer]);
@@ -234,7 +228,7 @@ impl<'r> Decider<'r> {
                 let decision = touch
                     .layer
                     .filter(|&it| !touch.is_whole && self.may_edit(it, slot))
-                    .map(|it| self.decide(it, slot, judge));
+                    .map(|it| self.decide(it, slot));
                 decision
                     .and_then(|decision| decision.write)
                     .is_some_and(|want| want.value.is_none())
@@ -293,11 +287,10 @@ impl<'r> Decider<'r> {
         want: &Want<'_>,
         layer: Address,
         slot: &KeyLocation,
-        judge: &dyn Judge,
     ) -> Option<Obstacle> {
         let new = want.value.as_deref();
         for appearance in self.builds.appearances(layer) {
-            let Some(trail) = self.trail(&appearance, slot, judge) else {
+            let Some(trail) = self.trail(&appearance, slot) else {
                 continue;
             };
             let old = trail.touches[trail.places[&layer]]
@@ -322,7 +315,7 @@ impl<'r> Decider<'r> {
             {
                 return Some(Obstacle::Reliance(by));
             }
-            let judgement = self.judgement(&appearance, judge);
+            let judgement = self.judgement(&appearance);
             let mut copies = judgement.wants.iter().filter(|(copy, _)| {
                 copy.site != slot.site && (copy.field, &copy.key) == (slot.field, &slot.key)
             });
@@ -331,7 +324,7 @@ impl<'r> Decider<'r> {
                 && appearance.build.superseded_by.is_none();
             if is_move
                 && copies.any(|(copy, want)| {
-                    self.outcome(&appearance, copy, judge)
+                    self.outcome(&appearance, copy)
                         .is_some_and(|it| text_of(it.value.as_ref()) != want.value.as_deref())
                 })
             {
@@ -346,9 +339,8 @@ impl<'r> Decider<'r> {
         &self,
         appearance: &WorkloadInBuild,
         slot: &KeyLocation,
-        judge: &dyn Judge,
     ) -> Option<KeyAfterEdit> {
-        let trail = self.trail(appearance, slot, judge)?;
+        let trail = self.trail(appearance, slot)?;
         let mut outcome = KeyAfterEdit {
             value: None,
             by: trail.touches[0].by,
@@ -358,7 +350,7 @@ impl<'r> Decider<'r> {
             let decision = touch
                 .layer
                 .filter(|&layer| self.may_edit(layer, slot))
-                .map(|layer| self.decide(layer, slot, judge));
+                .map(|layer| self.decide(layer, slot));
             let KeyDecision {
                 write, obstacle, ..
             } = decision.unwrap_or_default();

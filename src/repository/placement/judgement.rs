@@ -3,22 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::config::Config;
+use super::config_in_build::ConfigInBuild;
+use super::rendered::{Rendered, RuleInDoubt};
 use crate::diagnostic::{Diagnostic, Fault, Notice};
-use crate::k8s::{
-    Cause, Covered, Facts, Field, Request, Requester, Resource, Selector, Workload, keys,
-};
+use crate::k8s::{Cause, Covered, Facts, Field, Request, Requester, Selector, keys};
+use crate::repository::index::RepositoryIndex;
 use crate::repository::kustomize::{
     self, Blame, BuiltResource, BuiltValue, PathSegment, Rendering, Why, WorkloadInBuild,
 };
+use crate::repository::lookups::FileLookups;
 use crate::stamp::app::App;
-use crate::stamp::{Built, Markers, SkippedKey, Standpoint, Subject, Unsure};
-use crate::yaml::{self, Document, PathStep, Problem};
-
-/// The steps that stamp.
-pub trait Judge: Sync {
-    fn stamp<'d>(&'d self, subject: &mut Subject<'d>) -> Result<(), Fault>;
-}
+use crate::stamp::{ConfigLookup, SkippedKey, Subject};
+use crate::yaml::PathStep;
 
 /// One annotation or label of a workload, in whichever file or build.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,82 +64,15 @@ impl Want<'_> {
     }
 }
 
-/// A workload of a build as JSON, which the steps can read.
-pub struct Rendered<'a> {
-    appearance: &'a WorkloadInBuild,
-    json: String,
-    unsure: Unsure,
-}
-
-impl<'a> Rendered<'a> {
-    pub fn new(appearance: &'a WorkloadInBuild, body: &BuiltValue, rendering: Rendering) -> Self {
-        let mut json = String::new();
-        let namespace = appearance.member().namespace().unwrap_or_default();
-        let found = appearance
-            .meant_by("Namespace", namespace, None)
-            .into_iter()
-            .find(|one| one.name() == namespace);
-        let both = [("workload", body)]
-            .into_iter()
-            .chain(found.map(|one| ("namespace", &one.body)));
-        both.map(|(key, body)| (key, body.clone()))
-            .collect::<BuiltValue>()
-            .render(rendering, &mut json);
-        Self {
-            appearance,
-            json,
-            unsure: Unsure::of(appearance.member()),
-        }
-    }
-
-    pub fn parse(&self) -> Result<Document<'_>, Problem> {
-        yaml::split(self.json.as_bytes())
-            .next()
-            .ok_or_else(|| Problem::new("it is empty"))?
-            .parse()
-    }
-
-    /// `selects_in_doubt` says whether a rule applies if that is not known.
-    pub fn open<'d>(
-        &'d self,
-        document: &'d Document<'d>,
-        config: &'d Config,
-        selects_in_doubt: bool,
-    ) -> Result<Subject<'d>, Problem> {
-        let (member, mut notices) = (self.appearance.member(), Vec::new());
-        let resource = document
-            .root()
-            .and_then(|root| Resource::new(root.get("workload")?, Vec::new(), None));
-        let (resource, address) = resource
-            .zip(member.address())
-            .ok_or_else(|| Problem::new("it has no kind"))?;
-        let markers = Markers::read(&resource, &mut notices)?;
-        let mut subject = Subject::new(
-            Workload::of(&resource, &config.kinds)?,
-            address,
-            markers,
-            notices,
-        );
-        subject.standpoint = Standpoint::Build(Built {
-            appearance: self.appearance,
-            unsure: &self.unsure,
-            namespace_object: document.root().and_then(|root| root.get("namespace")),
-            selects_in_doubt,
-        });
-        Ok(subject)
-    }
-}
-
 impl<'r> Judgement<'r> {
-    pub fn of(appearance: &WorkloadInBuild, config: &'r Config, judge: &dyn Judge) -> Self {
+    pub fn of(appearance: &WorkloadInBuild, index: &RepositoryIndex<'r>) -> Self {
         let member = appearance.member();
         let stamp = |body: &BuiltValue, rendering| {
-            Self::of_body(
-                &Rendered::new(appearance, body, rendering),
-                rendering,
-                config,
-                judge,
-            )
+            let in_doubt = match rendering {
+                Rendering::Otherwise => RuleInDoubt::Applies,
+                _ => RuleInDoubt::DoesNotApply,
+            };
+            Self::of_body(&Rendered::new(appearance, body, rendering, in_doubt), index)
         };
         let mut judgement = match stamp(&member.body, Rendering::AsBefore) {
             Ok(judgement) => judgement,
@@ -263,26 +192,45 @@ impl<'r> Judgement<'r> {
         judgement
     }
 
-    fn of_body(
-        rendered: &Rendered<'_>,
-        rendering: Rendering,
-        config: &'r Config,
-        judge: &dyn Judge,
-    ) -> Result<Self, Fault> {
+    fn of_body(rendered: &Rendered<'_>, index: &RepositoryIndex<'r>) -> Result<Self, Fault> {
+        let config = index.config;
         let document = rendered.parse()?;
-        let mut subject = rendered.open(&document, config, rendering == Rendering::Otherwise)?;
-        judge.stamp(&mut subject)?;
+        let mut subject = rendered.open(&document, config)?;
+        let mut surroundings = rendered.surroundings(index, &document);
+        let input = surroundings
+            .location
+            .map(|location| location.address.input)
+            .unwrap_or_default();
+        let in_files = FileLookups { index, input };
+        let in_build = ConfigInBuild {
+            workload: rendered.workload,
+            files: &in_files,
+        };
+        let is_just_a_file = rendered.workload.build.is_just_a_file;
+        let lookup: &dyn ConfigLookup = if is_just_a_file { &in_files } else { &in_build };
+        surroundings.config_objects = Some(lookup);
+        let results = index.stamper.ask_for_keys(&mut subject, &surroundings)?;
+
         let Subject {
             workload,
+            markers,
             mut notices,
             skipped_keys,
-            config_use,
-            app,
             ..
         } = subject;
-        notices
-            .iter_mut()
-            .for_each(|notice| notice.problem.mark = None);
+        if !is_just_a_file {
+            let sources = markers
+                .checksum_sources
+                .as_ref()
+                .map(|(sources, _)| sources);
+            for checksum in &results.checksums {
+                notices.extend(in_build.notes(checksum, sources));
+            }
+        }
+        for notice in &mut notices {
+            notice.problem.mark = None;
+        }
+        let app = results.app;
         let mut judgement = Self {
             notices,
             skipped_keys,
@@ -334,7 +282,20 @@ impl<'r> Judgement<'r> {
                 );
             }
         }
-        for (site, by, doubts) in config_use.asked {
+        for checksum in &results.checksums {
+            let site = checksum.metadata_path.clone();
+            let by = checksum.by;
+            let unreadable = checksum.unreadable.iter();
+            let mut doubts: Vec<_> = unreadable
+                .map(|&by| Blame {
+                    why: Why::Changes,
+                    by,
+                })
+                .collect();
+            if !is_just_a_file {
+                doubts.extend(in_build.doubts(checksum));
+            }
+
             let (slot, facts) = (
                 KeyLocation {
                     site,
@@ -348,11 +309,11 @@ impl<'r> Judgement<'r> {
             );
             // With nothing to cover, an old checksum stays.
             let value = judgement
-                .built(rendered.appearance.member(), &slot)
+                .built(rendered.workload.member(), &slot)
                 .and_then(BuiltValue::scalar)
                 .map(str::to_owned);
             let lacking = || Want {
-                is_only_lacking: value.is_none(),
+                is_only_lacking: value.is_none() && checksum.covered.is_empty(),
                 value,
                 ..Want::new(Cause::Derived(facts), config.own_origin(by))
             };

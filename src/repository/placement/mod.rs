@@ -1,31 +1,35 @@
 //! Makes editing and then building give what building and then stamping would, or says why it does not.
 
+mod config_in_build;
 mod decision;
 mod judgement;
+mod rendered;
 mod withheld_keys;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::decision::{Decider, Obstacle};
-pub use self::judgement::{Judge, Rendered};
 use self::judgement::{Judgement, KeyLocation, Want};
+use self::rendered::{Rendered, RuleInDoubt};
 use self::withheld_keys::{Reason, WithheldKeys};
+use super::files::FileRole;
+use super::index::RepositoryIndex;
 use crate::diagnostic::{Fault, Topic};
 use crate::k8s::{Cause, Field, Requester, Selector, Workload, group_of};
 use crate::repository::kustomize::{FieldEffect, Rendering, Why, WorkloadInBuild};
+use crate::stamp::Subject;
 use crate::stamp::app::App;
-use crate::stamp::{Context, Subject};
-use crate::stream::{Address, FileRole};
+use crate::stream::Address;
 use crate::yaml::Problem;
 
 pub struct Overlays<'r> {
-    context: Context<'r>,
+    context: &'r RepositoryIndex<'r>,
     decider: Decider<'r>,
 }
 
 impl<'r> Overlays<'r> {
-    pub fn new(context: Context<'r>) -> Self {
+    pub fn new(context: &'r RepositoryIndex<'r>) -> Self {
         Self {
             context,
             decider: Decider::new(context),
@@ -33,26 +37,23 @@ impl<'r> Overlays<'r> {
     }
 
     pub fn appearances(&self, address: Address) -> Vec<WorkloadInBuild> {
-        if self.context.release.is_stream() {
-            Vec::new()
-        } else {
-            self.decider.builds.appearances(address)
-        }
+        self.decider.builds.appearances(address)
     }
 
     /// Replaces what the file asked for by itself with what its builds need of it.
     /// `fault` is what stamping the file by itself ran into, which counts only if a build does too.
+    /// Returns the Keptn app whose request belongs in this file.
     pub fn guard<'d>(
         &'d self,
         subject: &mut Subject<'d>,
+        layer: Address,
         fault: Option<Fault>,
-        judge: &dyn Judge,
-    ) -> Result<(), Fault> {
-        let (layer, release) = (subject.address, self.context.release);
+    ) -> Result<Option<App>, Fault> {
+        let release = self.context.files;
         let appearances = self.appearances(layer);
         let judgements: Vec<_> = appearances
             .iter()
-            .map(|one| self.decider.judgement(one, judge))
+            .map(|one| self.decider.judgement(one))
             .collect();
         let deployed = || {
             appearances
@@ -71,6 +72,8 @@ impl<'r> Overlays<'r> {
         if let Some((one, cause)) =
             deployed().find_map(|(one, judgement)| Some((one, judgement.failure.as_ref()?)))
         {
+            let fault =
+                fault.or_else(|| self.context.config_objects.syntax_error().map(Fault::from));
             let message = format!(
                 "it is left alone, since its build by {} cannot be stamped: {cause}",
                 release.sources[one.build.input].name
@@ -79,7 +82,7 @@ impl<'r> Overlays<'r> {
                 fault.map_or(Ok(Some(Topic::Overlay.warning(Problem::new(message)))), Err)?,
             );
         }
-        self.write(&mut subject.workload, layer, &slots, judge);
+        self.write(&mut subject.workload, layer, &slots);
         keep_maps_that_patches_need(&mut subject.workload, &appearances, &judgements);
 
         // A workload is reported with its base, unless that is only context.
@@ -97,7 +100,7 @@ impl<'r> Overlays<'r> {
         for (appearance, _) in &by_standing {
             slots
                 .iter()
-                .for_each(|slot| self.explain(appearance, slot, layer, judge, &mut shortfalls));
+                .for_each(|slot| self.explain(appearance, slot, layer, &mut shortfalls));
         }
         subject.skipped_keys = shortfalls.skipped_keys().collect();
         for (_, judgement) in deployed().filter(|(one, _)| one.member().address() == Some(layer)) {
@@ -130,7 +133,7 @@ impl<'r> Overlays<'r> {
         let rival = first.and_then(|(_, own)| apps.find(|(_, other)| name(other) != name(own)));
         let namespace = subject.workload.resource.namespace.map(str::to_owned);
         let is_wanted = rival.is_none() && release.role(layer.input) != FileRole::Patch;
-        subject.app = first
+        let app = first
             .and_then(|(_, app)| app.clone())
             .filter(|_| is_wanted)
             .map(|app| App { namespace, ..app });
@@ -144,7 +147,7 @@ impl<'r> Overlays<'r> {
             );
             subject.notices.extend(shortfalls.notices(release));
         }
-        Ok(())
+        Ok(app)
     }
 
     fn write<'d>(
@@ -152,9 +155,8 @@ impl<'r> Overlays<'r> {
         workload: &mut Workload<'d>,
         layer: Address,
         slots: &BTreeSet<&KeyLocation>,
-        judge: &dyn Judge,
     ) {
-        let is_patch = self.context.release.role(layer.input) == FileRole::Patch;
+        let is_patch = self.context.files.role(layer.input) == FileRole::Patch;
         for (site, draft) in workload.with_mirrors_mut().flat_map(|one| {
             [
                 (&one.site, &mut one.annotations),
@@ -168,14 +170,14 @@ impl<'r> Overlays<'r> {
                 (&slot.site, slot.field) == (&site.identity, field)
                     && self.decider.has_place(layer, slot)
             }) {
-                let (decision, key) = (self.decider.decide(layer, slot, judge), &*slot.key);
+                let (decision, key) = (self.decider.decide(layer, slot), &*slot.key);
                 let own = asked
                     .request(key)
                     .map(|own| Want::of_file(own, asked.text(key)));
                 let is_harmless = |own: &Want<'_>| {
                     decision.is_free
                         && !is_patch
-                        && self.decider.obstacle_to(own, layer, slot, judge).is_none()
+                        && self.decider.obstacle_to(own, layer, slot).is_none()
                 };
                 // If the file's own selector needs the label too, that is an error, as it is in any file.
                 let is_refused = matches!(decision.obstacle, Some(Obstacle::Selector(_)))
@@ -211,11 +213,10 @@ impl<'r> Overlays<'r> {
         appearance: &WorkloadInBuild,
         slot: &KeyLocation,
         layer: Address,
-        judge: &dyn Judge,
         shortfalls: &mut WithheldKeys,
     ) {
-        let judgement = self.decider.judgement(appearance, judge);
-        let Some(outcome) = self.decider.outcome(appearance, slot, judge) else {
+        let judgement = self.decider.judgement(appearance);
+        let Some(outcome) = self.decider.outcome(appearance, slot) else {
             return;
         };
         let (want, member, key) = (judgement.wants.get(slot), appearance.member(), &*slot.key);
@@ -237,9 +238,7 @@ impl<'r> Overlays<'r> {
         let is_warning =
             !want.is_some_and(|want| want.is_only_lacking && doubts.is_some() && built.is_none());
         // Context is not reported on, but for what the patch at hand had to do with it.
-        if member.address() != Some(layer)
-            && self.decider.decide(layer, slot, judge).obstacle.is_none()
-        {
+        if member.address() != Some(layer) && self.decider.decide(layer, slot).obstacle.is_none() {
             return;
         }
         match (
@@ -290,9 +289,11 @@ impl<'r> Overlays<'r> {
 
     /// The workloads that the named kustomizations build from files which this run may not edit.
     pub fn out_of_reach(&self) -> Vec<WorkloadInBuild> {
-        let Context {
-            release, config, ..
-        } = self.context;
+        let RepositoryIndex {
+            files: release,
+            config,
+            ..
+        } = *self.context;
         let is_closed = |input| !(release.is_target(input) && release.role(input).is_stamped());
         let mut all = self.decider.builds.of_targets_from(is_closed);
         all.retain(|one| {
@@ -304,8 +305,8 @@ impl<'r> Overlays<'r> {
     }
 
     /// Whether the build will lack something that stamping it would surely give.
-    pub fn falls_short(&self, appearance: &WorkloadInBuild, judge: &dyn Judge) -> bool {
-        let judgement = self.decider.judgement(appearance, judge);
+    pub fn falls_short(&self, appearance: &WorkloadInBuild) -> bool {
+        let judgement = self.decider.judgement(appearance);
         let mut wants = judgement.wants.iter();
         wants.any(|(slot, want)| {
             let wanted = want
@@ -313,7 +314,7 @@ impl<'r> Overlays<'r> {
                 .as_deref()
                 .filter(|_| want.doubts.is_empty() || !want.is_derived());
             self.decider
-                .outcome(appearance, slot, judge)
+                .outcome(appearance, slot)
                 .is_some_and(|outcome| outcome.text() != wanted)
         })
     }
@@ -323,7 +324,6 @@ impl<'r> Overlays<'r> {
         &self,
         appearances: &'a [WorkloadInBuild],
         address: Address,
-        judge: &dyn Judge,
     ) -> Vec<Edited<'a>> {
         let own = appearances.iter().filter(|one| {
             one.build.superseded_by.is_none() && one.member().address() == Some(address)
@@ -332,7 +332,7 @@ impl<'r> Overlays<'r> {
             .clone()
             .flat_map(|one| {
                 self.decider
-                    .judgement(one, judge)
+                    .judgement(one)
                     .wants
                     .keys()
                     .cloned()
@@ -344,13 +344,17 @@ impl<'r> Overlays<'r> {
                 Some((
                     slot.clone(),
                     self.decider
-                        .outcome(appearance, slot, judge)?
+                        .outcome(appearance, slot)?
                         .text()
                         .map(str::to_owned),
                 ))
             };
-            let rendered =
-                Rendered::new(appearance, &appearance.member().body, Rendering::AsBefore);
+            let rendered = Rendered::new(
+                appearance,
+                &appearance.member().body,
+                Rendering::AsBefore,
+                RuleInDoubt::Applies,
+            );
             Edited {
                 appearance,
                 rendered,

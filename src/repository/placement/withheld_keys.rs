@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::decision::Obstacle;
 use crate::diagnostic::{Notice, Topic, listed};
 use crate::k8s::keys;
+use crate::repository::files::RepositoryFiles;
 use crate::repository::kustomize::{LIMITS, Why};
 use crate::stamp::SkippedKey;
-use crate::stream::Release;
 use crate::yaml::Problem;
 
 const STAMP_THE_BUILD: &str =
@@ -97,7 +97,7 @@ impl WithheldKeys {
         self.0.iter().flat_map(of_reason)
     }
 
-    pub fn notices(&self, release: &Release<'_>) -> impl Iterator<Item = Notice> {
+    pub fn notices(&self, release: &RepositoryFiles<'_>) -> impl Iterator<Item = Notice> {
         self.0.iter().map(|(&(reason, is_warning), (inputs, keys))| {
             let names: BTreeSet<_> = inputs.iter().map(|&input| &release.sources[input].name).collect();
             let (files, are) = (listed(&names), if keys.len() == 1 { "is" } else { "are" });

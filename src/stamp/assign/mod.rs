@@ -6,10 +6,11 @@ mod views;
 
 pub use self::views::NAMING_LABELS;
 use super::computed::{Computation, Computed, PodView, facts_of};
-use super::context::Context;
-use super::subject::{SkippedKey, Subject};
-use crate::config::{Assignment, AssignmentKind, AssignmentTarget, KeyPattern, Rule};
-use crate::diagnostic::{Diagnostic, Fault, Notice};
+use super::stamped::SkippedKey;
+use super::subject::Subject;
+use super::surroundings::Surroundings;
+use crate::config::{Assignment, AssignmentKind, AssignmentTarget, Config, KeyPattern, Rule};
+use crate::diagnostic::{Fault, Notice};
 use crate::expand::FactsRead;
 use crate::k8s::{Cause, Draft, Facts, Field, MetadataPath, Requester};
 use crate::yaml::Problem;
@@ -37,19 +38,28 @@ pub fn removes_by_pattern(rule: &Rule, site: &MetadataPath<'_>, field: Field, ke
 }
 
 impl<'r> Assigner<'r> {
-    pub fn new(context: Context<'r>) -> Result<Self, Diagnostic> {
-        context.config.check_vars()?;
-        Ok(Self {
-            viewer: Viewer::new(context),
-        })
+    pub fn new(config: &'r Config) -> Self {
+        Self {
+            viewer: Viewer::new(config),
+        }
     }
 
-    pub fn on_workload<'d>(&self, subject: &mut Subject<'d>, rule: &'d Rule) -> Result<(), Fault> {
-        self.apply(subject, rule, Side::Workload)
+    pub fn on_workload<'d>(
+        &self,
+        subject: &mut Subject<'d>,
+        rule: &'d Rule,
+        surroundings: &Surroundings<'_>,
+    ) -> Result<(), Fault> {
+        self.apply(subject, rule, Side::Workload, surroundings)
     }
 
-    pub fn on_pods<'d>(&self, subject: &mut Subject<'d>, rule: &'d Rule) -> Result<(), Fault> {
-        self.apply(subject, rule, Side::Pods)?;
+    pub fn on_pods<'d>(
+        &self,
+        subject: &mut Subject<'d>,
+        rule: &'d Rule,
+        surroundings: &Surroundings<'_>,
+    ) -> Result<(), Fault> {
+        self.apply(subject, rule, Side::Pods, surroundings)?;
         if subject
             .rules
             .last()
@@ -65,13 +75,16 @@ impl<'r> Assigner<'r> {
         &self,
         rule: &'d Rule,
         subject: &mut Subject<'d>,
+        surroundings: &Surroundings<'_>,
     ) -> Result<Vec<bool>, Fault> {
         let Some(condition) = &rule.selection.when else {
             return Ok(vec![true]);
         };
-        let views = self.viewer.views(subject, condition.uses(), |rule| {
-            rule.selection.when.is_none()
-        })?;
+        let views = self
+            .viewer
+            .views(subject, surroundings, condition.uses(), |rule| {
+                rule.selection.when.is_none()
+            })?;
         let mark = subject.workload.resource.node.mark();
         views
             .iter()
@@ -84,6 +97,7 @@ impl<'r> Assigner<'r> {
         subject: &mut Subject<'d>,
         rule: &'d Rule,
         side: Side,
+        surroundings: &Surroundings<'_>,
     ) -> Result<(), Fault> {
         if !reaches(rule, side, subject.workload.is_bare_pod()) {
             return Ok(());
@@ -96,7 +110,7 @@ impl<'r> Assigner<'r> {
         };
         let has_templates = rule.assignments.iter().any(Assignment::has_template);
         let mut views = if has_templates {
-            self.viewer.views(subject, uses(), |_| true)?
+            self.viewer.views(subject, surroundings, uses(), |_| true)?
         } else {
             Vec::new()
         };

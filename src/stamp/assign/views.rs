@@ -1,16 +1,13 @@
 //! What templates and conditions see of each pod.
 
-use std::collections::{HashMap, HashSet};
-
 use super::reach::{Side, reaches};
-use crate::config::{AssignmentKind, Rule};
+use crate::config::{AssignmentKind, Config, Rule};
 use crate::diagnostic::{Notice, Topic};
 use crate::expand::{FactsRead, Name, TemplateScope};
 use crate::k8s::{Container, ContainerRole, Field, Images, PodMetadata, keys};
-use crate::stamp::built::{Built, Standpoint};
 use crate::stamp::computed::PodView;
-use crate::stamp::context::Context;
 use crate::stamp::subject::Subject;
+use crate::stamp::surroundings::Surroundings;
 use crate::yaml::{Node, Problem};
 
 /// Pod labels whose value is often the name of the main container.
@@ -21,86 +18,15 @@ pub const NAMING_LABELS: [&str; 3] = [
 ];
 
 pub struct Viewer<'r> {
-    context: Context<'r>,
+    config: &'r Config,
     scope: TemplateScope,
-    /// The Namespaces of the input, if anything reads them.
-    namespaces: HashMap<&'r str, Namesakes<'r>>,
-}
-
-/// The Namespaces of one name. A repository may have one for each environment.
-#[derive(Default)]
-struct Namesakes<'r> {
-    by_input: HashMap<usize, Vec<Node<'r>>>,
-    distinct: Vec<Node<'r>>,
-}
-
-fn find_namespaces(context: Context<'_>) -> HashMap<&str, Namesakes<'_>> {
-    let (mut all, mut seen) = (HashMap::<_, Namesakes<'_>>::new(), HashSet::new());
-    for found in context
-        .release
-        .resources_with_context(|group, kind| (group, kind) == ("", "Namespace"))
-    {
-        let (node, Some(name)) = (found.resource.node, found.resource.name()) else {
-            continue;
-        };
-        let namesakes = all.entry(name).or_default();
-        namesakes
-            .by_input
-            .entry(found.input)
-            .or_default()
-            .push(node);
-        namesakes.distinct.extend(
-            node.to_json()
-                .map_or(true, |json| seen.insert(json))
-                .then_some(node),
-        );
-    }
-    all
 }
 
 impl<'r> Viewer<'r> {
-    pub fn new(context: Context<'r>) -> Self {
-        let reads_namespaces = context.config.rules.iter().any(|rule| {
-            let mut uses = rule
-                .assignments
-                .iter()
-                .map(|one| one.uses())
-                .chain(rule.selection.when.iter().map(|when| when.uses()));
-            uses.any(|uses| uses.has(Name::NamespaceObject))
-        });
-        let namespaces = if reads_namespaces {
-            find_namespaces(context)
-        } else {
-            HashMap::new()
-        };
+    pub fn new(config: &'r Config) -> Self {
         Self {
-            context,
-            scope: TemplateScope::of_run(&context.config.vars),
-            namespaces,
-        }
-    }
-
-    /// The Namespaces that may be the workload's: that of its build, else those of its file, else of the input, else of the cluster.
-    fn namespace_objects<'a>(&'a self, name: &str, subject: &Subject<'a>) -> Vec<Node<'a>> {
-        if let Standpoint::Build(Built {
-            namespace_object: Some(node),
-            ..
-        }) = subject.standpoint
-        {
-            return vec![node];
-        }
-        match self.namespaces.get(name) {
-            Some(Namesakes { by_input, distinct }) => by_input
-                .get(&subject.input())
-                .filter(|own| own.len() <= distinct.len())
-                .unwrap_or(distinct)
-                .clone(),
-            None => self
-                .context
-                .running
-                .and_then(|running| running.namespace(name))
-                .into_iter()
-                .collect(),
+            config,
+            scope: TemplateScope::of_run(&config.vars),
         }
     }
 
@@ -108,76 +34,80 @@ impl<'r> Viewer<'r> {
     pub fn views<'d>(
         &self,
         subject: &mut Subject<'d>,
+        surroundings: &Surroundings<'_>,
         uses: FactsRead,
         counts: impl Fn(&Rule) -> bool,
     ) -> Result<Vec<PodView<'d>>, Problem> {
-        let (workload, input) = (&subject.workload, subject.input());
-        let namespace = self
-            .context
-            .config
-            .namespace_of(workload.resource.namespace);
-        let file = self
-            .context
-            .release
-            .sources
-            .get(input)
-            .filter(|_| uses.has(Name::File))
-            .and_then(|source| source.file());
+        let workload = &subject.workload;
+        let namespace = self.config.namespace_of(workload.resource.namespace);
+        let file = match surroundings.location {
+            Some(location) if uses.has(Name::File) => location.source.file(),
+            _ => None,
+        };
         let scope = self
             .scope
             .clone()
             .with_workload(workload, namespace, file, uses);
-        let namespaces = namespace
-            .filter(|_| uses.has(Name::NamespaceObject))
-            .map(|name| self.namespace_objects(name, subject));
-        let namespaces = namespaces.unwrap_or_default();
+        let namespaces = match namespace {
+            Some(name) if uses.has(Name::NamespaceObject) => namespace_objects(name, surroundings),
+            _ => Vec::new(),
+        };
         if workload.pods().is_empty() {
-            return Ok(vec![PodView::new(
-                scope.with_containers(&[]),
-                &namespaces,
-                Vec::new(),
-                None,
-            )]);
+            let scope = scope.with_containers(&[]);
+            return Ok(vec![PodView::new(scope, &namespaces, Vec::new(), None)]);
         }
-        let reads_containers = uses.has(Name::Container) || uses.has(Name::Containers);
-        let images = reads_containers
-            .then(|| Images::of(&workload.resource))
-            .transpose()?;
-        let view = |(place, pod)| {
-            let mut scope = if uses.has(Name::Pod) {
-                scope.clone().with_pod(pod)
-            } else {
-                scope.clone()
-            };
-            let containers = images
-                .as_ref()
-                .and_then(|images| images.containers(pod))
-                .unwrap_or_default();
+
+        let mut images = None;
+        if uses.has(Name::Container) || uses.has(Name::Containers) {
+            images = Some(Images::of(&workload.resource)?);
+        }
+        let mut views = Vec::new();
+        for (index, pod) in workload.pods().iter().enumerate() {
+            let mut scope = scope.clone();
+            if uses.has(Name::Pod) {
+                scope = scope.with_pod(pod);
+            }
+            let containers = images.as_ref().and_then(|images| images.containers(pod));
+            let containers = containers.unwrap_or_default();
             if uses.has(Name::Containers) {
                 scope = scope.with_containers(&containers);
             }
-            let named =
-                || default_container(pod, subject.rules_of_pod(place).filter(|rule| counts(rule)));
-            let (main, guess) = match uses.has(Name::Container) {
-                true => main_container(
+            let (main, guess) = if uses.has(Name::Container) {
+                let rules = subject.rules_of_pod(index).filter(|rule| counts(rule));
+                let workload_name = workload.resource.name().unwrap_or_default();
+                main_container(
                     &containers,
                     pod,
-                    named(),
-                    workload.resource.name().unwrap_or_default(),
-                ),
-                false => (None, None),
+                    default_container(pod, rules),
+                    workload_name,
+                )
+            } else {
+                (None, None)
             };
-            PodView::new(scope.with_container(main), &namespaces, containers, guess)
-        };
-        let views: Vec<_> = workload.pods().iter().enumerate().map(view).collect();
-        subject.notices.extend(
-            views
-                .iter()
-                .filter(|_| uses.images)
-                .flat_map(PodView::doubts),
-        );
+            let scope = scope.with_container(main);
+            views.push(PodView::new(scope, &namespaces, containers, guess));
+        }
+        if uses.images {
+            subject
+                .notices
+                .extend(views.iter().flat_map(PodView::doubts));
+        }
         Ok(views)
     }
+}
+
+/// The Namespaces that may be the workload's: the one that is certain, else those of the input, else the cluster's.
+fn namespace_objects<'a>(name: &str, surroundings: &Surroundings<'a>) -> Vec<Node<'a>> {
+    if let Some(node) = surroundings.own_namespace {
+        return vec![node];
+    }
+    if let (Some(index), Some(location)) = (surroundings.namespaces, surroundings.location)
+        && let Some(nodes) = index.find(name, location.address.input)
+    {
+        return nodes.to_vec();
+    }
+    let running = surroundings.live.running;
+    Vec::from_iter(running.and_then(|running| running.namespace(name)))
 }
 
 /// With a note if it is only a guess.

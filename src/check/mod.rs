@@ -1,7 +1,0 @@
-//! The steps that judge a result, and change nothing.
-
-pub mod placeholders;
-pub mod pod_keys;
-pub mod requirements;
-pub mod selectors;
-pub mod unreached;

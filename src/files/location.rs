@@ -1,0 +1,81 @@
+//! Finds out where a file lies: its real path, its git work tree and its Helm chart.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use crate::diagnostic::Source;
+
+/// It looks at each folder only once.
+#[derive(Default)]
+pub struct Locator {
+    work_trees: HashMap<PathBuf, Option<PathBuf>>,
+}
+
+impl Locator {
+    pub fn locate(&mut self, source: &mut Source) {
+        let Some(path) = &source.path else {
+            return;
+        };
+        if source.real_path.is_none() {
+            source.real_path = fs::canonicalize(path).ok();
+        }
+        let Some(real_path) = &source.real_path else {
+            return;
+        };
+        source.work_tree = real_path.parent().and_then(|folder| self.work_tree(folder));
+        source.chart = chart_of(real_path);
+    }
+
+    /// The root of the git work tree that holds `folder`, which is a real path.
+    fn work_tree(&mut self, folder: &Path) -> Option<PathBuf> {
+        if let Some(known) = self.work_trees.get(folder) {
+            return known.clone();
+        }
+        let root = if folder.join(".git").exists() {
+            Some(folder.to_owned())
+        } else {
+            self.work_tree(folder.parent()?)
+        };
+        self.work_trees.insert(folder.to_owned(), root.clone());
+        root
+    }
+}
+
+/// The folder of the chart among whose templates a file lies.
+fn chart_of(real_path: &Path) -> Option<String> {
+    for folder in real_path.ancestors() {
+        if folder.ends_with("templates")
+            && let Some(chart) = folder.parent()
+            && chart.join("Chart.yaml").is_file()
+        {
+            return Some(shown(chart));
+        }
+    }
+    None
+}
+
+/// A real path as messages give it, which is from the working folder.
+pub fn shown(real_path: &Path) -> String {
+    let path = relative(real_path).unwrap_or_else(|| real_path.to_owned());
+    if path.as_os_str().is_empty() {
+        ".".to_owned()
+    } else {
+        path.display().to_string()
+    }
+}
+
+fn relative(real_path: &Path) -> Option<PathBuf> {
+    static WORKING_FOLDER: LazyLock<Option<PathBuf>> =
+        LazyLock::new(|| std::env::current_dir().ok());
+    let mut upwards = PathBuf::new();
+    for folder in WORKING_FOLDER.as_ref()?.ancestors() {
+        if let Ok(rest) = real_path.strip_prefix(folder) {
+            upwards.extend(rest);
+            return Some(upwards);
+        }
+        upwards.push("..");
+    }
+    None
+}

@@ -1,0 +1,71 @@
+//! Finds the pods that a named kustomization brings, and that this run cannot stamp.
+
+use super::in_builds;
+use super::index::RepositoryIndex;
+use super::kustomize::{Unseen, WorkloadInBuild};
+use super::placement::Overlays;
+use crate::diagnostic::ResourceId;
+use crate::run::unreached::{Unreached, UnreachedSort};
+use crate::stream::InputId;
+
+pub fn find(index: &RepositoryIndex<'_>, overlays: &Overlays<'_>) -> Vec<Unreached> {
+    let entry = |sort, input: InputId, resource, detail| Unreached {
+        sort,
+        input: index.files.sources[input].name.clone(),
+        line: None,
+        resource,
+        detail,
+    };
+    let mut unreached = Vec::new();
+    for (unseen, input) in index.kustomizations.unseen() {
+        let (sort, detail) = match unseen {
+            Unseen::Chart(name) => (UnreachedSort::KustomizeChart, name),
+            Unseen::Remote(address) => (UnreachedSort::RemoteBase, address),
+            Unseen::Other => continue,
+        };
+        if index.files.is_target(input) {
+            unreached.push(entry(sort, input, None, Some(detail.clone())));
+        }
+    }
+    // Nothing is reported in a file of the context, so the named kustomization gets the entry.
+    for workload in overlays.out_of_reach() {
+        if overlays.falls_short(&workload) || fails_a_requirement(index, overlays, &workload) {
+            let id = id_of(&workload);
+            unreached.push(entry(
+                UnreachedSort::OutsidePaths,
+                workload.build.input,
+                Some(id),
+                None,
+            ));
+        }
+    }
+    unreached
+}
+
+fn fails_a_requirement(
+    index: &RepositoryIndex<'_>,
+    overlays: &Overlays<'_>,
+    workload: &WorkloadInBuild,
+) -> bool {
+    let Some(address) = workload.member().address() else {
+        return false;
+    };
+    let verdict = in_builds::judge(
+        index,
+        overlays,
+        std::slice::from_ref(workload),
+        address,
+        None,
+    );
+    verdict.is_ok_and(|verdict| !verdict.unmet.is_empty())
+}
+
+fn id_of(workload: &WorkloadInBuild) -> ResourceId {
+    let resource = workload.member();
+    ResourceId {
+        api_version: resource.api_version().into(),
+        kind: resource.kind().into(),
+        name: resource.name().into(),
+        namespace: resource.namespace().map(str::to_owned),
+    }
+}

@@ -1,0 +1,158 @@
+//! The files of a run: the targets, which may be edited, and the context, which is only read.
+
+use std::sync::OnceLock;
+
+use crate::diagnostic::Source;
+use crate::stream::{
+    InputDocument, InputId, InputTreatment, LocatedResource, Release, ResourcesByInput,
+};
+
+pub struct RepositoryFiles<'r> {
+    pub targets: Release<'r>,
+    /// The targets, and then the context.
+    pub sources: Vec<&'r Source>,
+    /// For each file of the context. Most are never split into documents.
+    context: Vec<OnceLock<Vec<InputDocument<'r>>>>,
+    /// For each input, once they are classified.
+    roles: Vec<FileRole>,
+}
+
+/// What a file is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileRole {
+    Manifest,
+    /// It only says how a kustomization changes other resources.
+    Patch,
+    GeneratorData,
+    ChartTemplate {
+        is_yaml: bool,
+    },
+    /// Of Ansible, Jinja or the like.
+    OtherTemplate,
+    Kustomization,
+    Other,
+}
+
+impl FileRole {
+    /// Whether the resources in a file of this role go through the core.
+    pub fn is_stamped(self) -> bool {
+        matches!(
+            self,
+            Self::Manifest | Self::Patch | Self::ChartTemplate { is_yaml: true }
+        )
+    }
+
+    /// Why they do not.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::ChartTemplate { .. } => "it is a chart's template",
+            Self::GeneratorData => "a generator reads it as data",
+            Self::Kustomization => "it is a kustomization",
+            Self::OtherTemplate => "it is a template that holds no workload",
+            Self::Manifest | Self::Patch | Self::Other => "it holds no resource",
+        }
+    }
+}
+
+impl<'r> RepositoryFiles<'r> {
+    pub fn new(targets: &'r [Source], context: &'r [Source]) -> Self {
+        Self {
+            targets: Release::new(targets),
+            sources: targets.iter().chain(context).collect(),
+            context: context.iter().map(|_| OnceLock::new()).collect(),
+            roles: Vec::new(),
+        }
+    }
+
+    pub fn set_roles(&mut self, roles: Vec<FileRole>) {
+        for input in self.target_ids() {
+            let role = roles[input];
+            // A chart or a kustomization is no empty input, and a hook may name any file.
+            let excuses_lack_of_resources = match role {
+                FileRole::Manifest | FileRole::Patch => false,
+                FileRole::Other => !self.sources[input].is_found,
+                _ => true,
+            };
+            self.targets.treatments[input] = InputTreatment {
+                holds_manifests: role.is_stamped(),
+                excuses_lack_of_resources,
+            };
+        }
+        self.roles = roles;
+    }
+
+    /// Until the files are classified, each counts as a manifest.
+    pub fn role(&self, input: InputId) -> FileRole {
+        if self.roles.is_empty() {
+            FileRole::Manifest
+        } else {
+            self.roles[input]
+        }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = InputId> + use<> {
+        0..self.sources.len()
+    }
+
+    pub fn target_ids(&self) -> impl Iterator<Item = InputId> + use<> {
+        0..self.targets.sources.len()
+    }
+
+    pub fn is_target(&self, input: InputId) -> bool {
+        input < self.targets.sources.len()
+    }
+
+    pub fn has_context(&self) -> bool {
+        !self.context.is_empty()
+    }
+
+    pub fn entries_of(&self, input: InputId) -> &[InputDocument<'r>] {
+        if self.is_target(input) {
+            return self.targets.entries_of(input);
+        }
+        let documents = &self.context[input - self.targets.sources.len()];
+        documents.get_or_init(|| InputDocument::split(input, self.sources[input]).collect())
+    }
+
+    /// The readable resources of one input whose group and kind are `wanted`.
+    pub fn resources_of(
+        &'r self,
+        input: InputId,
+        wanted: impl Fn(&str, &str) -> bool,
+    ) -> Vec<LocatedResource<'r>> {
+        let role = self.role(input);
+        // A file can be a generator's data and a resource at once.
+        if !role.is_stamped() && role != FileRole::GeneratorData {
+            return Vec::new();
+        }
+        let documents = self.entries_of(input).iter();
+        documents
+            .flat_map(|document| document.resources(&wanted).unwrap_or_default())
+            .collect()
+    }
+
+    /// The readable resources of the targets and then of the context. Patches are left out.
+    pub fn whole_resources(
+        &'r self,
+        wanted: impl Fn(&str, &str) -> bool + Sync,
+    ) -> Vec<LocatedResource<'r>> {
+        let mut resources = self.targets.readable_resources(&wanted);
+        resources.retain(|found| self.role(found.input) != FileRole::Patch);
+        for input in self.ids() {
+            if !self.is_target(input) && self.role(input) == FileRole::Manifest {
+                resources.extend(self.resources_of(input, &wanted));
+            }
+        }
+        resources
+    }
+}
+
+impl<'r> ResourcesByInput<'r> for RepositoryFiles<'r> {
+    fn resources_of(
+        &'r self,
+        input: InputId,
+        wanted: &dyn Fn(&str, &str) -> bool,
+    ) -> Vec<LocatedResource<'r>> {
+        RepositoryFiles::resources_of(self, input, wanted)
+    }
+}

@@ -1,0 +1,91 @@
+//! What is known about a whole repository, from which each workload gets its surroundings.
+
+use std::sync::OnceLock;
+
+use super::files::RepositoryFiles;
+use super::kustomize::Kustomizations;
+use super::nearest_config::NearestConfig;
+use crate::config::Config;
+use crate::diagnostic::{Collector, Diagnostic};
+use crate::k8s::Draft;
+use crate::run::ConfigObjects;
+use crate::stamp::{
+    Form, LiveObjects, Location, MentionedLabels, NamespaceIndex, Stamper, Surroundings, Values,
+    Watchers, is_watcher,
+};
+use crate::stream::RuleFiles;
+
+pub struct RepositoryIndex<'r> {
+    pub config: &'r Config,
+    pub files: &'r RepositoryFiles<'r>,
+    pub kustomizations: &'r Kustomizations,
+    pub stamper: Stamper<'r>,
+    pub config_objects: ConfigObjects<'r>,
+    pub live: LiveObjects<'r>,
+    namespaces: NamespaceIndex<'r>,
+    helm_values: Values,
+    nearest_config: OnceLock<NearestConfig<'r>>,
+    mentioned_labels: MentionedLabels,
+    watchers: OnceLock<Watchers<'r>>,
+}
+
+impl<'r> RepositoryIndex<'r> {
+    pub fn new(
+        config: &'r Config,
+        files: &'r RepositoryFiles<'r>,
+        kustomizations: &'r Kustomizations,
+        live: LiveObjects<'r>,
+        rule_files: &mut dyn RuleFiles,
+        messages: &mut Collector,
+    ) -> Result<Self, Diagnostic> {
+        let stamper = Stamper::new(config)?;
+        let mut namespaces = NamespaceIndex::default();
+        if NamespaceIndex::is_needed_by(config) {
+            namespaces = NamespaceIndex::new(files.whole_resources(NamespaceIndex::is_namespace));
+        }
+        Ok(Self {
+            config,
+            files,
+            kustomizations,
+            stamper,
+            config_objects: ConfigObjects::new(&files.targets, files, files.sources.len()),
+            live,
+            namespaces,
+            helm_values: Values::read(config, &files.targets, rule_files, messages)?,
+            nearest_config: OnceLock::new(),
+            mentioned_labels: MentionedLabels::default(),
+            watchers: OnceLock::new(),
+        })
+    }
+
+    /// What holds for every workload. The caller adds the lookups, which depend on its file or its build.
+    pub fn surroundings<'a>(&'a self, location: Location<'a>) -> Surroundings<'a> {
+        Surroundings {
+            form: Form::Stored,
+            location: Some(location),
+            namespaces: Some(&self.namespaces),
+            helm_values: Some(&self.helm_values),
+            live: self.live,
+            ..Surroundings::default()
+        }
+    }
+
+    pub fn nearest_config(&self) -> &NearestConfig<'r> {
+        let build = || NearestConfig::new(self.config, self.files, &self.config_objects);
+        self.nearest_config.get_or_init(build)
+    }
+
+    /// `None` if it is plain that no selector has a key that changes in `labels`.
+    pub fn watchers(&self, labels: &Draft<'_>) -> Option<&Watchers<'r>> {
+        // Only a kustomization can bring a selector of the context together with a target.
+        if self.kustomizations.is_empty()
+            && !self
+                .mentioned_labels
+                .may_include(labels, self.files.targets.entries())
+        {
+            return None;
+        }
+        let read = || Watchers::of(self.config, self.files.whole_resources(is_watcher));
+        Some(self.watchers.get_or_init(read))
+    }
+}

@@ -1,0 +1,53 @@
+//! What a run needs from a driver.
+
+use std::collections::BTreeMap;
+
+use super::result::Run;
+use crate::diagnostic::{Diagnostic, Fault};
+use crate::k8s::{Resource, Store};
+use crate::stamp::app::{self, App};
+use crate::stamp::{Location, Stamped, Stamper, is_watcher};
+use crate::stream::{Address, InputId};
+
+pub trait Driver: Sync {
+    fn stamper(&self) -> &Stamper<'_>;
+
+    /// Gives the core the surroundings of `resource`. Resources come in parallel.
+    fn stamp<'d>(
+        &'d self,
+        resource: &Resource<'d>,
+        location: Location<'_>,
+    ) -> Result<Stamped<'d>, Fault>;
+
+    /// Whether a resource in `input` has to be parsed even though its text shows no marker.
+    fn needs_unmarked(&self, input: InputId, group: &str, kind: &str) -> bool;
+
+    /// Whether a resource of this type may be looked up later, so that its tree is worth keeping.
+    fn keeps_tree(&self, group: &str, kind: &str) -> bool;
+
+    /// Whether the documents of `input` are only parts of resources.
+    fn holds_fragments(&self, input: InputId) -> bool;
+
+    /// Adds what only the whole run shows.
+    fn finish(&self, apps: KeptnApps, run: &mut Run) -> Result<(), Diagnostic>;
+}
+
+/// The workloads whose app needs a Keptn request.
+pub type KeptnApps = BTreeMap<Address, App>;
+
+/// Which resources the caller wants an outcome for. It never changes what a run decides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Interest {
+    Nothing,
+    /// Those that had to be read anyway.
+    Changes,
+    Workloads,
+    Everything,
+}
+
+/// Whether the surroundings of a workload may include a resource of this type.
+pub fn is_looked_up(group: &str, kind: &str) -> bool {
+    Store::of(group, kind).is_some()
+        || is_watcher(group, kind)
+        || (group, kind) == (app::GROUP, app::REQUEST_KIND)
+}

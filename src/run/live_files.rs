@@ -1,0 +1,127 @@
+//! Loads the running objects that `--preserve-from` and `--live` name.
+//!
+//! It takes three values, since each borrows from the one before: the files, their documents, and the objects.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+
+use super::driver::Interest;
+use super::job::Job;
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Source};
+use crate::live::{Forecaster, Refusals, RunningObjects};
+use crate::stamp::LiveObjects;
+use crate::stream::{Release, RuleFiles};
+
+/// Each part is `None` if no option names a file for it.
+pub struct LiveFiles {
+    to_preserve: Option<Vec<Source>>,
+    /// Those that only `--live` names.
+    others: Option<Vec<Source>>,
+}
+
+pub struct LiveDocuments<'r> {
+    to_preserve: Option<Release<'r>>,
+    others: Option<Release<'r>>,
+}
+
+pub struct LoadedObjects<'r> {
+    config: &'r Config,
+    previous: Option<RunningObjects<'r>>,
+    /// Those of both options, if `--live` adds any file.
+    all: Option<RunningObjects<'r>>,
+}
+
+impl LiveFiles {
+    pub fn read(config: &Config, files: &mut dyn RuleFiles) -> Result<Self, Diagnostic> {
+        let rules = || config.rules.iter();
+        let to_preserve: Vec<&Path> = rules()
+            .flat_map(|rule| &rule.preserve_from)
+            .map(AsRef::as_ref)
+            .collect();
+        let mut others: IndexSet<&Path> = rules()
+            .flat_map(|rule| &rule.live)
+            .map(AsRef::as_ref)
+            .collect();
+        // A pipe can be read only once, even if both options name it.
+        others.retain(|path| !to_preserve.contains(path));
+        Ok(Self {
+            to_preserve: read_if_any(&to_preserve, files)?,
+            others: read_if_any(&Vec::from_iter(others), files)?,
+        })
+    }
+
+    pub fn documents(&self) -> LiveDocuments<'_> {
+        LiveDocuments {
+            to_preserve: self.to_preserve.as_deref().map(Release::new),
+            others: self.others.as_deref().map(Release::new),
+        }
+    }
+}
+
+fn read_if_any(
+    paths: &[&Path],
+    files: &mut dyn RuleFiles,
+) -> Result<Option<Vec<Source>>, Diagnostic> {
+    if paths.is_empty() {
+        return Ok(None);
+    }
+    files.running_objects(paths).map(Some)
+}
+
+impl<'r> LiveDocuments<'r> {
+    pub fn load(&'r self, config: &'r Config) -> Result<LoadedObjects<'r>, Diagnostic> {
+        let mut loaded = LoadedObjects {
+            config,
+            previous: None,
+            all: None,
+        };
+        let mut releases = Vec::new();
+        if let Some(release) = &self.to_preserve {
+            releases.push(release);
+            loaded.previous = Some(RunningObjects::in_releases(config, &releases)?);
+        }
+        if let Some(release) = &self.others {
+            releases.push(release);
+            loaded.all = Some(RunningObjects::in_releases(config, &releases)?);
+        }
+        Ok(loaded)
+    }
+}
+
+impl<'r> LoadedObjects<'r> {
+    fn running(&self) -> Option<&RunningObjects<'r>> {
+        self.all.as_ref().or(self.previous.as_ref())
+    }
+
+    /// `None` if nothing in `job` needs a forecast.
+    pub fn forecaster(&self, job: &Job<'_>) -> Option<Forecaster<'_>> {
+        let running = self.running();
+        if running.is_none() && job.interest <= Interest::Changes {
+            return None;
+        }
+        let has_live_option = self.config.rules.iter().any(|rule| !rule.live.is_empty());
+        let refusals = if job.is_plan || has_live_option {
+            Refusals::Warned
+        } else if running.is_some() {
+            Refusals::Noted
+        } else {
+            Refusals::Silent
+        };
+        Some(Forecaster {
+            kinds: &self.config.kinds,
+            running,
+            refusals,
+            is_plan: job.is_plan,
+        })
+    }
+
+    pub fn with<'a>(&'a self, forecaster: Option<&'a Forecaster<'a>>) -> LiveObjects<'a> {
+        LiveObjects {
+            previous: self.previous.as_ref(),
+            running: self.running(),
+            forecaster,
+        }
+    }
+}

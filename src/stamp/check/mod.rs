@@ -1,0 +1,6 @@
+//! The steps that judge a result, and change nothing.
+
+pub mod placeholders;
+pub mod pod_keys;
+pub mod requirements;
+pub mod selectors;
