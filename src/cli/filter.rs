@@ -11,6 +11,7 @@ use super::mode::{CheckFormat, Mode};
 use crate::config::Config;
 use crate::diagnostic::{Error, Source};
 use crate::files::argument::is_stdin;
+use crate::files::exclusion::ExcludePatterns;
 use crate::files::failure;
 use crate::files::reader::{InputReader, Purpose, files_named_by};
 use crate::files::side_file::SideFiles;
@@ -45,8 +46,12 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run
     } else {
         Purpose::FileByFile
     };
-    let inputs = reader.manifests(&paths, [&flags.exclude, &config.exclude], purpose)?;
-    let exclude = [flags.exclude.as_slice(), &config.exclude].concat();
+    let exclude = ExcludePatterns {
+        of_flags: &flags.exclude,
+        of_configs: &config.exclude,
+    };
+    let inputs = reader.manifests(&paths, exclude, purpose)?;
+    let exclude = exclude.all();
     let mut job = Job {
         config,
         flags,

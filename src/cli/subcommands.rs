@@ -8,6 +8,7 @@ use super::console::{Console, print};
 use super::{helm_plugin, kinds};
 use crate::config::Config;
 use crate::diagnostic::{Collector, Diagnostic};
+use crate::files::exclusion::ExcludePatterns;
 use crate::files::failure;
 use crate::files::reader::{DEFAULT_LIMIT, InputReader, Purpose};
 use crate::files::side_file::SideFiles;
@@ -64,7 +65,11 @@ fn print_operands(
     }
     let mut reader = InputReader::new(args.inputs.max_input_size, side_files);
     let paths = args.inputs.paths_or_stdin();
-    let inputs = reader.manifests(&paths, [&args.exclude, &[]], Purpose::Lookup)?;
+    let exclude = ExcludePatterns {
+        of_flags: &args.exclude,
+        of_configs: &[],
+    };
+    let inputs = reader.manifests(&paths, exclude, Purpose::Lookup)?;
     console.open_log(side_files)?;
 
     let (stream, messages) = operands::render(&inputs.sources)?;

@@ -7,6 +7,31 @@ use std::path::{Component, Path, PathBuf};
 use glob::Pattern;
 
 use super::argument::is_glob;
+use crate::diagnostic::Diagnostic;
+use crate::yaml::Problem;
+
+#[derive(Clone, Copy)]
+pub struct ExcludePatterns<'p> {
+    pub of_flags: &'p [Pattern],
+    pub of_configs: &'p [Pattern],
+}
+
+impl ExcludePatterns<'_> {
+    pub fn all(self) -> Vec<Pattern> {
+        [self.of_flags, self.of_configs].concat()
+    }
+
+    pub fn explain_no_files(self) -> Diagnostic {
+        let message = if self.of_configs.is_empty() {
+            "--exclude leaves out every file"
+        } else if self.of_flags.is_empty() {
+            "the config's `exclude` leaves out every file"
+        } else {
+            "--exclude and the config's `exclude` leave out every file"
+        };
+        Problem::new(message).into()
+    }
+}
 
 pub struct Exclusion<'p> {
     patterns: &'p [Pattern],

@@ -30,10 +30,21 @@ pub struct Listed {
     pub path: PathBuf,
     /// The index of the argument that brought it.
     pub argument: usize,
-    /// It came from a folder or a glob.
+    /// It came from a folder or a glob under `Purpose::FileByFile`, and so need not be a manifest.
     pub is_found: bool,
     /// With no links in it, if that has been looked up.
     pub real_path: Option<PathBuf>,
+}
+
+/// What the inputs are read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// To print them all, even a file that two arguments name.
+    Stream,
+    /// To look resources up, with each file read once.
+    Lookup,
+    /// To deal with each file on its own, so that one which a walk found need not be a manifest.
+    FileByFile,
 }
 
 impl FileListing {
@@ -42,12 +53,12 @@ impl FileListing {
         arguments: &[PathBuf],
         exclude: &[Pattern],
         side_files: &SideFiles,
-        wants_kustomizations: bool,
+        purpose: Purpose,
     ) -> Self {
         let mut walk = Walk {
             exclude,
             side_files,
-            wants_kustomizations,
+            purpose,
             listing: Self::default(),
             linked_folders: IndexSet::new(),
             roots: HashSet::new(),
@@ -60,11 +71,14 @@ impl FileListing {
             }
         }
         walk.note_linked_folders();
+        if purpose != Purpose::Stream {
+            walk.listing.drop_repeats();
+        }
         walk.listing
     }
 
     /// Keeps the first mention of each file. It counts as named if any mention names it.
-    pub fn drop_repeats(&mut self) {
+    fn drop_repeats(&mut self) {
         let mut first_mentions = HashMap::<PathBuf, usize>::new();
         for mut file in std::mem::take(&mut self.files) {
             if !is_stdin(&file.path) {
@@ -85,8 +99,7 @@ impl FileListing {
 struct Walk<'s> {
     exclude: &'s [Pattern],
     side_files: &'s SideFiles,
-    /// Also list the files named `Kustomization`, which have no extension and are never manifests.
-    wants_kustomizations: bool,
+    purpose: Purpose,
     listing: FileListing,
     linked_folders: IndexSet<PathBuf>,
     /// The absolute paths of the folders that the arguments name.
@@ -122,7 +135,7 @@ impl Walk<'_> {
             self.listing.files.push(Listed {
                 path,
                 argument: index,
-                is_found: true,
+                is_found: self.purpose == Purpose::FileByFile,
                 real_path: None,
             });
         }
@@ -179,7 +192,9 @@ impl Walk<'_> {
     }
 
     fn wants_name(&self, path: &Path) -> bool {
-        has_manifest_extension(path) || self.wants_kustomizations && is_kustomization(path)
+        // A file named `Kustomization` has no extension, and is never a manifest.
+        has_manifest_extension(path)
+            || self.purpose == Purpose::FileByFile && is_kustomization(path)
     }
 
     /// Whether to read an entry that nobody named.

@@ -1,22 +1,22 @@
 //! Reads files and stdin, within the size limit.
 
-use std::fs::{self, File};
+use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
-use glob::Pattern;
 
 use super::argument::is_stdin;
 use super::blocking::Blocking;
+use super::exclusion::ExcludePatterns;
 use super::location::Locator;
+pub use super::paths::Purpose;
 use super::paths::{FileListing, Listed};
 use super::side_file::SideFiles;
 use super::{bulk, failure};
 use crate::config::Config;
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
-
-use crate::stream::RuleFiles;
+use crate::stream::{InputId, RuleFiles};
 use crate::yaml::{Encoding, Problem};
 
 const STDIN: &str = "<stdin>";
@@ -26,8 +26,7 @@ pub struct InputReader<'s> {
     limit: ByteSize,
     side_files: &'s SideFiles,
     stdin_is_spent: bool,
-
-    /// From the walks that rules asked for, once the job had started.
+    /// From walking the folders of `--live` and `--preserve-from`, which happens once the run has started.
     later_notes: Vec<Diagnostic>,
 }
 
@@ -36,36 +35,12 @@ pub struct Inputs {
     pub sources: Vec<Source>,
     /// What the walk has to say.
     pub notes: Vec<Diagnostic>,
-    /// The first input that is an empty pipe.
-    empty_pipe: Option<usize>,
-}
-
-/// What the inputs are read for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    /// To print them all, even a file that two arguments name.
-    Stream,
-    /// To look resources up, with each file read once.
-    Lookup,
-    /// To deal with each file on its own, so that one which a walk found need not be a manifest.
-    FileByFile,
+    first_empty_pipe: Option<InputId>,
 }
 
 struct Content {
     bytes: Bytes,
     is_pipe: bool,
-}
-
-fn name_of(path: &Path) -> String {
-    if is_stdin(path) {
-        STDIN.to_owned()
-    } else {
-        path.display().to_string()
-    }
-}
-
-fn fault(path: &Path, problem: Problem) -> Diagnostic {
-    Diagnostic::from(problem).in_input(&name_of(path))
 }
 
 impl<'s> InputReader<'s> {
@@ -74,26 +49,21 @@ impl<'s> InputReader<'s> {
             limit,
             side_files,
             stdin_is_spent: false,
-
             later_notes: Vec::new(),
         }
     }
 
-    /// `exclude` holds the patterns of the flags, and then those of the configs.
     pub fn manifests(
         &mut self,
         paths: &[PathBuf],
-        exclude: [&[Pattern]; 2],
+        exclude: ExcludePatterns<'_>,
         purpose: Purpose,
     ) -> Result<Inputs, Error> {
-        let mut inputs = self.read_all(paths, &exclude.concat(), purpose)?;
+        self.side_files.refuse_among(paths)?;
+        let listing = FileListing::of(paths, &exclude.all(), self.side_files, purpose);
+        let mut inputs = self.read_listed(listing)?;
         if inputs.sources.is_empty() {
-            let cause = match exclude.map(<[_]>::is_empty) {
-                [_, true] => "--exclude leaves out every file",
-                [true, false] => "the config's `exclude` leaves out every file",
-                [false, false] => "--exclude and the config's `exclude` leave out every file",
-            };
-            return Err(Diagnostic::from(Problem::new(cause)).into());
+            return Err(exclude.explain_no_files().into());
         }
         let mut locator = Locator::default();
         for source in &mut inputs.sources {
@@ -102,70 +72,52 @@ impl<'s> InputReader<'s> {
         Ok(inputs)
     }
 
-    /// Several configs as one, in their order.
+    /// Several configs as one, in their order. It refuses a report or a log that one of them names as an input.
     pub fn configs(&mut self, paths: &[PathBuf]) -> Result<Config, Diagnostic> {
         let mut all = Config::default();
-        paths
-            .iter()
-            .try_for_each(|path| self.config(path).map(|config| all.extend(config)))
-            .map(|()| all)
-    }
-
-    /// Also refuses a report or a log that the config names as an input.
-    fn config(&mut self, path: &Path) -> Result<Config, Diagnostic> {
-        let (source, folder) = (self.read_one(path)?, path.parent().unwrap_or(Path::new("")));
-        let config = Config::from_source(&source, folder)?;
-        self.side_files.refuse_among(files_named_by(&config))?;
-        Ok(config)
-    }
-
-    fn read_one(&mut self, path: &Path) -> Result<Source, Diagnostic> {
-        self.side_files.refuse_among([path])?;
-        let content = self
-            .read(path, self.limit.0)?
-            .ok_or_else(|| self.too_large(path))?;
-        Source::new(name_of(path), content.bytes)
-    }
-
-    fn read_all(
-        &mut self,
-        arguments: &[PathBuf],
-        exclude: &[Pattern],
-        purpose: Purpose,
-    ) -> Result<Inputs, Error> {
-        self.side_files.refuse_among(arguments)?;
-        let mut listing = FileListing::of(
-            arguments,
-            exclude,
-            self.side_files,
-            purpose == Purpose::FileByFile,
-        );
-        if purpose != Purpose::Stream {
-            listing.drop_repeats();
+        for path in paths {
+            let source = self.read_file(path)?;
+            let folder = path.parent().unwrap_or(Path::new(""));
+            let config = Config::from_source(&source, folder)?;
+            self.side_files.refuse_among(files_named_by(&config))?;
+            all.extend(config);
         }
-        let FileListing {
-            files,
-            notes,
-            mut faults,
-        } = listing;
-        let (mut inputs, mut budget) = (
-            Inputs {
-                notes,
-                ..Inputs::default()
-            },
-            self.limit.0,
-        );
-        for mut file in files {
-            file.is_found &= purpose == Purpose::FileByFile;
-            let Some(content) = self.read(&file.path, budget).transpose() else {
-                faults.push(self.too_large(&file.path));
-                break;
+        Ok(all)
+    }
+
+    fn read_file(&mut self, path: &Path) -> Result<Source, Diagnostic> {
+        self.side_files.refuse_among([path])?;
+        match self.read(path, self.limit.0)? {
+            Some(content) => Source::new(name_of(path), content.bytes),
+            None => Err(self.too_large(path)),
+        }
+    }
+
+    /// Goes on after a bad file, so that one run names them all.
+    fn read_listed(&mut self, listing: FileListing) -> Result<Inputs, Error> {
+        let mut faults = listing.faults;
+        let mut inputs = Inputs {
+            notes: listing.notes,
+            ..Inputs::default()
+        };
+        let mut budget = self.limit.0;
+        for file in listing.files {
+            let content = match self.read(&file.path, budget) {
+                Ok(Some(content)) => content,
+                Ok(None) => {
+                    faults.push(self.too_large(&file.path));
+                    break;
+                }
+                Err(fault) => {
+                    faults.push(fault);
+                    continue;
+                }
             };
-            match content.and_then(|content| Ok((decode(file, content.bytes)?, content.is_pipe))) {
-                Ok((source, is_pipe)) => {
+            match decode(file, content.bytes) {
+                Ok(source) => {
                     budget = budget.saturating_sub(source.bytes.len() as u64);
-                    if is_pipe && source.bytes.trim_ascii().is_empty() {
-                        inputs.empty_pipe.get_or_insert(inputs.sources.len());
+                    if content.is_pipe && source.bytes.trim_ascii().is_empty() {
+                        inputs.first_empty_pipe.get_or_insert(inputs.sources.len());
                     }
                     inputs.sources.push(source);
                 }
@@ -181,39 +133,52 @@ impl<'s> InputReader<'s> {
 
     /// `None` if it is longer than `budget`.
     fn read(&mut self, path: &Path, budget: u64) -> Result<Option<Content>, Diagnostic> {
-        if is_stdin(path) && std::mem::replace(&mut self.stdin_is_spent, true) {
-            return Err(fault(
-                path,
-                Problem::new("it can be read only once")
-                    .help("give all but one of its uses a file"),
-            ));
+        if is_stdin(path) {
+            if self.stdin_is_spent {
+                let problem = Problem::new("it can be read only once")
+                    .help("give all but one of its uses a file");
+                return Err(fault(path, problem));
+            }
+            self.stdin_is_spent = true;
         }
-        let unreadable = |error: io::Error| {
-            fault(
-                path,
-                Problem::new(format!("cannot read it: {}", failure::cause(&error))),
-            )
-        };
-        let file = if is_stdin(path) {
-            Blocking::of(io::stdin())
-        } else {
-            File::open(path).map(Blocking)
-        }
-        .map_err(unreadable)?;
-        let metadata = file.0.metadata().map_err(unreadable)?;
-        let bytes = bulk::read(&file, metadata.len(), budget).map_err(unreadable)?;
-        Ok(bytes.map(|bytes| Content {
-            bytes,
-            is_pipe: is_pipe(&metadata),
-        }))
+        read_content(path, budget).map_err(|error| {
+            let cause = failure::cause(&error);
+            fault(path, Problem::new(format!("cannot read it: {cause}")))
+        })
     }
 
     fn too_large(&self, path: &Path) -> Diagnostic {
-        let problem = Problem::new(format!(
-            "the input exceeds the size limit of {}",
-            self.limit
-        ));
+        let limit = self.limit;
+        let problem = Problem::new(format!("the input exceeds the size limit of {limit}"));
         fault(path, problem.help("raise the limit with --max-input-size"))
+    }
+}
+
+impl RuleFiles for InputReader<'_> {
+    fn values(&mut self, path: &Path) -> Result<Source, Diagnostic> {
+        self.read_file(path)
+    }
+
+    fn running_objects(&mut self, paths: &[&Path]) -> Result<Vec<Source>, Diagnostic> {
+        let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
+        self.side_files.refuse_among(&paths)?;
+        let listing = FileListing::of(&paths, &[], self.side_files, Purpose::Lookup);
+        let inputs = self
+            .read_listed(listing)
+            .map_err(|Error(mut faults)| faults.swap_remove(0))?;
+        self.later_notes.extend(inputs.notes);
+        if let Some(input) = inputs.first_empty_pipe {
+            let message =
+                "the running objects are an empty pipe, which is what a failed command looks like";
+            let help = "write it to a file first, as in `kubectl get ... > live.yaml &&`; \
+                        an empty file means a first release";
+            return Err(inputs.sources[input].diagnose(Problem::new(message).help(help)));
+        }
+        Ok(inputs.sources)
+    }
+
+    fn later_notes(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.later_notes)
     }
 }
 
@@ -227,27 +192,33 @@ pub fn files_named_by(config: &Config) -> impl Iterator<Item = &PathBuf> {
     })
 }
 
-/// A found file that cannot be decoded and shows no `kind` counts as empty, like any other that holds no resource.
-fn decode(
-    Listed {
-        path,
-        argument,
-        is_found,
-        real_path,
-    }: Listed,
-    bytes: Bytes,
-) -> Result<Source, Diagnostic> {
-    let is_no_manifest = is_found && Encoding::decode(&bytes).is_err() && !shows_kind(&bytes);
-    let mut source = Source::new(
-        name_of(&path),
-        if is_no_manifest {
-            Vec::new().into()
-        } else {
-            bytes
-        },
-    )?;
-    (source.argument, source.is_found, source.real_path) = (argument, is_found, real_path);
-    source.path = Some(path).filter(|path| !is_stdin(path));
+/// `None` if it is longer than `budget`.
+fn read_content(path: &Path, budget: u64) -> io::Result<Option<Content>> {
+    let file = if is_stdin(path) {
+        Blocking::of(io::stdin())?
+    } else {
+        Blocking(File::open(path)?)
+    };
+    let metadata = file.0.metadata()?;
+    let Some(bytes) = bulk::read(&file, metadata.len(), budget)? else {
+        return Ok(None);
+    };
+    let is_pipe = is_pipe(&metadata);
+    Ok(Some(Content { bytes, is_pipe }))
+}
+
+fn decode(file: Listed, mut bytes: Bytes) -> Result<Source, Diagnostic> {
+    // A walk may find binary data. That counts as empty, like any other file that holds no resource.
+    if file.is_found && Encoding::decode(&bytes).is_err() && !shows_kind(&bytes) {
+        bytes = Vec::new().into();
+    }
+    let mut source = Source::new(name_of(&file.path), bytes)?;
+    source.argument = file.argument;
+    source.is_found = file.is_found;
+    source.real_path = file.real_path;
+    if !is_stdin(&file.path) {
+        source.path = Some(file.path);
+    }
     Ok(source)
 }
 
@@ -261,7 +232,7 @@ fn shows_kind(undecodable: &[u8]) -> bool {
     memchr::memmem::find(&text, b"kind:").is_some()
 }
 
-fn is_pipe(metadata: &fs::Metadata) -> bool {
+fn is_pipe(metadata: &Metadata) -> bool {
     // `/dev/null` is a way to say that there is nothing.
     #[cfg(unix)]
     if std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type()) {
@@ -270,27 +241,14 @@ fn is_pipe(metadata: &fs::Metadata) -> bool {
     !metadata.is_file()
 }
 
-impl RuleFiles for InputReader<'_> {
-    fn values(&mut self, path: &Path) -> Result<Source, Diagnostic> {
-        self.read_one(path)
-    }
+fn fault(path: &Path, problem: Problem) -> Diagnostic {
+    Diagnostic::from(problem).in_input(&name_of(path))
+}
 
-    fn later_notes(&mut self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.later_notes)
-    }
-
-    fn running_objects(&mut self, paths: &[&Path]) -> Result<Vec<Source>, Diagnostic> {
-        let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
-        let inputs = self
-            .read_all(&paths, &[], Purpose::Lookup)
-            .map_err(|mut error| error.0.swap_remove(0))?;
-        self.later_notes.extend(inputs.notes);
-        match inputs.empty_pipe {
-            Some(index) => Err(inputs.sources[index].diagnose(
-                Problem::new("the running objects are an empty pipe, which is what a failed command looks like")
-                    .help("write it to a file first, as in `kubectl get ... > live.yaml &&`; an empty file means a first release"),
-            )),
-            None => Ok(inputs.sources),
-        }
+fn name_of(path: &Path) -> String {
+    if is_stdin(path) {
+        STDIN.to_owned()
+    } else {
+        path.display().to_string()
     }
 }
