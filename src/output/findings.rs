@@ -1,14 +1,25 @@
-//! `--check --format github` and `sarif`: each change and each failed requirement, at its file and line.
+//! `--check --format github` and `sarif`: each change and each failed requirement, at its file and
+//! line.
+
+mod github;
+mod sarif;
 
 use std::collections::HashMap;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::json;
-
 use super::outcomes::explain;
-use crate::diagnostic::{Source, one_line};
+use crate::diagnostic::{Diagnostic, Source, one_line};
 use crate::k8s::Field;
 use crate::run::Run;
+
+/// Workflow commands, which GitHub Actions turns into annotations.
+pub fn github(run: &Run, sources: &[Source]) -> String {
+    findings(run, sources).iter().map(github::command).collect()
+}
+
+/// A SARIF 2.1.0 log.
+pub fn sarif(run: &Run, sources: &[Source]) -> String {
+    format!("{:#}\n", sarif::log(&RULES, &findings(run, sources)))
+}
 
 /// A sort of finding. SARIF's consumers track alerts by the id, so it never changes.
 struct Rule {
@@ -17,10 +28,13 @@ struct Rule {
     help: &'static str,
 }
 
+const RULES: [Rule; 3] = [OUT_OF_DATE, REQUIRED_LABEL, REQUIRED_ANNOTATION];
+
 const OUT_OF_DATE: Rule = Rule {
     id: "out-of-date",
     title: "The manifest is out of date",
-    help: "Run the same podstamp command with --in-place instead of --check and --format, and commit the result.",
+    help: "Run the same podstamp command with --in-place instead of --check and --format, and \
+           commit the result.",
 };
 const REQUIRED_LABEL: Rule = Rule {
     id: "required-label",
@@ -41,117 +55,71 @@ struct Finding {
 }
 
 fn findings(run: &Run, sources: &[Source]) -> Vec<Finding> {
-    // GitHub wants a path from the root of the repository, wherever the command ran.
-    let files: HashMap<_, _> = sources
-        .iter()
-        .filter_map(|source| Some((&*source.name, source.file()?)))
-        .collect();
-    let finding = |rule, name: &str, line, text: String| Finding {
-        rule,
-        file: files.get(name).map_or(name, String::as_str).to_owned(),
-        line,
-        text: one_line(&text).into_owned(),
-    };
-    let changes = run.outcomes.iter().flat_map(|outcome| {
+    let mut findings = Findings::new(sources);
+    for outcome in &run.outcomes {
         let source = &sources[outcome.input];
-        outcome.changes.iter().map(move |change| {
+        for change in &outcome.changes {
             let text = format!("{}: a run would have {}", outcome.id, explain(change));
-            finding(OUT_OF_DATE, &source.name, source.line(change.offset), text)
-        })
-    });
-    let created = run.created.iter().map(|created| {
+            findings.add(OUT_OF_DATE, &source.name, source.line(change.offset), &text);
+        }
+    }
+    for created in &run.created {
         let source = &sources[created.input];
         let last_line = source.line(source.bytes.len().saturating_sub(1));
-        finding(
-            OUT_OF_DATE,
-            &source.name,
-            last_line,
-            format!("{}: a run would have created it", created.id),
-        )
-    });
-    let failures = run.failures.iter().map(|failure| {
-        let (field, diagnostic) = (failure.field, &failure.diagnostic);
-        let (rule, place) = (
-            if field == Field::Labels {
-                REQUIRED_LABEL
-            } else {
-                REQUIRED_ANNOTATION
-            },
-            &diagnostic.0,
-        );
-        let resource = place
-            .resource
-            .as_ref()
-            .map(|resource| format!("{resource}: "))
-            .unwrap_or_default();
-        let (name, line) = (
-            place.input.as_deref().unwrap_or_default(),
-            place.position.map_or(1, |at| at.line),
-        );
-        finding(rule, name, line, resource + &diagnostic.summary())
-    });
-    changes.chain(created).chain(failures).collect()
-}
-
-/// Workflow commands, which GitHub Actions turns into annotations.
-pub fn github(run: &Run, sources: &[Source]) -> String {
-    // The runner decodes only these few escapes.
-    let data = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let command = |Finding {
-                       rule,
-                       file,
-                       line,
-                       text,
-                   }| {
-        format!(
-            "::error file={},line={line},title={}::{}\n",
-            property(&file),
-            property(rule.title),
-            data(&text)
-        )
-    };
-    findings(run, sources).into_iter().map(command).collect()
-}
-
-/// A SARIF 2.1.0 log.
-pub fn sarif(run: &Run, sources: &[Source]) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
-        .remove(b'/')
-        .remove(b'.')
-        .remove(b'-')
-        .remove(b'_')
-        .remove(b'~');
-    let rules = [OUT_OF_DATE, REQUIRED_LABEL, REQUIRED_ANNOTATION].map(|Rule { id, title, help }| {
-        json!({"id": id, "shortDescription": {"text": title}, "fullDescription": {"text": format!("{title}. {help}")}, "help": {"text": help}})
-    });
-    let result = |Finding {
-                      rule,
-                      file,
-                      line,
-                      text,
-                  }| {
-        let scheme = if file.starts_with('/') { "file://" } else { "" };
-        let uri = format!("{scheme}{}", utf8_percent_encode(&file, RESERVED));
-        let place = json!({"artifactLocation": {"uri": uri}, "region": {"startLine": line}});
-        // In SARIF, `{0}` is a placeholder and `[text](target)` is a link.
-        let text = text.replace('{', "{{").replace('}', "}}");
-        let text = if text.contains("](") {
-            text.replace('[', "\\[").replace(']', "\\]")
-        } else {
-            text
+        let text = format!("{}: a run would have created it", created.id);
+        findings.add(OUT_OF_DATE, &source.name, last_line, &text);
+    }
+    for failure in &run.failures {
+        let rule = match failure.field {
+            Field::Labels => REQUIRED_LABEL,
+            Field::Annotations => REQUIRED_ANNOTATION,
         };
-        json!({"ruleId": rule.id, "level": "error", "message": {"text": text}, "locations": [{"physicalLocation": place}]})
-    };
-    let results: Vec<_> = findings(run, sources).into_iter().map(result).collect();
-    let driver = json!({"name": "podstamp", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
-    let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-    format!(
-        "{:#}\n",
-        json!({"$schema": schema, "version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]})
-    )
+        findings.add_diagnostic(rule, &failure.diagnostic);
+    }
+    findings.list
+}
+
+struct Findings<'s> {
+    /// GitHub wants a path from the root of the repository, wherever the command ran.
+    files_by_input_name: HashMap<&'s str, String>,
+    list: Vec<Finding>,
+}
+
+impl<'s> Findings<'s> {
+    fn new(sources: &'s [Source]) -> Self {
+        let mut files_by_input_name = HashMap::new();
+        for source in sources {
+            if let Some(file) = source.file() {
+                files_by_input_name.insert(source.name.as_str(), file);
+            }
+        }
+        Self {
+            files_by_input_name,
+            list: Vec::new(),
+        }
+    }
+
+    fn add_diagnostic(&mut self, rule: Rule, diagnostic: &Diagnostic) {
+        let details = &diagnostic.0;
+        let input_name = details.input.as_deref().unwrap_or_default();
+        let line = details.position.map_or(1, |position| position.line);
+        let text = match &details.resource {
+            Some(resource) => format!("{resource}: {}", diagnostic.summary()),
+            None => diagnostic.summary(),
+        };
+        self.add(rule, input_name, line, &text);
+    }
+
+    fn add(&mut self, rule: Rule, input_name: &str, line: usize, text: &str) {
+        let file = match self.files_by_input_name.get(input_name) {
+            Some(file) => file.clone(),
+            None => input_name.to_owned(),
+        };
+        self.list.push(Finding {
+            rule,
+            file,
+            line,
+            text: one_line(text).into_owned(),
+        });
+    }
 }

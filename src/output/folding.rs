@@ -2,45 +2,59 @@
 
 use std::collections::HashMap;
 
-use crate::diagnostic::{Details, Diagnostic};
+use crate::diagnostic::{Details, Diagnostic, Topic};
 
-const MOST_OF_ONE_NAME: usize = 5;
+const MOST_OF_ONE_GROUP: usize = 5;
 
-/// Keeps the first few messages of each name, and puts a count after them. A fault or a failed requirement has no
-/// name, so all of those stay. Warnings are counted apart from notes, which would otherwise hide them.
+/// Keeps the first few messages of each group, and puts a count of the others after them.
 pub fn fold(messages: &[Diagnostic]) -> Vec<Diagnostic> {
-    let group = |message: &Diagnostic| Some((message.0.topic?, message.0.severity));
-    let (mut totals, mut seen, mut kept) = (
-        HashMap::<_, usize>::new(),
-        HashMap::<_, usize>::new(),
-        Vec::new(),
-    );
-    messages
-        .iter()
-        .filter_map(group)
-        .for_each(|group| *totals.entry(group).or_default() += 1);
+    let mut totals: HashMap<Group, usize> = HashMap::new();
+    for group in messages.iter().filter_map(Group::of) {
+        *totals.entry(group).or_default() += 1;
+    }
+
+    let mut seen: HashMap<Group, usize> = HashMap::new();
+    let mut folded = Vec::new();
     for message in messages {
-        let Some(group @ (topic, severity)) = group(message) else {
-            kept.push(message.clone());
+        let Some(group) = Group::of(message) else {
+            folded.push(message.clone());
             continue;
         };
-        let number = *seen
-            .entry(group)
-            .and_modify(|number| *number += 1)
-            .or_insert(1);
-        kept.extend((number <= MOST_OF_ONE_NAME).then(|| message.clone()));
-        if number == MOST_OF_ONE_NAME && totals[&group] > number {
-            let message = format!(
-                "and {} more of this kind; -v prints them all",
-                totals[&group] - number
-            );
-            kept.push(Diagnostic(Box::new(Details {
-                message,
-                topic: Some(topic),
-                severity,
-                ..Details::default()
-            })));
+        let number = seen.entry(group).or_default();
+        *number += 1;
+        if *number <= MOST_OF_ONE_GROUP {
+            folded.push(message.clone());
+        }
+        let remaining = totals[&group] - *number;
+        if *number == MOST_OF_ONE_GROUP && remaining > 0 {
+            folded.push(and_more_like(message, remaining));
         }
     }
-    kept
+    folded
+}
+
+/// Warnings are counted apart from notes, which would otherwise hide them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Group {
+    topic: Topic,
+    is_note: bool,
+}
+
+impl Group {
+    /// `None` for an error or a failed requirement. Those have no topic, and are never left out.
+    fn of(message: &Diagnostic) -> Option<Self> {
+        Some(Self {
+            topic: message.0.topic?,
+            is_note: message.is_note(),
+        })
+    }
+}
+
+fn and_more_like(message: &Diagnostic, count: usize) -> Diagnostic {
+    Diagnostic(Box::new(Details {
+        message: format!("and {count} more of this kind; -v prints them all"),
+        topic: message.0.topic,
+        severity: message.0.severity,
+        ..Details::default()
+    }))
 }

@@ -10,6 +10,7 @@ pub fn operations(object: Node<'_>, edits: &Edits<'_>) -> Result<Vec<Json>, Prob
     Ok(operations)
 }
 
+/// Adds the operations for the `edits` of `node`, which is at the JSON Pointer `pointer`.
 fn collect<'d>(
     pointer: &str,
     node: Node<'d>,
@@ -23,18 +24,25 @@ fn collect<'d>(
     }
     let entries = node.entries();
     for (key, edit) in edits.keys() {
-        let path = format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
+        let path = format!("{pointer}/{}", escape_for_pointer(key));
         let old = entries.get(key).copied();
-        match (edit, old) {
-            (Edit::Within(edits), Some(old)) if !old.is_null() => {
-                collect(&path, old, edits, operations)?
-            }
-            // `add` also replaces, and brings any missing parents along in its value.
-            _ => operations.push(match edit.applied_to(old) {
-                Some(value) => json!({"op": "add", "path": path, "value": value.to_json()?}),
-                None => json!({"op": "remove", "path": path}),
-            }),
+        if let Edit::Within(edits) = edit
+            && let Some(old) = old
+            && !old.is_null()
+        {
+            collect(&path, old, edits, operations)?;
+            continue;
         }
+        let operation = match edit.applied_to(old) {
+            // `add` also replaces a value. Maps that are missing above a key are part of `value`.
+            Some(value) => json!({"op": "add", "path": path, "value": value.to_json()?}),
+            None => json!({"op": "remove", "path": path}),
+        };
+        operations.push(operation);
     }
     Ok(())
+}
+
+fn escape_for_pointer(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
 }

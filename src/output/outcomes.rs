@@ -3,59 +3,47 @@
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Source, counted, one_line};
-use crate::k8s::{Cause, Covered};
-use crate::run::{KeyChange, ResourceOutcome, Run};
-use crate::stamp::Skip;
+use crate::k8s::Cause;
+use crate::run::{Created, KeyChange, ResourceOutcome, Run};
+use crate::stamp::{Skip, SkippedKey};
 
 /// `-v` shortens a longer value.
 const MOST_CHARACTERS: usize = 64;
 
 /// For `-v`: a line for each workload, and under it one for each key.
 pub fn of_workloads(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
-    let passed = run.skipped_inputs.iter().map(|skipped| {
-        format!(
-            "{}: skipped: {}",
-            sources[skipped.input].name, skipped.reason
-        )
-    });
-    let workloads = run
-        .outcomes
-        .iter()
-        .filter(|outcome| outcome.skip != Some(Skip::NotAWorkload))
-        .flat_map(|outcome| {
-            let verdict = match outcome.skip {
-                Some(skip) => format!("skipped: {}", skip.reason()),
-                None => if outcome.changes.is_empty() {
-                    "unchanged"
-                } else {
-                    "changed"
-                }
-                .to_owned(),
-            };
-            let keys = outcome
-                .changes
-                .iter()
-                .map(explain)
-                .chain(skipped_keys(outcome))
-                .map(|line| format!("  {line}"));
-            std::iter::once(headed(outcome, sources, &verdict)).chain(keys)
-        });
-    passed
-        .chain(workloads)
-        .chain(created(run, sources))
-        .map(|line| one_line(&line).into_owned())
+    let mut lines = Vec::new();
+    for skipped in &run.skipped_inputs {
+        let name = &sources[skipped.input].name;
+        lines.push(format!("{name}: skipped: {}", skipped.reason));
+    }
+    for outcome in &run.outcomes {
+        if outcome.skip == Some(Skip::NotAWorkload) {
+            continue;
+        }
+        lines.push(about_resource(outcome, sources, &verdict(outcome)));
+        for change in &outcome.changes {
+            lines.push(format!("  {}", explain(change)));
+        }
+        for skipped in &outcome.skipped_keys {
+            lines.push(format!("  {}", explain_skipped(skipped)));
+        }
+    }
+    for created in &run.created {
+        lines.push(about_created(created, sources));
+    }
+    lines.into_iter().map(escape_breaks)
 }
 
 /// For `--check`: a line for each resource that changes.
 pub fn of_changes(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
-    let changed = run
-        .outcomes
+    let changed =
+        changed_resources(run).map(|outcome| about_resource(outcome, sources, &summarise(outcome)));
+    let created = run
+        .created
         .iter()
-        .filter(|outcome| !outcome.changes.is_empty());
-    let lines = changed
-        .map(|outcome| headed(outcome, sources, &summarise(outcome)))
-        .chain(created(run, sources));
-    lines.map(|line| one_line(&line).into_owned())
+        .map(|created| about_created(created, sources));
+    changed.chain(created).map(escape_breaks)
 }
 
 /// For `--check`: a line for each requirement that fails.
@@ -65,101 +53,93 @@ pub fn of_failures(run: &Run) -> impl Iterator<Item = String> {
         .map(|failure| failure.diagnostic.to_string().replace("\n  help:", ";"))
 }
 
-/// For `-i`, which has rewritten so many `files`.
-pub fn count(run: &Run, files: usize) -> String {
-    let workloads = run
-        .outcomes
-        .iter()
-        .filter(|outcome| !outcome.changes.is_empty())
-        .count();
-    format!(
-        "changed {} in {}",
-        counted(workloads, "workload"),
-        counted(files, "file")
-    )
+/// For `-i`, such as "changed 3 workloads in 2 files".
+pub fn count(run: &Run, rewritten_files: usize) -> String {
+    let workloads = counted(changed_resources(run).count(), "workload");
+    let files = counted(rewritten_files, "file");
+    format!("changed {workloads} in {files}")
 }
 
-fn headed(outcome: &ResourceOutcome, sources: &[Source], text: &str) -> String {
-    let source = &sources[outcome.input];
-    format!(
-        "{}:{}: {}: {text}",
-        source.name,
-        source.line(outcome.offset),
-        outcome.id
-    )
+/// One change, with its values and its origin.
+pub fn explain(change: &KeyChange) -> String {
+    let KeyChange { map, key, .. } = change;
+    let verb = change.action.verb();
+    let values = match (&change.old, &change.value) {
+        (Some(old), Some(new)) => format!("{} -> {}", quote(old), quote(new)),
+        (Some(value), None) | (None, Some(value)) => quote(value),
+        (None, None) => String::new(),
+    };
+    format!("{verb} {key} in {map}: {values} ({})", origin(change))
 }
 
-fn created(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
-    run.created
-        .iter()
-        .map(|created| format!("{}: {}: created", sources[created.input].name, created.id))
-}
-
-fn skipped_keys(outcome: &ResourceOutcome) -> impl Iterator<Item = String> {
-    outcome
-        .skipped_keys
-        .iter()
-        .map(|skipped| format!("skipped {}: {}", skipped.key, skipped.reason))
-}
-
-fn summarise(outcome: &ResourceOutcome) -> String {
-    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
-    for change in &outcome.changes {
-        groups
-            .entry((change.action.verb(), &change.map))
-            .or_default()
-            .push(change.key.as_str());
+/// Who asked for a change and, for a checksum, what it covers.
+fn origin(change: &KeyChange) -> String {
+    let mut text = format!("by {}", change.by);
+    if change.cause == Cause::Live {
+        text += ", from the running object";
     }
-    let parts = groups
-        .iter()
-        .map(|((verb, map), keys)| format!("{verb} {} in {map}", keys.join(", ")));
-    parts
-        .chain(skipped_keys(outcome))
-        .collect::<Vec<_>>()
-        .join("; ")
+    if let Some(covered) = &change.covered {
+        if !covered.covers.is_empty() {
+            text += &format!("; covers {}", covered.covers.join(", "));
+        }
+        if !covered.absent.is_empty() {
+            text += &format!("; absent: {}", covered.absent.join(", "));
+        }
+    }
+    text
 }
 
-fn shortened(value: &str) -> String {
+fn explain_skipped(skipped: &SkippedKey) -> String {
+    format!("skipped {}: {}", skipped.key, skipped.reason)
+}
+
+fn changed_resources(run: &Run) -> impl Iterator<Item = &ResourceOutcome> {
+    let outcomes = run.outcomes.iter();
+    outcomes.filter(|outcome| !outcome.changes.is_empty())
+}
+
+fn verdict(outcome: &ResourceOutcome) -> String {
+    match outcome.skip {
+        Some(skip) => format!("skipped: {}", skip.reason()),
+        None if outcome.changes.is_empty() => "unchanged".to_owned(),
+        None => "changed".to_owned(),
+    }
+}
+
+/// Names the keys without their values, as in "added a, b in metadata.labels".
+fn summarise(outcome: &ResourceOutcome) -> String {
+    let mut keys_by_verb_and_map: IndexMap<_, Vec<&str>> = IndexMap::new();
+    for change in &outcome.changes {
+        let group = (change.action.verb(), &change.map);
+        let keys = keys_by_verb_and_map.entry(group).or_default();
+        keys.push(&change.key);
+    }
+    let mut parts = Vec::new();
+    for ((verb, map), keys) in keys_by_verb_and_map {
+        parts.push(format!("{verb} {} in {map}", keys.join(", ")));
+    }
+    parts.extend(outcome.skipped_keys.iter().map(explain_skipped));
+    parts.join("; ")
+}
+
+fn about_resource(outcome: &ResourceOutcome, sources: &[Source], text: &str) -> String {
+    let source = &sources[outcome.input];
+    let line = source.line(outcome.offset);
+    format!("{}:{line}: {}: {text}", source.name, outcome.id)
+}
+
+fn about_created(created: &Created, sources: &[Source]) -> String {
+    format!("{}: {}: created", sources[created.input].name, created.id)
+}
+
+/// Quotes `value`, and cuts it short if it is long.
+fn quote(value: &str) -> String {
     match value.char_indices().nth(MOST_CHARACTERS) {
         Some((end, _)) => format!("{:?}...", &value[..end]),
         None => format!("{value:?}"),
     }
 }
 
-/// One change, with its values and its origin.
-pub fn explain(
-    KeyChange {
-        action,
-        cause,
-        map,
-        key,
-        old,
-        value,
-        by,
-        covered,
-        ..
-    }: &KeyChange,
-) -> String {
-    let values: Vec<_> = [old, value]
-        .into_iter()
-        .flatten()
-        .map(|text| shortened(text))
-        .collect();
-    let source = if *cause == Cause::Live {
-        ", from the running object"
-    } else {
-        ""
-    };
-    let mut line = format!(
-        "{} {key} in {map}: {} (by {by}{source}",
-        action.verb(),
-        values.join(" -> ")
-    );
-    for Covered { covers, absent } in covered.iter() {
-        let lists = [("covers", covers), ("absent:", absent)]
-            .into_iter()
-            .filter(|(_, names)| !names.is_empty());
-        lists.for_each(|(heading, names)| line += &format!("; {heading} {}", names.join(", ")));
-    }
-    line + ")"
+fn escape_breaks(line: String) -> String {
+    one_line(&line).into_owned()
 }

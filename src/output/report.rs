@@ -9,6 +9,41 @@ use crate::run::unreached::Unreached;
 use crate::run::{KeyChange, ResourceOutcome, Run};
 use crate::stamp::{Skip, SkippedKey};
 
+const VERSION: u32 = 1;
+
+pub fn of_run(run: &Run, messages: &[Diagnostic], sources: &[Source]) -> String {
+    let mut report = Report::empty();
+    for outcome in &run.outcomes {
+        let source = &sources[outcome.input];
+        report.resources.push(Entry::of_outcome(outcome, source));
+    }
+    for created in &run.created {
+        let source = &sources[created.input];
+        let entry = Entry::new(source, &created.id, Verdict::Created);
+        report.resources.push(entry);
+    }
+    for message in messages {
+        if message.is_note() {
+            report.notes.push(&message.0);
+        } else {
+            report.warnings.push(&message.0);
+        }
+    }
+    for failure in &run.failures {
+        report.errors.push(&failure.diagnostic.0);
+    }
+    report.unreached = &run.unreached;
+    report.to_text()
+}
+
+pub fn of_failure(errors: &[Diagnostic]) -> String {
+    let mut report = Report::empty();
+    for error in errors {
+        report.errors.push(&error.0);
+    }
+    report.to_text()
+}
+
 #[derive(Serialize)]
 struct Report<'a> {
     version: u32,
@@ -19,23 +54,31 @@ struct Report<'a> {
     unreached: &'a [Unreached],
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Verdict {
-    Changed,
-    Unchanged,
-    Skipped,
-    #[default]
-    Created,
+impl Report<'_> {
+    fn empty() -> Self {
+        Self {
+            version: VERSION,
+            resources: Vec::new(),
+            warnings: Vec::new(),
+            notes: Vec::new(),
+            errors: Vec::new(),
+            unreached: &[],
+        }
+    }
+
+    fn to_text(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self))
+    }
 }
 
-#[derive(Default, Serialize)]
+/// What the report says about one resource.
+#[derive(Serialize)]
 struct Entry<'a> {
     input: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<usize>,
     #[serde(flatten)]
-    id: ResourceId,
+    id: &'a ResourceId,
     outcome: Verdict,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'static str>,
@@ -51,92 +94,55 @@ struct Entry<'a> {
     skipped: &'a [SkippedKey],
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Verdict {
+    Changed,
+    Unchanged,
+    Skipped,
+    Created,
+}
+
 impl<'a> Entry<'a> {
-    fn new(outcome: &'a ResourceOutcome, source: &'a Source) -> Self {
-        let keys = |action| {
-            outcome
-                .changes
-                .iter()
-                .filter(|change| change.action == action)
-                .collect()
-        };
+    fn new(source: &'a Source, id: &'a ResourceId, verdict: Verdict) -> Self {
         Self {
             input: &source.name,
-            line: Some(source.line(outcome.offset)),
-            id: outcome.id.clone(),
-            outcome: match outcome.skip {
-                Some(_) => Verdict::Skipped,
-                None if outcome.changes.is_empty() => Verdict::Unchanged,
-                None => Verdict::Changed,
-            },
-            reason: outcome.skip.map(Skip::reason),
-            effect: outcome.forecast.as_ref().map(|forecast| forecast.effect),
-            tool: outcome.forecast.as_ref().and_then(|forecast| forecast.tool),
-            fields: outcome
-                .forecast
-                .as_ref()
-                .map_or(&[], |forecast| &forecast.fields),
-            added: keys(ChangeKind::Added),
-            changed: keys(ChangeKind::Changed),
-            removed: keys(ChangeKind::Removed),
-            skipped: &outcome.skipped_keys,
-        }
-    }
-}
-
-pub fn of_run(run: &Run, messages: &[Diagnostic], sources: &[Source]) -> String {
-    let existing = run
-        .outcomes
-        .iter()
-        .map(|outcome| Entry::new(outcome, &sources[outcome.input]));
-    let created = run.created.iter().map(|created| Entry {
-        input: &sources[created.input].name,
-        id: created.id.clone(),
-        ..Entry::default()
-    });
-    let messages = |notes| {
-        messages
-            .iter()
-            .filter(|message| message.is_note() == notes)
-            .map(|message| &*message.0)
-            .collect()
-    };
-    Report {
-        resources: existing.chain(created).collect(),
-        warnings: messages(false),
-        notes: messages(true),
-        errors: run
-            .failures
-            .iter()
-            .map(|failure| &*failure.diagnostic.0)
-            .collect(),
-        unreached: &run.unreached,
-        ..Report::new()
-    }
-    .to_text()
-}
-
-pub fn of_failure(errors: &[Diagnostic]) -> String {
-    Report {
-        errors: errors.iter().map(|error| &*error.0).collect(),
-        ..Report::new()
-    }
-    .to_text()
-}
-
-impl Report<'_> {
-    fn new() -> Self {
-        Self {
-            version: 1,
-            resources: Vec::new(),
-            warnings: Vec::new(),
-            notes: Vec::new(),
-            errors: Vec::new(),
-            unreached: &[],
+            line: None,
+            id,
+            outcome: verdict,
+            reason: None,
+            effect: None,
+            tool: None,
+            fields: &[],
+            added: Vec::new(),
+            changed: Vec::new(),
+            removed: Vec::new(),
+            skipped: &[],
         }
     }
 
-    fn to_text(&self) -> String {
-        format!("{:#}\n", serde_json::json!(self))
+    fn of_outcome(outcome: &'a ResourceOutcome, source: &'a Source) -> Self {
+        let verdict = match outcome.skip {
+            Some(_) => Verdict::Skipped,
+            None if outcome.changes.is_empty() => Verdict::Unchanged,
+            None => Verdict::Changed,
+        };
+        let mut entry = Self::new(source, &outcome.id, verdict);
+        entry.line = Some(source.line(outcome.offset));
+        entry.reason = outcome.skip.map(Skip::reason);
+        entry.skipped = &outcome.skipped_keys;
+        if let Some(forecast) = &outcome.forecast {
+            entry.effect = Some(forecast.effect);
+            entry.tool = forecast.tool;
+            entry.fields = &forecast.fields;
+        }
+        for change in &outcome.changes {
+            match change.action {
+                ChangeKind::Added => entry.added.push(change),
+                ChangeKind::Changed => entry.changed.push(change),
+                ChangeKind::Removed => entry.removed.push(change),
+            }
+        }
+        entry
     }
 }
