@@ -8,6 +8,7 @@ mod checksums;
 mod in_place;
 mod in_place_races;
 mod kinds;
+mod layers;
 mod limits;
 mod paths;
 mod printing;
