@@ -47,7 +47,7 @@ fn fails_a_requirement(
     overlays: &Overlays<'_>,
     workload: &WorkloadInBuild,
 ) -> bool {
-    let Some(address) = workload.member().address() else {
+    let Some(address) = workload.resource().address() else {
         return false;
     };
     let verdict = in_builds::judge(
@@ -61,7 +61,7 @@ fn fails_a_requirement(
 }
 
 fn id_of(workload: &WorkloadInBuild) -> ResourceId {
-    let resource = workload.member();
+    let resource = workload.resource();
     ResourceId {
         api_version: resource.api_version().into(),
         kind: resource.kind().into(),

@@ -52,7 +52,10 @@ pub fn judge(
         subject.notices.clear();
 
         // What the base of a lone patch has is not known.
-        let is_whole = !matches!(edited.appearance.member().origin, ResourceOrigin::Patch(_));
+        let is_whole = !matches!(
+            edited.appearance.resource().origin,
+            ResourceOrigin::Patch(_)
+        );
         let surroundings = edited.rendered.surroundings(index, &document);
         let mut unmet = Vec::new();
         if is_whole

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use super::index::RepositoryIndex;
-use super::kustomize::WorkloadInBuild;
+use super::kustomize::{BuildId, WorkloadInBuild};
 use super::placement::Overlays;
 use crate::diagnostic::{Diagnostic, Topic};
 use crate::run::{Created, KeptnApps, Run};
@@ -17,7 +17,7 @@ use crate::yaml::Problem;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum DeployedUnit<'r> {
     /// By the id of the build.
-    Build(usize),
+    Build(BuildId),
     /// The files of one folder. Stdin has no folder.
     Folder(Option<&'r Path>),
 }
@@ -97,8 +97,8 @@ impl<'r> RequestPlanner<'_, 'r> {
         builds.retain(|workload| !workload.build.is_just_a_file);
         let mut needs = Vec::new();
         for workload in &builds {
-            let unit = DeployedUnit::Build(workload.id().0);
-            needs.push(self.need(unit, workload.member().namespace(), &app.name));
+            let unit = DeployedUnit::Build(workload.id().build);
+            needs.push(self.need(unit, workload.resource().namespace(), &app.name));
         }
         if builds.is_empty() {
             let unit = DeployedUnit::Folder(self.folder_of(address.input));
@@ -204,7 +204,7 @@ impl<'r> RequestPlanner<'_, 'r> {
         let mover = workload
             .builds
             .iter()
-            .find_map(|build| build.member().moved_alone_by());
+            .find_map(|build| build.resource().moved_alone_by());
         let patcher = || {
             self.index
                 .kustomizations

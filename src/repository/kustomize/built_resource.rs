@@ -2,11 +2,31 @@
 
 use std::sync::Arc;
 
-use super::value::{Blame, BuiltValue, PathSegment, Why};
-use crate::k8s::{Field, Selector, Store, group_of};
-use crate::stream::Address;
+use super::doubt::{Doubt, Match};
+use super::editor::{Editor, EffectAt, FieldEffect};
+use super::value::{BuiltValue, PathSegment, ValuePath};
+use crate::k8s::{Field, Store, group_of};
+use crate::stream::{Address, InputId};
 
-/// Where a member comes from.
+/// kustomize leaves out a resource that has this annotation.
+const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+
+#[derive(Clone)]
+pub struct BuiltResource {
+    pub origin: ResourceOrigin,
+    /// The resource as its file has it.
+    pub written: BuiltValue,
+    /// The resource after the steps so far.
+    pub body: BuiltValue,
+    /// Each name and namespace that it has had, oldest first. There is at least one.
+    pub(super) identities: Vec<NamespacedName>,
+    pub history: Vec<Arc<AppliedStep>>,
+    /// The steps that podstamp cannot read, which may have changed anything in it.
+    pub opaque_steps: Vec<Doubt>,
+    /// The generator that made it or changed its data.
+    pub generator: Option<Doubt>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ResourceOrigin {
     File(Address),
@@ -15,139 +35,72 @@ pub enum ResourceOrigin {
     Generator,
 }
 
-/// What one step did to a member.
+#[derive(Clone, PartialEq)]
+pub(super) struct NamespacedName {
+    pub name: BuiltValue,
+    pub namespace: BuiltValue,
+}
+
+/// What one step did to one resource.
 pub struct AppliedStep {
-    /// The input that has the step.
-    pub by: usize,
-    /// The strategic merge patch, if it has a file of its own.
+    pub by: InputId,
+    /// Where the step is written, if it is a strategic merge patch with a file of its own.
     pub patch: Option<Address>,
-    pub effects: Vec<(Vec<PathSegment>, FieldEffect)>,
+    pub effects: Vec<EffectAt>,
 }
 
-pub enum FieldEffect {
-    /// It replaced what is at the path. `None` removes that.
-    Puts(Option<BuiltValue>),
-    /// It changed a list.
-    Alters,
-    /// It names the path, and may fail if that goes.
-    Relies,
-    /// It uses the value at the path.
-    Reads,
-    /// Whether it applies depends on the keys of the map at the path.
-    Selects(Arc<Selector>),
-}
-
-#[derive(Clone)]
-pub struct BuiltResource {
-    pub origin: ResourceOrigin,
-    /// As its file has it.
-    pub written: BuiltValue,
-    pub body: BuiltValue,
-    /// Each name and namespace that it has had, oldest first.
-    pub(super) ids: Vec<[BuiltValue; 2]>,
-    pub history: Vec<Arc<AppliedStep>>,
-    /// These may have changed anything in it.
-    pub opaque_steps: Vec<Blame>,
-    /// The generator that made it or changed its data.
-    pub generator: Option<Blame>,
-}
-
-/// A step at work on a member.
-pub struct Editor<'m> {
-    pub body: &'m mut BuiltValue,
-    pub by: usize,
-    effects: Vec<(Vec<PathSegment>, FieldEffect)>,
-}
-
-impl<'m> Editor<'m> {
-    /// For a value that is no member.
-    pub fn apart(body: &'m mut BuiltValue) -> Self {
+impl NamespacedName {
+    fn of(body: &BuiltValue) -> Self {
+        let metadata = body.get("metadata").unwrap_or(&BuiltValue::Null);
         Self {
-            body,
-            by: 0,
-            effects: Vec::new(),
+            name: metadata.get("name").cloned().unwrap_or_default(),
+            namespace: metadata.get("namespace").cloned().unwrap_or_default(),
         }
-    }
-
-    pub fn blame(&self) -> Blame {
-        Blame {
-            why: Why::Changes,
-            by: self.by,
-        }
-    }
-
-    pub fn note(&mut self, path: &[PathSegment], effect: FieldEffect) {
-        self.effects.push((path.to_vec(), effect));
-    }
-
-    pub fn put(&mut self, path: &[PathSegment], value: BuiltValue) {
-        if let Some(place) = self.body.at_mut(path) {
-            *place = value.clone();
-            self.note(path, FieldEffect::Puts(Some(value)));
-        }
-    }
-
-    /// Replaces the value at `path` by what `change` makes of it, if that differs.
-    pub fn update(&mut self, path: &[PathSegment], change: impl FnOnce(&BuiltValue) -> BuiltValue) {
-        let old = self.body.at(path).unwrap_or(&BuiltValue::Null);
-        let new = change(old);
-        if new != *old {
-            self.put(path, new);
-        }
-    }
-
-    pub fn remove(&mut self, path: &[PathSegment]) {
-        let Some((last, parent)) = path.split_last() else {
-            return;
-        };
-        let is_there = self.body.at(path).is_some();
-        match (is_there.then(|| self.body.at_mut(parent)).flatten(), last) {
-            (Some(BuiltValue::Map(map)), PathSegment::Name(name)) => {
-                drop(Arc::make_mut(map).shift_remove(name))
-            }
-            (Some(BuiltValue::List(items)), PathSegment::Index(index)) => {
-                Arc::make_mut(items).remove(*index);
-                return self.note(parent, FieldEffect::Alters);
-            }
-            _ => {}
-        }
-        self.note(path, FieldEffect::Puts(None));
     }
 }
 
-fn id_of(body: &BuiltValue) -> [BuiltValue; 2] {
-    ["name", "namespace"].map(|key| {
-        body.get("metadata")
-            .and_then(|metadata| metadata.get(key))
-            .cloned()
-            .unwrap_or_default()
-    })
-}
-
+// What the resource is now.
 impl BuiltResource {
     pub fn new(origin: ResourceOrigin, body: BuiltValue) -> Self {
-        let (history, opaque_steps, generator) = Default::default();
         Self {
             origin,
             written: body.clone(),
-            ids: vec![id_of(&body)],
+            identities: vec![NamespacedName::of(&body)],
             body,
-            history,
-            opaque_steps,
-            generator,
+            history: Vec::new(),
+            opaque_steps: Vec::new(),
+            generator: None,
         }
     }
 
+    /// A resource that is in no file.
+    pub(super) fn generated(api_version: &str, kind: &str, metadata: BuiltValue) -> Self {
+        let body = BuiltValue::from_iter([
+            ("apiVersion", api_version.into()),
+            ("kind", kind.into()),
+            ("metadata", metadata),
+        ]);
+        Self::new(ResourceOrigin::Generator, body)
+    }
+
     pub fn address(&self) -> Option<Address> {
-        if let ResourceOrigin::File(address) | ResourceOrigin::Patch(address) = self.origin {
-            Some(address)
-        } else {
-            None
+        match self.origin {
+            ResourceOrigin::File(address) | ResourceOrigin::Patch(address) => Some(address),
+            ResourceOrigin::Generator => None,
         }
+    }
+
+    /// Whether it is only a patch, which stands in for a resource from outside the repository.
+    pub fn is_partial(&self) -> bool {
+        matches!(self.origin, ResourceOrigin::Patch(_))
     }
 
     pub fn api_version(&self) -> &str {
         self.body.text("apiVersion").unwrap_or_default()
+    }
+
+    pub fn group(&self) -> &str {
+        group_of(self.api_version())
     }
 
     pub fn kind(&self) -> &str {
@@ -155,14 +108,14 @@ impl BuiltResource {
     }
 
     pub fn store(&self) -> Option<Store> {
-        Store::of(group_of(self.api_version()), self.kind())
+        Store::of(self.group(), self.kind())
     }
 
-    /// Oldest first.
+    /// Each name that it has had, oldest first.
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.ids
+        self.identities
             .iter()
-            .map(|[name, _]| name.as_before().scalar().unwrap_or_default())
+            .map(|identity| identity.name.as_before().scalar().unwrap_or_default())
     }
 
     pub fn name(&self) -> &str {
@@ -170,125 +123,137 @@ impl BuiltResource {
     }
 
     pub fn namespace(&self) -> Option<&str> {
-        self.ids.last()?[1].as_before().scalar()
+        self.identities.last()?.namespace.as_before().scalar()
     }
 
-    /// What may have given it any name or namespace.
-    pub fn lost_by(&self) -> Option<Blame> {
-        self.opaque_steps
-            .first()
-            .copied()
-            .or_else(|| self.ids.last()?.iter().find_map(BuiltValue::blame))
+    /// Why it may have any name or namespace by now.
+    pub fn identity_doubt(&self) -> Option<Doubt> {
+        if let Some(doubt) = self.opaque_steps.first() {
+            return Some(*doubt);
+        }
+        let identity = self.identities.last()?;
+        identity.name.doubt().or(identity.namespace.doubt())
     }
 
+    /// The labels or the annotations of the resource itself.
     pub fn own_map(&self, field: Field) -> &BuiltValue {
-        self.body
-            .at(&PathSegment::path(&["metadata", field.key()]))
-            .unwrap_or(&BuiltValue::Null)
+        let path = PathSegment::path(&["metadata", field.key()]);
+        self.body.at(&path).unwrap_or(&BuiltValue::Null)
     }
 
-    /// Lets a step change it. If the step may not apply at all, whatever it would change becomes unknown.
-    pub fn edit(
-        &mut self,
-        by: usize,
-        patch: Option<Address>,
-        is_sure: bool,
-        step: impl FnOnce(&mut Editor<'_>),
-    ) {
-        let before = (!is_sure).then(|| self.body.clone());
-        let mut editor = Editor {
-            body: &mut self.body,
-            by,
-            effects: Vec::new(),
-        };
-        step(&mut editor);
-        let (blame, mut effects) = (editor.blame(), editor.effects);
-        if let Some(before) = before {
-            self.body = before.or(&self.body, blame);
-            for (path, effect) in effects
-                .iter_mut()
-                .filter(|(_, effect)| matches!(effect, FieldEffect::Puts(_)))
-            {
-                *effect = FieldEffect::Puts(self.body.at(path).cloned());
+    pub(super) fn is_local_config(&self) -> bool {
+        let annotation = self.own_map(Field::Annotations).get(LOCAL_CONFIG);
+        annotation.is_some_and(|value| value.scalar() != Some("false"))
+    }
+
+    /// Where it has unknown values, and why.
+    pub fn unknowns(&self) -> Vec<(ValuePath, Doubt)> {
+        let mut unknowns = Vec::new();
+        for path in self.body.find(&|_, value| value.doubt().is_some()) {
+            if let Some(doubt) = self.body.at(&path).and_then(BuiltValue::doubt) {
+                unknowns.push((path, doubt));
             }
         }
+        unknowns
+    }
+}
+
+// How steps change it.
+impl BuiltResource {
+    /// Runs a step that surely applies.
+    pub(super) fn edit(&mut self, by: InputId, step: impl FnOnce(&mut Editor<'_>)) {
+        self.edit_matched(Match::Surely, by, None, step);
+    }
+
+    /// Runs a step. If it only perhaps applies, whatever it would change becomes unknown.
+    pub(super) fn edit_matched(
+        &mut self,
+        matched: Match,
+        by: InputId,
+        patch: Option<Address>,
+        step: impl FnOnce(&mut Editor<'_>),
+    ) {
+        let body_if_skipped = match matched {
+            Match::Surely => None,
+            Match::Perhaps | Match::No => Some(self.body.clone()),
+        };
+        let mut editor = Editor::new(&mut self.body);
+        step(&mut editor);
+        let mut effects = editor.into_effects();
+
+        if let Some(body_if_skipped) = body_if_skipped {
+            self.body = body_if_skipped.or(&self.body, Doubt::changed_by(by));
+            for EffectAt { path, effect } in &mut effects {
+                if let FieldEffect::Puts(value) = effect {
+                    *value = self.body.at(path).cloned();
+                }
+            }
+        }
+        // A patch that changes nothing is still a file that can take a key.
         if !effects.is_empty() || patch.is_some() {
-            self.history
-                .push(Arc::new(AppliedStep { by, patch, effects }));
+            let applied = AppliedStep { by, patch, effects };
+            self.history.push(Arc::new(applied));
         }
-        let id = id_of(&self.body);
-        if self.ids.last() != Some(&id) {
-            self.ids.push(id);
-        }
-    }
-
-    /// Makes the texts that pass `test` unknown. No step has written them, so this is not part of its history.
-    pub fn doubt_texts(&mut self, blame: Blame, test: impl Fn(&[PathSegment], &str) -> bool) {
-        for path in self
-            .body
-            .find(&|path, value| matches!(value, BuiltValue::Text(text) if test(path, text)))
-        {
-            self.body
-                .at_mut(&path)
-                .into_iter()
-                .for_each(|text| *text = text.doubted(blame));
+        let identity = NamespacedName::of(&self.body);
+        if self.identities.last() != Some(&identity) {
+            self.identities.push(identity);
         }
     }
 
-    /// Where it has unknown values.
-    pub fn unknowns(&self) -> Vec<(Vec<PathSegment>, Blame)> {
-        let paths = self
-            .body
-            .find(&|_, value| value.blame().is_some())
-            .into_iter();
-        paths
-            .filter_map(|path| self.body.at(&path)?.blame().map(|blame| (path, blame)))
-            .collect()
+    /// Makes the texts that pass `test` unknown. No step has written them, so this is not part of the history.
+    pub(super) fn doubt_texts(
+        &mut self,
+        doubt: Doubt,
+        test: impl Fn(&[PathSegment], &str) -> bool,
+    ) {
+        let is_doubted = |path: &[PathSegment], value: &BuiltValue| match value {
+            BuiltValue::Text(text) => test(path, text),
+            _ => false,
+        };
+        for path in self.body.find(&is_doubted) {
+            if let Some(text) = self.body.at_mut(&path) {
+                *text = text.doubted(doubt);
+            }
+        }
     }
+}
 
+// What the steps have done to it.
+impl BuiltResource {
     /// The input whose JSON patch or replacement gives it another namespace than the resources beside it.
-    pub fn moved_alone_by(&self) -> Option<usize> {
+    pub fn moved_alone_by(&self) -> Option<InputId> {
         let namespace = PathSegment::path(&["metadata", "namespace"]);
-        let last = self.history.iter().rfind(|change| {
-            change
-                .effects
-                .iter()
-                .any(|(path, it)| *path == namespace && matches!(it, FieldEffect::Puts(_)))
-        })?;
-        last.effects
-            .iter()
-            .any(|(path, effect)| *path == namespace && matches!(effect, FieldEffect::Relies))
-            .then_some(last.by)
+        let last_move = self.last_step_with(|at| at.path == namespace && at.is_put())?;
+        // A kustomization's `namespace` moves every resource, and relies on no field.
+        let names_the_field =
+            |at: &EffectAt| at.path == namespace && matches!(at.effect, FieldEffect::Relies);
+        if last_move.effects.iter().any(names_the_field) {
+            Some(last_move.by)
+        } else {
+            None
+        }
     }
 
-    /// Whether a patch with a file of its own has the last word on the value at `path`.
+    /// Whether there is a value at `path`, and a patch with a file of its own was the last to set it.
     pub fn is_set_by_patch(&self, path: &[PathSegment]) -> bool {
-        let sets = |change: &&Arc<AppliedStep>| {
-            change
-                .effects
-                .iter()
-                .any(|(at, effect)| matches!(effect, FieldEffect::Puts(_)) && path.starts_with(at))
-        };
-        self.body.at(path).is_some()
-            && self
-                .history
-                .iter()
-                .rfind(sets)
-                .is_some_and(|change| change.patch.is_some())
+        if self.body.at(path).is_none() {
+            return false;
+        }
+        let last_put = self.last_step_with(|at| at.is_put() && path.starts_with(&at.path));
+        last_put.is_some_and(|step| step.patch.is_some())
     }
 
-    /// The inputs whose steps have written to a path that passes `test`.
-    pub fn changed_by(&self, test: impl Fn(&[PathSegment]) -> bool) -> impl Iterator<Item = Blame> {
-        let writes = move |(path, effect): &(Vec<PathSegment>, FieldEffect)| {
-            matches!(effect, FieldEffect::Puts(_) | FieldEffect::Alters) && test(path)
-        };
-        let changes = self
-            .history
+    /// One doubt for each step that has written to a path that passes `test`.
+    pub fn changed_by(&self, test: impl Fn(&[PathSegment]) -> bool) -> impl Iterator<Item = Doubt> {
+        let is_wanted = move |at: &EffectAt| at.is_write() && test(&at.path);
+        self.history
             .iter()
-            .filter(move |change| change.effects.iter().any(&writes));
-        changes.map(|change| Blame {
-            why: Why::Changes,
-            by: change.by,
-        })
+            .filter(move |step| step.effects.iter().any(&is_wanted))
+            .map(|step| Doubt::changed_by(step.by))
+    }
+
+    fn last_step_with(&self, test: impl Fn(&EffectAt) -> bool) -> Option<&Arc<AppliedStep>> {
+        let mut steps = self.history.iter();
+        steps.rfind(|step| step.effects.iter().any(&test))
     }
 }

@@ -1,58 +1,121 @@
-//! Finds the kustomizations among the inputs and their context.
+//! Reads all the kustomizations among the inputs and their context, and links them.
 
 use std::path::{Path, PathBuf};
 
-use super::deployer_objects::Deployers;
-use super::kustomizations::Kustomizations;
-use super::reading::Layer;
-use super::repository::Repository;
-use crate::files::argument::is_kustomization;
-use crate::k8s::{KUSTOMIZE_GROUP, group_of};
-use crate::repository::files::RepositoryFiles;
+use super::deployers::{self, DeployedFolder, DeployerObject, WrittenDeployers};
+use super::file_tree::FileTree;
+use super::ids::PerKustomization;
+use super::kustomizations::{Kustomization, KustomizationUse, Kustomizations};
+use super::reader::{FileUses, read_steps};
+use super::sizes;
+use super::steps::Schemas;
+use crate::repository::files::{FileRole, RepositoryFiles};
 
-/// How deep a Flux Kustomization or an Application that patches others is followed.
-const MOST_DEPLOYER_LEVELS: usize = 4;
-
-/// Its real folder and its content. kustomize builds nothing from one that is unreadable.
-fn read<'r>(repository: &Repository<'_, 'r>, input: usize) -> Option<(&'r Path, Layer)> {
-    let path = repository.release.sources[input]
-        .real_path
-        .as_deref()
-        .filter(|path| is_kustomization(path))?;
-    let (_, body) = repository.values(input)?.into_iter().next()?;
-    // Flux has a resource of the same name, which often lies in such a file.
-    let is_for_kustomize = body
-        .text("apiVersion")
-        .is_none_or(|version| group_of(version) == KUSTOMIZE_GROUP);
-    is_for_kustomize.then_some((path.parent()?, (body, input)))
-}
+/// How many levels of Flux Kustomizations or Applications that patch other such objects are followed.
+const MAX_DEPLOYER_LEVELS: usize = 4;
 
 impl Kustomizations {
-    pub fn of(release: &RepositoryFiles<'_>, real_path: &dyn Fn(&Path) -> Option<PathBuf>) -> Self {
-        let mut repository = Repository::new(release, real_path);
-        let mut files: Vec<_> = (0..release.sources.len())
-            .filter_map(|input| read(&repository, input))
-            .collect();
-        // The result must not depend on which of them are targets.
-        files.sort_by_key(|(folder, _)| *folder);
-        repository.folders = files
-            .iter()
-            .enumerate()
-            .map(|(index, (folder, _))| (folder.to_path_buf(), index))
-            .collect();
+    /// `real_path` resolves the links in a path that exists.
+    pub fn of(files: &RepositoryFiles<'_>, real_path: &dyn Fn(&Path) -> Option<PathBuf>) -> Self {
+        let tree = FileTree::new(files, real_path);
 
         // The objects of Flux and Argo CD are themselves built, and may be patched on the way by other such objects.
-        let written = Deployers::in_files(&repository);
+        let written = WrittenDeployers::find(&tree);
         let mut objects = written.as_written();
-        let mut found = Self::with(&repository, &files, &objects);
-        for _ in 0..MOST_DEPLOYER_LEVELS {
-            let built = written.as_built(&found);
+        let mut kustomizations = read_all(&tree, &objects);
+        for _ in 0..MAX_DEPLOYER_LEVELS {
+            let built = written.as_built(&kustomizations);
             if built == objects {
                 break;
             }
             objects = built;
-            found = Self::with(&repository, &files, &objects);
+            kustomizations = read_all(&tree, &objects);
         }
-        found
+        kustomizations
     }
+}
+
+/// The kustomizations in files keep the ids that `tree` gave them. The folders that `objects` deploy come after.
+fn read_all(tree: &FileTree<'_, '_>, objects: &[DeployerObject]) -> Kustomizations {
+    let mut uses = FileUses::default();
+    let mut all = PerKustomization::default();
+    for file in tree.kustomizations.values() {
+        let layers = std::slice::from_ref(&file.layer);
+        let steps = read_steps(tree, file.folder, layers, &mut uses);
+        let mut kustomization = Kustomization::new(file.layer.by, steps);
+        kustomization.is_component = file.layer.fields.text("kind") == Some("Component");
+        all.push(kustomization);
+    }
+    for deployed in deployers::deployed_folders(tree, objects) {
+        add_deployed_folder(&mut all, deployed, tree, &mut uses);
+    }
+    for id in uses.plugin_kustomizations {
+        all[id].used_as = KustomizationUse::Part;
+    }
+    let mut roles = uses.roles;
+    for file in tree.kustomizations.values() {
+        roles.insert(file.layer.by, FileRole::Kustomization);
+    }
+
+    let sizes = sizes::break_cycles_and_measure(&mut all, tree.files);
+    let mut kustomizations = Kustomizations {
+        all,
+        roles,
+        schemas: schemas_of(tree),
+        ..Kustomizations::default()
+    };
+    link(&mut kustomizations);
+    sizes::mark_too_large(&mut kustomizations.all, &sizes);
+    kustomizations
+}
+
+fn add_deployed_folder(
+    all: &mut PerKustomization<Kustomization>,
+    deployed: DeployedFolder,
+    tree: &FileTree<'_, '_>,
+    uses: &mut FileUses,
+) {
+    let mut input = deployed.by;
+    if let Some(own) = tree.kustomization_in(&deployed.folder) {
+        if deployed.changes_the_build() {
+            all[own].used_as = KustomizationUse::Superseded { by: deployed.by };
+        } else {
+            // The two builds are alike, so the new one takes the place and the name of the folder's own.
+            all[own].used_as = KustomizationUse::Part;
+            input = all[own].input;
+        }
+    }
+    let mut steps = read_steps(tree, &deployed.folder, &deployed.layers(tree), uses);
+    steps.extend(deployed.last_steps);
+    all.push(Kustomization::new(input, steps));
+}
+
+/// Fills in which kustomizations use each file and each kustomization.
+fn link(kustomizations: &mut Kustomizations) {
+    let Kustomizations { all, users, .. } = kustomizations;
+    for parent in all.ids() {
+        let mut children = Vec::new();
+        for step in &all[parent].steps {
+            if let Some(child) = step.action.included() {
+                children.push(child);
+            }
+            if let Some(input) = step.action.used_input() {
+                users.entry(input).or_default().push(parent);
+            }
+        }
+        for child in children {
+            all[child].parents.push(parent);
+            all[child].used_as = KustomizationUse::Part;
+        }
+    }
+}
+
+/// One `openapi` anywhere counts for every build, which can only add doubt.
+fn schemas_of(tree: &FileTree<'_, '_>) -> Schemas {
+    for file in tree.kustomizations.values() {
+        if file.layer.fields.field("openapi").text("path").is_some() {
+            return Schemas::Custom;
+        }
+    }
+    Schemas::BuiltIn
 }

@@ -1,29 +1,41 @@
 //! What the kustomizations, Flux and Argo CD make of a repository's workloads, ConfigMaps and Secrets.
 //!
 //! Each build is worked out in memory, with no other program. Whatever cannot be worked out becomes an unknown value.
+//!
+//! 1. `discovery` finds the kustomizations, and `deployers` the folders that Flux and Argo CD build.
+//! 2. `reader` turns each of them into `steps`, and `sizes` sets aside the builds that are too large.
+//! 3. `builds` has the `builder` take those steps when a workload is first asked about.
+//!
+//! Throughout, `by` is the input that has a step, and so the file that a message names.
 
+mod build;
 mod builder;
 mod builds;
 mod built_resource;
-mod deployer_objects;
 mod deployers;
 mod discovery;
-mod field_spec;
-mod image;
-mod json_patch;
+mod documents;
+mod doubt;
+mod editor;
+mod file_tree;
+mod ids;
 mod kustomizations;
-mod merge;
-mod reading;
-mod replacement;
-mod repository;
+mod layer;
+mod name_index;
+mod name_references;
+mod reader;
+mod resource_set;
 mod sizes;
-mod step;
-mod target;
+mod steps;
 mod value;
 
-pub use builds::{Builds, WorkloadInBuild, WorkloadInBuildId, may_name_config};
-pub use built_resource::{BuiltResource, FieldEffect, ResourceOrigin};
+pub use build::{BuildId, WorkloadInBuild, WorkloadInBuildId};
+pub use builds::Builds;
+pub use built_resource::{BuiltResource, ResourceOrigin};
+pub use doubt::{Doubt, DoubtCause};
+pub use editor::{EffectAt, FieldEffect};
 pub use kustomizations::Kustomizations;
+pub use name_references::may_name_config;
 pub use sizes::LIMITS;
-pub use step::Unseen;
-pub use value::{Blame, BuiltValue, PathSegment, Rendering, Why};
+pub use steps::Unseen;
+pub use value::{BuiltValue, PathSegment, Rendering};

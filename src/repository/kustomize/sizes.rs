@@ -1,102 +1,139 @@
 //! Finds the builds that are too large to work out, before any work goes into them.
 
-use super::step::{BuildStep, Unseen};
+use super::ids::{KustomizationId, PerKustomization};
+use super::kustomizations::{Kustomization, KustomizationUse};
+use super::steps::{BuildAction, BuildStep, Unseen};
+use crate::repository::files::RepositoryFiles;
+use crate::stream::InputId;
 
-const MOST_DEPTH: usize = 100;
-/// A step counts once, and a resource once for each kustomization that it passes through.
-const MOST_WORK: usize = 200_000;
-const MOST_WORK_OF_ALL: usize = 1_000_000;
+const MAX_DEPTH: usize = 100;
+const MAX_WORK: usize = 200_000;
+const MAX_WORK_OF_ALL: usize = 1_000_000;
 
 /// The limits above, for a message.
 pub const LIMITS: &str =
     "100 levels of kustomizations, and 200,000 steps for one build or 1,000,000 for all";
 
+/// A List counts as one resource for each this many bytes.
+const BYTES_PER_RESOURCE: usize = 4 << 10;
+/// A component seldom touches more than a few resources, so this many count as one pass over all of them.
+const COMPONENTS_PER_PASS: usize = 32;
+
+/// The size of a kustomization, with all that it includes.
 #[derive(Clone, Copy, Default)]
-pub struct Size {
+pub struct BuildSize {
     depth: usize,
     resources: usize,
     /// How many kustomizations work on its resources at its own level: itself, and its components.
     passes: usize,
+    /// A step counts once, and a resource once for each kustomization that it passes through.
     work: usize,
 }
 
-fn included(step: &BuildStep) -> Option<usize> {
-    if let BuildStep::Base(other) | BuildStep::Component(other) = step {
-        Some(*other)
-    } else {
-        None
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    NotStarted,
+    /// It includes the kustomization that is being measured.
+    Started,
+    Measured,
 }
 
-/// The size of each kustomization. kustomize builds nothing from a cycle, so the step that closes one is dropped.
-/// This does not recurse, since a chain may be of any length.
-pub fn measure(
-    all: &mut [Vec<(BuildStep, usize)>],
-    resources_in: impl Fn(usize) -> usize,
-) -> Vec<Size> {
-    let (mut sizes, mut is_open) = (vec![None::<Size>; all.len()], vec![false; all.len()]);
-    // Each with the place of its next step.
-    let mut pending: Vec<_> = (0..all.len()).rev().map(|index| (index, 0)).collect();
-    while let Some((index, next)) = pending.pop() {
-        if sizes[index].is_some() {
+struct Cursor {
+    id: KustomizationId,
+    next_step: usize,
+}
+
+/// kustomize builds nothing from a cycle, so the step that closes one is dropped.
+/// This searches depth first and does not recurse, since a chain may be of any length.
+pub fn break_cycles_and_measure(
+    all: &mut PerKustomization<Kustomization>,
+    files: &RepositoryFiles<'_>,
+) -> PerKustomization<BuildSize> {
+    let mut sizes = all.map(|_| BuildSize::default());
+    let mut progress = all.map(|_| Progress::NotStarted);
+    let start = |id| Cursor { id, next_step: 0 };
+    let mut pending: Vec<_> = all.ids().rev().map(start).collect();
+    while let Some(Cursor { id, next_step }) = pending.pop() {
+        if progress[id] == Progress::Measured {
             continue;
         }
-        is_open[index] = true;
-        if let Some((step, _)) = all[index].get_mut(next) {
-            pending.push((index, next + 1));
-            match included(step) {
-                Some(other) if is_open[other] => *step = BuildStep::Unseen(Unseen::Other),
-                other => pending.extend(other.map(|other| (other, 0))),
-            }
+        progress[id] = Progress::Started;
+        let Some(step) = all[id].steps.get_mut(next_step) else {
+            sizes[id] = measure(&all[id].steps, &sizes, files);
+            progress[id] = Progress::Measured;
             continue;
-        }
-        let mut size = Size {
-            depth: 1,
-            passes: 1,
-            work: all[index].len(),
-            ..Size::default()
         };
-        for (step, _) in &all[index] {
-            let own = if let BuildStep::File(input) = step {
-                resources_in(*input)
+        let next_step = next_step + 1;
+        pending.push(Cursor { id, next_step });
+        if let Some(included) = step.action.included() {
+            if progress[included] == Progress::Started {
+                step.action = BuildAction::AddUnseen(Unseen::Other);
             } else {
-                0
-            };
-            let part = included(step)
-                .and_then(|other| sizes[other])
-                .unwrap_or(Size {
-                    resources: own,
-                    ..Size::default()
-                });
-            size.depth = size.depth.max(part.depth + 1);
-            size.resources = size.resources.saturating_add(part.resources);
-            size.passes = size
-                .passes
-                .saturating_add(if matches!(step, BuildStep::Component(_)) {
-                    part.passes
-                } else {
-                    0
-                });
-            size.work = size.work.saturating_add(part.work);
+                pending.push(start(included));
+            }
         }
-        // A component seldom touches more than a few of the resources.
-        size.work = size
-            .work
-            .saturating_add(size.resources.saturating_mul(1 + size.passes / 32));
-        (sizes[index], is_open[index]) = (Some(size), false);
     }
-    sizes.into_iter().flatten().collect()
+    sizes
 }
 
-/// Those of `builds` that pass a limit. If together they pass the total, the largest are the ones left out.
-pub fn too_large(mut builds: Vec<usize>, sizes: &[Size]) -> Vec<usize> {
-    builds.sort_by_key(|&build| sizes[build].work);
+/// `sizes` has those of the kustomizations that `steps` include.
+fn measure(
+    steps: &[BuildStep],
+    sizes: &PerKustomization<BuildSize>,
+    files: &RepositoryFiles<'_>,
+) -> BuildSize {
+    let mut size = BuildSize {
+        depth: 1,
+        resources: 0,
+        passes: 1,
+        work: steps.len(),
+    };
+    for step in steps {
+        match step.action {
+            BuildAction::AddFile(input) => {
+                size.resources = size.resources.saturating_add(resources_in(files, input));
+            }
+            BuildAction::AddBase(base) => size.include(sizes[base]),
+            BuildAction::AddComponent(component) => {
+                size.include(sizes[component]);
+                size.passes = size.passes.saturating_add(sizes[component].passes);
+            }
+            _ => {}
+        }
+    }
+    let full_passes = 1 + size.passes / COMPONENTS_PER_PASS;
+    let work_on_resources = size.resources.saturating_mul(full_passes);
+    size.work = size.work.saturating_add(work_on_resources);
+    size
+}
+
+fn resources_in(files: &RepositoryFiles<'_>, input: InputId) -> usize {
+    let documents = files.entries_of(input).len();
+    documents.max(files.sources[input].bytes.len() / BYTES_PER_RESOURCE)
+}
+
+impl BuildSize {
+    fn include(&mut self, included: Self) {
+        self.depth = self.depth.max(included.depth + 1);
+        self.resources = self.resources.saturating_add(included.resources);
+        self.work = self.work.saturating_add(included.work);
+    }
+}
+
+/// Marks the roots that pass a limit. If together they pass the total, the largest are the ones left out.
+pub fn mark_too_large(
+    all: &mut PerKustomization<Kustomization>,
+    sizes: &PerKustomization<BuildSize>,
+) {
+    let mut roots: Vec<_> = all.ids().filter(|&id| all[id].is_root()).collect();
+    roots.sort_by_key(|&root| sizes[root].work);
     let mut total = 0;
-    builds.retain(|&build| {
-        let Size { depth, work, .. } = sizes[build];
-        let fits = depth <= MOST_DEPTH && work <= MOST_WORK && total + work <= MOST_WORK_OF_ALL;
-        total += if fits { work } else { 0 };
-        !fits
-    });
-    builds
+    for root in roots {
+        let BuildSize { depth, work, .. } = sizes[root];
+        if depth <= MAX_DEPTH && work <= MAX_WORK && total + work <= MAX_WORK_OF_ALL {
+            total += work;
+        } else {
+            all[root].used_as = KustomizationUse::TooLarge;
+        }
+    }
 }

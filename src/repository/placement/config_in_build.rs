@@ -1,10 +1,10 @@
-//! The ConfigMaps and Secrets of one build, and the reasons why a checksum of their files may be false in that build.
+//! The ConfigMaps and Secrets of one build, and the reasons cause a checksum of their files may be false in that build.
 
 use crate::config::{ChecksumMode, ChecksumSources, SourcePattern, parse_boolean};
 use crate::diagnostic::{Diagnostic, Notice, Topic};
 use crate::k8s::{Resource, Store, keys};
 use crate::repository::kustomize::{
-    Blame, BuiltResource, BuiltValue, PathSegment, Why, WorkloadInBuild,
+    BuiltResource, BuiltValue, Doubt, DoubtCause, PathSegment, WorkloadInBuild,
 };
 use crate::repository::lookups::FileLookups;
 use crate::stamp::markers::{CHECKSUM_SOURCES, CHECKSUMS};
@@ -78,7 +78,7 @@ impl<'a> ConfigInBuild<'a, '_> {
     }
 
     /// Why the pod may get other data than the checksum covers.
-    pub fn doubts(&self, checksum: &ChecksumBasis<'_>) -> Vec<Blame> {
+    pub fn doubts(&self, checksum: &ChecksumBasis<'_>) -> Vec<Doubt> {
         let mut doubts = Vec::new();
         for reference in &checksum.references {
             self.add_doubts_about(reference, checksum.mode, &mut doubts);
@@ -94,15 +94,15 @@ impl<'a> ConfigInBuild<'a, '_> {
         &self,
         reference: &PodConfigReference,
         mode: ChecksumMode,
-        doubts: &mut Vec<Blame>,
+        doubts: &mut Vec<Doubt>,
     ) {
         let objects = self.giving(reference.store, &reference.name);
         if objects.is_empty()
             && reference.counts(mode, reference.store)
             && let Some(by) = self.workload.build.unseen_from
         {
-            doubts.push(Blame {
-                why: Why::Unseen,
+            doubts.push(Doubt {
+                cause: DoubtCause::Unseen,
                 by,
             });
         }
@@ -114,8 +114,8 @@ impl<'a> ConfigInBuild<'a, '_> {
                 continue;
             }
             doubts.extend(object.generator);
-            doubts.extend(object.lost_by());
-            doubts.extend(self.workload.blame_if_partial(object));
+            doubts.extend(object.identity_doubt());
+            doubts.extend(self.workload.doubt_if_partial(object));
             for (path, blame) in object.unknowns() {
                 if affects_checksum(&path) {
                     doubts.push(blame);
@@ -219,7 +219,7 @@ impl<'a> ConfigInBuild<'a, '_> {
 struct Renaming<'c> {
     store: Store,
     old_name: &'c str,
-    by: Blame,
+    by: Doubt,
 }
 
 fn marker_path() -> Vec<PathSegment> {

@@ -10,14 +10,15 @@ use crate::k8s::{Cause, Field, MetadataPath, Requester, Selector, Workload};
 use crate::repository::files::FileRole;
 use crate::repository::index::RepositoryIndex;
 use crate::repository::kustomize::{
-    Blame, Builds, BuiltValue, FieldEffect, PathSegment, WorkloadInBuild, WorkloadInBuildId,
+    Builds, BuiltValue, Doubt, EffectAt, FieldEffect, PathSegment, WorkloadInBuild,
+    WorkloadInBuildId,
 };
 use crate::stream::{Address, Memo};
 
 /// Why a layer does not get what a build wants.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Obstacle {
-    Doubt(BTreeSet<Blame>),
+    Doubt(BTreeSet<Doubt>),
     /// The inputs of two builds.
     Disagreement(usize, usize),
     /// The input of a patch that sets the key for several workloads, which want different values.
@@ -202,7 +203,7 @@ impl<'r> Decider<'r> {
             BTreeSet::new(),
         );
         let (mut stale, mut selecting, mut is_selected, mut is_free) = (None, None, false, true);
-        let appearances = self.builds.appearances(layer);
+        let appearances = self.builds.workloads_at(layer);
         for appearance in appearances
             .iter()
             .filter(|one| one.build.superseded_by.is_none())
@@ -252,7 +253,7 @@ impl<'r> Decider<'r> {
             served = served.or(want.filter(|_| serves).cloned());
             doubts.extend(want.iter().flat_map(|want| &want.doubts));
             let result = want.map_or_else(
-                || text_of(judgement.built(appearance.member(), slot)).map(str::to_owned),
+                || text_of(judgement.built(appearance.resource(), slot)).map(str::to_owned),
                 |want| want.value.clone(),
             );
             if results.len() < 2 && results.iter().all(|(known, _)| *known != result) {
@@ -264,12 +265,12 @@ impl<'r> Decider<'r> {
         let obstacle = match &results[..] {
             _ if served.is_none() => None,
             _ if !doubts.is_empty() => Some(Obstacle::Doubt(doubts)),
-            [(_, one), (_, other)] if one.member().address() != other.member().address() => {
+            [(_, one), (_, other)] if one.resource().address() != other.resource().address() => {
                 Some(Obstacle::SharedPatch(layer.input))
             }
             [(_, one), (_, other)] => Some(Obstacle::Disagreement(
-                one.name_beside(other),
-                other.name_beside(one),
+                one.distinguishing_input(other),
+                other.distinguishing_input(one),
             )),
             _ => selecting.map(Obstacle::Selector),
         };
@@ -289,7 +290,7 @@ impl<'r> Decider<'r> {
         slot: &KeyLocation,
     ) -> Option<Obstacle> {
         let new = want.value.as_deref();
-        for appearance in self.builds.appearances(layer) {
+        for appearance in self.builds.workloads_at(layer) {
             let Some(trail) = self.trail(&appearance, slot) else {
                 continue;
             };
@@ -385,7 +386,7 @@ impl KeyAfterEdit {
 
 /// Follows the key at `path` through the history of a member.
 fn follow(appearance: &WorkloadInBuild, path: &[PathSegment]) -> Option<Trail> {
-    let (member, mut trail) = (appearance.member(), Trail::default());
+    let (member, mut trail) = (appearance.resource(), Trail::default());
     let base = member.address()?;
     trail.touches.push(Touch {
         layer: Some(base),
@@ -402,7 +403,10 @@ fn follow(appearance: &WorkloadInBuild, path: &[PathSegment]) -> Option<Trail> {
             value: None,
             is_whole: false,
         };
-        for (at, effect) in change.effects.iter().filter(|(at, _)| path.starts_with(at)) {
+        for EffectAt { path: at, effect } in &change.effects {
+            if !path.starts_with(at) {
+                continue;
+            }
             let rest = &path[at.len()..];
             match effect {
                 FieldEffect::Puts(value) => {

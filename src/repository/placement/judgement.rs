@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Fault, Notice};
 use crate::k8s::{Cause, Covered, Facts, Field, Request, Requester, Selector, keys};
 use crate::repository::index::RepositoryIndex;
 use crate::repository::kustomize::{
-    self, Blame, BuiltResource, BuiltValue, PathSegment, Rendering, Why, WorkloadInBuild,
+    self, BuiltResource, BuiltValue, Doubt, DoubtCause, PathSegment, Rendering, WorkloadInBuild,
 };
 use crate::repository::lookups::FileLookups;
 use crate::stamp::app::App;
@@ -32,7 +32,7 @@ pub struct Want<'r> {
     pub by: Requester<'r>,
     pub covered: Option<Arc<Covered>>,
     /// If there are any, `value` may be wrong.
-    pub doubts: BTreeSet<Blame>,
+    pub doubts: BTreeSet<Doubt>,
     /// The build lacks a stamp that its files could never have had, so nothing in them is false.
     pub is_only_lacking: bool,
     /// Whether the workload's selector has the key, and if so, whether `value` meets it.
@@ -66,7 +66,7 @@ impl Want<'_> {
 
 impl<'r> Judgement<'r> {
     pub fn of(appearance: &WorkloadInBuild, index: &RepositoryIndex<'r>) -> Self {
-        let member = appearance.member();
+        let member = appearance.resource();
         let stamp = |body: &BuiltValue, rendering| {
             let in_doubt = match rendering {
                 Rendering::Otherwise => RuleInDoubt::Applies,
@@ -85,13 +85,13 @@ impl<'r> Judgement<'r> {
         };
 
         let unknowns = member.unknowns();
-        let partial = appearance.blame_if_partial(member);
+        let partial = appearance.doubt_if_partial(member);
         if !(unknowns.is_empty() && member.opaque_steps.is_empty() && partial.is_none()) {
             // Flux fills in a copy of a placeholder as it does the original.
             let mut body = member.body.clone();
             for (path, _) in unknowns
                 .iter()
-                .filter(|(path, blame)| blame.why == Why::Placeholder && is_metadata(path))
+                .filter(|(path, blame)| blame.cause == DoubtCause::Placeholder && is_metadata(path))
             {
                 body.at_mut(path)
                     .into_iter()
@@ -102,7 +102,7 @@ impl<'r> Judgement<'r> {
                 .map(|(_, blame)| *blame)
                 .chain(member.opaque_steps.iter().copied())
                 .chain(partial);
-            let has_others = all.clone().any(|blame| blame.why != Why::Renamed);
+            let has_others = all.clone().any(|blame| blame.cause != DoubtCause::Renamed);
             let blames = |slot: &KeyLocation| {
                 let of_images = unknowns
                     .iter()
@@ -110,7 +110,7 @@ impl<'r> Judgement<'r> {
                 let of_images: BTreeSet<_> = of_images.map(|(_, blame)| *blame).collect();
                 if of_images.is_empty() {
                     all.clone()
-                        .filter(|blame| blame.why != Why::Renamed || !has_others)
+                        .filter(|blame| blame.cause != DoubtCause::Renamed || !has_others)
                         .collect()
                 } else {
                     of_images
@@ -118,7 +118,7 @@ impl<'r> Judgement<'r> {
             };
             judgement.doubt_what_differs(member, stamp(&body, Rendering::Otherwise).ok(), blames);
             let references = unknowns.iter().filter(|(path, blame)| {
-                blame.why != Why::Renamed && kustomize::may_name_config(path)
+                blame.cause != DoubtCause::Renamed && kustomize::may_name_config(path)
             });
             let references: Vec<_> = references.map(|(_, blame)| *blame).collect();
             for want in judgement.wants.values_mut() {
@@ -143,7 +143,7 @@ impl<'r> Judgement<'r> {
                     member
                         .opaque_steps
                         .iter()
-                        .filter(|blame| blame.why == Why::TooLarge),
+                        .filter(|blame| blame.cause == DoubtCause::TooLarge),
                 );
             }
         }
@@ -179,8 +179,8 @@ impl<'r> Judgement<'r> {
             judgement.require_truth_of_file(member, of_file, |slot| {
                 let near = changers(&|path| !keys::is_image_key(&slot.key) || is_image(path));
                 if near.is_empty() {
-                    [Blame {
-                        why: Why::Changes,
+                    [Doubt {
+                        cause: DoubtCause::Changes,
                         by: appearance.build.input,
                     }]
                     .into()
@@ -287,8 +287,8 @@ impl<'r> Judgement<'r> {
             let by = checksum.by;
             let unreadable = checksum.unreadable.iter();
             let mut doubts: Vec<_> = unreadable
-                .map(|&by| Blame {
-                    why: Why::Changes,
+                .map(|&by| Doubt {
+                    cause: DoubtCause::Changes,
                     by,
                 })
                 .collect();
@@ -309,7 +309,7 @@ impl<'r> Judgement<'r> {
             );
             // With nothing to cover, an old checksum stays.
             let value = judgement
-                .built(rendered.workload.member(), &slot)
+                .built(rendered.workload.resource(), &slot)
                 .and_then(BuiltValue::scalar)
                 .map(str::to_owned);
             let lacking = || Want {
@@ -351,7 +351,7 @@ impl<'r> Judgement<'r> {
         &mut self,
         member: &BuiltResource,
         other: Option<Self>,
-        blames: impl Fn(&KeyLocation) -> BTreeSet<Blame>,
+        blames: impl Fn(&KeyLocation) -> BTreeSet<Doubt>,
     ) {
         let slots: BTreeSet<_> = self
             .wants
@@ -391,7 +391,7 @@ impl<'r> Judgement<'r> {
         &mut self,
         member: &BuiltResource,
         of_file: Self,
-        blames: impl Fn(&KeyLocation) -> BTreeSet<Blame>,
+        blames: impl Fn(&KeyLocation) -> BTreeSet<Doubt>,
     ) {
         // If a patch has the key, that is the file, and it holds only for the builds that use it.
         let is_in_base = |slot: &KeyLocation| {

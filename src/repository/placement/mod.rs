@@ -1,4 +1,4 @@
-//! Makes editing and then building give what building and then stamping would, or says why it does not.
+//! Makes editing and then building give what building and then stamping would, or says cause it does not.
 
 mod config_in_build;
 mod decision;
@@ -17,7 +17,7 @@ use super::files::FileRole;
 use super::index::RepositoryIndex;
 use crate::diagnostic::{Fault, Topic};
 use crate::k8s::{Cause, Field, Requester, Selector, Workload, group_of};
-use crate::repository::kustomize::{FieldEffect, Rendering, Why, WorkloadInBuild};
+use crate::repository::kustomize::{DoubtCause, EffectAt, FieldEffect, Rendering, WorkloadInBuild};
 use crate::stamp::Subject;
 use crate::stamp::app::App;
 use crate::stream::Address;
@@ -37,7 +37,7 @@ impl<'r> Overlays<'r> {
     }
 
     pub fn appearances(&self, address: Address) -> Vec<WorkloadInBuild> {
-        self.decider.builds.appearances(address)
+        self.decider.builds.workloads_at(address)
     }
 
     /// Replaces what the file asked for by itself with what its builds need of it.
@@ -87,7 +87,7 @@ impl<'r> Overlays<'r> {
 
         // A workload is reported with its base, unless that is only context.
         let is_reported = |one: &WorkloadInBuild| {
-            one.member()
+            one.resource()
                 .address()
                 .is_some_and(|base| base == layer || !release.is_target(base.input))
         };
@@ -103,7 +103,8 @@ impl<'r> Overlays<'r> {
                 .for_each(|slot| self.explain(appearance, slot, layer, &mut shortfalls));
         }
         subject.skipped_keys = shortfalls.skipped_keys().collect();
-        for (_, judgement) in deployed().filter(|(one, _)| one.member().address() == Some(layer)) {
+        for (_, judgement) in deployed().filter(|(one, _)| one.resource().address() == Some(layer))
+        {
             for notice in judgement
                 .notices
                 .iter()
@@ -126,7 +127,7 @@ impl<'r> Overlays<'r> {
 
         // A Keptn request goes into the base's file, and so into all its builds.
         let mut apps = deployed()
-            .filter(|(one, _)| one.member().address() == Some(layer))
+            .filter(|(one, _)| one.resource().address() == Some(layer))
             .map(|(one, it)| (one.build.input, &it.app));
         let first = apps.next();
         let name = |app: &Option<App>| app.as_ref().map(|app| app.name.clone());
@@ -219,11 +220,11 @@ impl<'r> Overlays<'r> {
         let Some(outcome) = self.decider.outcome(appearance, slot) else {
             return;
         };
-        let (want, member, key) = (judgement.wants.get(slot), appearance.member(), &*slot.key);
+        let (want, member, key) = (judgement.wants.get(slot), appearance.resource(), &*slot.key);
         let built = judgement
             .built(member, slot)
             .map(|value| value.as_before().scalar().unwrap_or_default());
-        let partial = appearance.blame_if_partial(member).map(|blame| blame.by);
+        let partial = appearance.doubt_if_partial(member).map(|blame| blame.by);
         let doubts = want
             .map(|want| &want.doubts)
             .filter(|doubts| !doubts.is_empty());
@@ -231,7 +232,7 @@ impl<'r> Overlays<'r> {
             && outcome
                 .value
                 .as_ref()
-                .is_some_and(|value| value.blame().is_some());
+                .is_some_and(|value| value.doubt().is_some());
         let is_right = outcome.text() == want.map_or(built, |want| want.value.as_deref())
             && doubts.is_none()
             && !is_unknown;
@@ -266,7 +267,7 @@ impl<'r> Overlays<'r> {
             _ if is_right => {}
             (None, Some(obstacle)) => shortfalls.add_obstacle(&obstacle, is_warning, key),
             (None, None) if outcome.by == layer.input && partial.is_some() => {
-                shortfalls.add(Reason::Doubt(Why::Unseen), false, partial, key)
+                shortfalls.add(Reason::Doubt(DoubtCause::Unseen), false, partial, key)
             }
             (None, None) => {
                 let reason = match (
@@ -297,9 +298,10 @@ impl<'r> Overlays<'r> {
         let is_closed = |input| !(release.is_target(input) && release.role(input).is_stamped());
         let mut all = self.decider.builds.of_targets_from(is_closed);
         all.retain(|one| {
-            config
-                .kinds
-                .is_workload(group_of(one.member().api_version()), one.member().kind())
+            config.kinds.is_workload(
+                group_of(one.resource().api_version()),
+                one.resource().kind(),
+            )
         });
         all
     }
@@ -326,7 +328,7 @@ impl<'r> Overlays<'r> {
         address: Address,
     ) -> Vec<Edited<'a>> {
         let own = appearances.iter().filter(|one| {
-            one.build.superseded_by.is_none() && one.member().address() == Some(address)
+            one.build.superseded_by.is_none() && one.resource().address() == Some(address)
         });
         let slots: BTreeSet<_> = own
             .clone()
@@ -351,7 +353,7 @@ impl<'r> Overlays<'r> {
             };
             let rendered = Rendered::new(
                 appearance,
-                &appearance.member().body,
+                &appearance.resource().body,
                 Rendering::AsBefore,
                 RuleInDoubt::Applies,
             );
@@ -418,11 +420,11 @@ fn keep_maps_that_patches_need(
                     // A template's emptied `metadata` would go too.
                     let needed = &map[..map.len() - usize::from(!template.site.is_own())];
                     let mut effects = appearance
-                        .member()
+                        .resource()
                         .history
                         .iter()
                         .flat_map(|change| &change.effects);
-                    effects.any(|(path, effect)| {
+                    effects.any(|EffectAt { path, effect }| {
                         matches!(effect, FieldEffect::Relies | FieldEffect::Reads)
                             && path.starts_with(needed)
                     })

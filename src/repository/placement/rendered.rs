@@ -4,7 +4,7 @@ use crate::config::Config;
 use crate::k8s::{Facts, Resource, Workload};
 use crate::repository::index::RepositoryIndex;
 use crate::repository::kustomize::{
-    BuiltResource, BuiltValue, Rendering, ResourceOrigin, Why, WorkloadInBuild,
+    BuiltResource, BuiltValue, DoubtCause, Rendering, ResourceOrigin, WorkloadInBuild,
 };
 use crate::stamp::{Location, Markers, Subject, Surroundings, UnknownFacts};
 use crate::yaml::{self, Document, Problem};
@@ -32,7 +32,7 @@ impl<'a> Rendered<'a> {
         in_doubt: RuleInDoubt,
     ) -> Self {
         let mut parts = vec![("workload", body.clone())];
-        let name = workload.member().namespace().unwrap_or_default();
+        let name = workload.resource().namespace().unwrap_or_default();
         let namespaces = workload.meant_by("Namespace", name, None);
         if let Some(namespace) = namespaces.iter().find(|namespace| namespace.name() == name) {
             parts.push(("namespace", namespace.body.clone()));
@@ -40,7 +40,7 @@ impl<'a> Rendered<'a> {
         let mut json = String::new();
         BuiltValue::from_iter(parts).render(rendering, &mut json);
 
-        let mut unknown = unknown_facts(workload.member());
+        let mut unknown = unknown_facts(workload.resource());
         unknown.selects_in_doubt = in_doubt == RuleInDoubt::Applies;
         Self {
             workload,
@@ -64,7 +64,7 @@ impl<'a> Rendered<'a> {
     ) -> Result<Subject<'d>, Problem> {
         let node = document.root().and_then(|root| root.get("workload"));
         let resource = node.and_then(|node| Resource::new(node, Vec::new(), None));
-        let (Some(resource), Some(_)) = (resource, self.workload.member().address()) else {
+        let (Some(resource), Some(_)) = (resource, self.workload.resource().address()) else {
             return Err(Problem::new("it has no kind"));
         };
         let mut notices = Vec::new();
@@ -80,7 +80,7 @@ impl<'a> Rendered<'a> {
         index: &'s RepositoryIndex<'_>,
         document: &'s Document<'s>,
     ) -> Surroundings<'s> {
-        let resource = self.workload.member();
+        let resource = self.workload.resource();
         let address = resource
             .address()
             .expect("a workload that opens is written in a file");
@@ -111,7 +111,7 @@ fn unknown_facts(resource: &BuiltResource) -> UnknownFacts {
         ..UnknownFacts::default()
     };
     for (path, blame) in resource.unknowns() {
-        if blame.why == Why::Renamed {
+        if blame.cause == DoubtCause::Renamed {
             continue;
         }
         // True if the unknown value is at `field`, within it, or above it.

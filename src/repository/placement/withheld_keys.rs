@@ -1,4 +1,4 @@
-//! Says why a build will not be what stamping it would give.
+//! Says cause a build will not be what stamping it would give.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use super::decision::Obstacle;
 use crate::diagnostic::{Notice, Topic, listed};
 use crate::k8s::keys;
 use crate::repository::files::RepositoryFiles;
-use crate::repository::kustomize::{LIMITS, Why};
+use crate::repository::kustomize::{DoubtCause, LIMITS};
 use crate::stamp::SkippedKey;
 use crate::yaml::Problem;
 
@@ -15,7 +15,7 @@ const STAMP_THE_BUILD: &str =
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
-    Doubt(Why),
+    Doubt(DoubtCause),
     Disagreement,
     SharedPatch,
     Reliance,
@@ -50,16 +50,16 @@ impl WithheldKeys {
     pub fn add_obstacle(&mut self, obstacle: &Obstacle, is_warning: bool, key: &str) {
         match *obstacle {
             Obstacle::Doubt(ref blames) => {
-                let Some(why) = blames.first().map(|blame| blame.why) else {
+                let Some(cause) = blames.first().map(|blame| blame.cause) else {
                     return;
                 };
                 let inputs = blames
                     .iter()
-                    .filter(|blame| blame.why == why)
+                    .filter(|blame| blame.cause == cause)
                     .map(|blame| blame.by);
                 self.add(
-                    Reason::Doubt(why),
-                    is_warning || why == Why::Generated,
+                    Reason::Doubt(cause),
+                    is_warning || cause == DoubtCause::Generated,
                     inputs,
                     key,
                 );
@@ -109,22 +109,22 @@ impl WithheldKeys {
             let (s, keys) = (if names.len() == 1 { "s" } else { "" }, listed(keys));
             let withheld = format!("so {keys} {are} not written");
             let (message, help) = match reason {
-                Reason::Doubt(Why::TooLarge) => {
+                Reason::Doubt(DoubtCause::TooLarge) => {
                     (format!("the build of {files} is too large to follow, {withheld}"), format!("the limits are {LIMITS}"))
                 }
-                Reason::Doubt(Why::ImagePolicy) => (
+                Reason::Doubt(DoubtCause::ImagePolicy) => (
                     format!("Flux rewrites an image with an $imagepolicy comment in {files}, {withheld}"),
                     "stamp it in the cluster, with the webhook".to_owned(),
                 ),
-                Reason::Doubt(Why::Generated) => {
+                Reason::Doubt(DoubtCause::Generated) => {
                     (format!("{files} generate{s} a ConfigMap or Secret of the pod with no hash in its name, {withheld}"), "remove disableNameSuffixHash, so that new data restarts the pods".to_owned())
                 }
-                Reason::Doubt(Why::Hashed) => {
+                Reason::Doubt(DoubtCause::Hashed) => {
                     (format!("{files} generate{s} a ConfigMap or Secret of the pod, {withheld}"), "the hash in its name restarts the pods; exclude it with podstamp/checksum-sources to cover the rest".to_owned())
                 }
-                Reason::Doubt(Why::Unseen) => (format!("{files} bring{s} resources from outside the repository, {withheld}"), STAMP_THE_BUILD.to_owned()),
-                Reason::Doubt(Why::Placeholder) => (format!("{files} fill{s} in placeholders after the build, {withheld}"), "stamp it in the cluster, with the webhook".to_owned()),
-                Reason::Doubt(Why::Changes | Why::Renamed) => (format!("{files} may change {basis}, {withheld}"), STAMP_THE_BUILD.to_owned()),
+                Reason::Doubt(DoubtCause::Unseen) => (format!("{files} bring{s} resources from outside the repository, {withheld}"), STAMP_THE_BUILD.to_owned()),
+                Reason::Doubt(DoubtCause::Placeholder) => (format!("{files} fill{s} in placeholders after the build, {withheld}"), "stamp it in the cluster, with the webhook".to_owned()),
+                Reason::Doubt(DoubtCause::Changes | DoubtCause::Renamed) => (format!("{files} may change {basis}, {withheld}"), STAMP_THE_BUILD.to_owned()),
                 Reason::Disagreement => (format!("the builds of {files} want different values, so {keys} {are} left out"), STAMP_THE_BUILD.to_owned()),
                 Reason::Reliance => (format!("{keys} {are} not changed, because of a patch, a replacement or a variable in {files}"), "change that first, since its build would break or change".to_owned()),
                 Reason::SharedPatch => (format!("{files} set{s} {keys} for several workloads, which want different values"), "take it out of the patch, or give each workload a patch of its own".to_owned()),
@@ -136,7 +136,7 @@ impl WithheldKeys {
                 Reason::UnreadStep => (format!("{files} use{s} a plugin or a file that podstamp cannot read, which may override {keys} or need the old value"), "check the result with `kustomize build`".to_owned()),
                 Reason::Superseded => (format!("{keys} {are} stamped for the build of {files}, which `kustomize build` alone does not give"), "there is nothing to do if that is how it is deployed".to_owned()),
             };
-            let topic = if reason == Reason::Doubt(Why::ImagePolicy) { Topic::ImagePolicy } else { Topic::Overlay };
+            let topic = if reason == Reason::Doubt(DoubtCause::ImagePolicy) { Topic::ImagePolicy } else { Topic::Overlay };
             let problem = Problem::new(message).help(help);
             if is_warning { topic.warning(problem) } else { topic.note(problem) }
         })

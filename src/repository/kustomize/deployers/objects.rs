@@ -1,0 +1,149 @@
+//! The Flux Kustomizations and Argo CD Applications of a repository, as they reach the cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use memchr::memmem::Finder;
+
+use crate::k8s::group_of;
+use crate::repository::files::{FileRole, RepositoryFiles};
+use crate::repository::kustomize::builder::KustomizeBuilder;
+use crate::repository::kustomize::built_resource::{BuiltResource, ResourceOrigin};
+use crate::repository::kustomize::documents::{self, DocumentValue};
+use crate::repository::kustomize::file_tree::FileTree;
+use crate::repository::kustomize::kustomizations::{KustomizationUse, Kustomizations};
+use crate::repository::kustomize::value::BuiltValue;
+use crate::stream::{Address, InputId};
+
+const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";
+const ARGO_GROUP: &str = "argoproj.io";
+
+/// The deployers by their input. Namespaces are among them, since replacements often read one.
+pub struct WrittenDeployers(BTreeMap<InputId, Arc<Vec<BuiltResource>>>);
+
+/// One deployer, as it is written or as one build makes it.
+#[derive(PartialEq)]
+pub struct DeployerObject {
+    pub body: BuiltValue,
+    pub by: InputId,
+}
+
+impl DeployerObject {
+    fn new(resource: &BuiltResource, address: Address) -> Self {
+        Self {
+            body: resource.body.clone(),
+            by: address.input,
+        }
+    }
+
+    pub fn is_of_flux(&self) -> bool {
+        group_of(self.body.text("apiVersion").unwrap_or_default()) == FLUX_GROUP
+    }
+}
+
+impl WrittenDeployers {
+    pub fn find(tree: &FileTree<'_, '_>) -> Self {
+        let deployers = Self::read(tree.files, &[FLUX_GROUP, ARGO_GROUP], is_deployer);
+        if deployers.0.is_empty() {
+            return deployers;
+        }
+        let words = [FLUX_GROUP, ARGO_GROUP, "kind: Namespace"];
+        Self::read(tree.files, &words, |group, kind| {
+            is_deployer(group, kind) || kind == "Namespace"
+        })
+    }
+
+    /// The resources whose group and kind are `wanted`. A file that has none of `words` is not parsed.
+    fn read(files: &RepositoryFiles<'_>, words: &[&str], wanted: fn(&str, &str) -> bool) -> Self {
+        let words: Vec<_> = words.iter().map(Finder::new).collect();
+        let mut by_input = BTreeMap::new();
+        for (input, source) in files.sources.iter().enumerate() {
+            let is_plain_file = source.chart.is_none() && source.real_path.is_some();
+            if !is_plain_file || words.iter().all(|word| word.find(&source.bytes).is_none()) {
+                continue;
+            }
+            let mut resources = Vec::new();
+            for DocumentValue { value, mark } in documents::of_kinds(files, input, wanted) {
+                let origin = ResourceOrigin::File(Address { input, mark });
+                resources.push(BuiltResource::new(origin, value));
+            }
+            if !resources.is_empty() {
+                by_input.insert(input, Arc::new(resources));
+            }
+        }
+        Self(by_input)
+    }
+
+    pub fn as_written(&self) -> Vec<DeployerObject> {
+        self.deployers()
+            .map(|(address, written)| DeployerObject::new(written, address))
+            .collect()
+    }
+
+    /// Each deployer once for each `spec` that the builds give it. One that no build has stays as it is written.
+    pub fn as_built(&self, kustomizations: &Kustomizations) -> Vec<DeployerObject> {
+        let variants = self.variants(kustomizations);
+        let mut objects = Vec::new();
+        for (address, written) in self.deployers() {
+            let Some(variants) = variants.get(&address) else {
+                if kustomizations.role_of(address.input) != Some(FileRole::Patch) {
+                    objects.push(DeployerObject::new(written, address));
+                }
+                continue;
+            };
+            for variant in variants {
+                // Other changes, such as a label, must not make discovery take another round.
+                let is_unchanged =
+                    have_same_spec(variant, written) && variant.name() == written.name();
+                let resource = if is_unchanged { written } else { variant };
+                objects.push(DeployerObject::new(resource, address));
+            }
+        }
+        objects
+    }
+
+    /// What the builds make of each resource. No two variants of one have the same `spec`.
+    fn variants(&self, kustomizations: &Kustomizations) -> BTreeMap<Address, Vec<BuiltResource>> {
+        let mut roots = BTreeSet::new();
+        for (address, _) in self.deployers() {
+            roots.extend(kustomizations.roots_with(address.input));
+        }
+        let builder = KustomizeBuilder::new(kustomizations);
+        let read_file = |input| self.0.get(&input).cloned().unwrap_or_default();
+        let mut variants = BTreeMap::<_, Vec<_>>::new();
+        for root in roots {
+            if kustomizations.all[root].used_as != KustomizationUse::Root {
+                continue;
+            }
+            for resource in builder.build(root, &read_file).resources.into_resources() {
+                let Some(address) = resource.address() else {
+                    continue;
+                };
+                let known = variants.entry(address).or_default();
+                if !known.iter().any(|other| have_same_spec(other, &resource)) {
+                    known.push(resource);
+                }
+            }
+        }
+        variants
+    }
+
+    fn deployers(&self) -> impl Iterator<Item = (Address, &BuiltResource)> {
+        self.0
+            .values()
+            .flat_map(|resources| resources.iter())
+            .filter(|resource| is_deployer(resource.group(), resource.kind()))
+            .filter_map(|resource| Some((resource.address()?, resource)))
+    }
+}
+
+fn is_deployer(group: &str, kind: &str) -> bool {
+    matches!(
+        (group, kind),
+        (FLUX_GROUP, "Kustomization") | (ARGO_GROUP, "Application")
+    )
+}
+
+fn have_same_spec(first: &BuiltResource, second: &BuiltResource) -> bool {
+    first.body.field("spec") == second.body.field("spec")
+}

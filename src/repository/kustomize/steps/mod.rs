@@ -1,0 +1,94 @@
+//! The things that a kustomization does. Each file here has one kind of step, or a part that several share.
+
+mod dotted_path;
+mod field_spec;
+mod generator;
+mod image;
+mod json_patch;
+mod merge;
+mod merge_patch;
+mod replacement;
+mod target;
+mod transformer;
+mod variable;
+
+use super::ids::KustomizationId;
+use super::value::BuiltValue;
+use crate::stream::InputId;
+pub use field_spec::{Configurations, FieldSpec};
+pub use generator::Generator;
+pub use image::{ImageReference, ImageRules};
+pub use json_patch::JsonPatch;
+pub use merge::overlaid;
+pub use merge_patch::{MergePatch, Schemas};
+pub use replacement::Replacement;
+pub use target::PatchTarget;
+pub use transformer::{Transformation, Transformer};
+pub use variable::{DefinedVariables, Variable};
+
+pub struct BuildStep {
+    pub action: BuildAction,
+    pub by: InputId,
+}
+
+pub enum BuildAction {
+    AddFile(InputId),
+    AddBase(KustomizationId),
+    AddComponent(KustomizationId),
+    AddUnseen(Unseen),
+    Generate(Generator),
+    MergePatch(MergePatch),
+    JsonPatch(JsonPatch),
+    Transform(Transformer),
+    SetReplicas {
+        target: PatchTarget,
+        count: BuiltValue,
+    },
+    Replace(Replacement),
+    DefineVariable(Variable),
+    /// One section of a file in `configurations`, such as `commonLabels`.
+    Configure {
+        section: String,
+        specs: Vec<FieldSpec>,
+    },
+    /// Flux's `postBuild`, which fills in each `${VAR}`.
+    Substitute,
+    /// A step that podstamp cannot read, and so may change anything in its target.
+    Opaque(PatchTarget),
+}
+
+/// Resources that are not in the repository.
+pub enum Unseen {
+    Chart(String),
+    Remote(String),
+    Other,
+}
+
+impl BuildAction {
+    /// The base or the component that it adds.
+    pub fn included(&self) -> Option<KustomizationId> {
+        match self {
+            Self::AddBase(id) | Self::AddComponent(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// The input that it takes resources or a strategic merge patch from.
+    pub fn used_input(&self) -> Option<InputId> {
+        match self {
+            Self::AddFile(input) => Some(*input),
+            Self::MergePatch(patch) => Some(patch.address?.input),
+            _ => None,
+        }
+    }
+
+    /// What a patch or a replacement selects.
+    pub fn targets(&self) -> Vec<&PatchTarget> {
+        match self {
+            Self::MergePatch(patch) => vec![&patch.target],
+            Self::JsonPatch(patch) => vec![&patch.target],
+            Self::Replace(replacement) => replacement.selections(),
+            _ => Vec::new(),
+        }
+    }
+}
