@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::config::{Definition, Flag, OptionScope, Takes};
-use crate::diagnostic::Topic;
+use crate::config::{Config, Definition, Flag, OptionScope, Takes};
+use crate::diagnostic::{Source, Topic};
 use crate::k8s::flag_name;
 
 /// What a config may hold as the value of `option`. Null counts as absent, and any scalar as its text.
@@ -88,20 +88,17 @@ fn schema() -> Value {
         "title": "podstamp config",
         "required": ["apiVersion", "kind"],
     });
-    object(OptionScope::Top, frame)
-        .as_object()
-        .unwrap()
-        .iter()
-        .for_each(|(key, value)| schema[key] = value.clone());
+    let top_level = object(OptionScope::Top, frame);
+    for (key, value) in top_level.as_object().unwrap() {
+        schema[key] = value.clone();
+    }
     schema
 }
 
 #[test]
 fn the_schema_in_the_docs_is_up_to_date() {
-    let (path, text) = (
-        concat!(env!("CARGO_MANIFEST_DIR"), "/docs/config.schema.json"),
-        format!("{:#}\n", schema()),
-    );
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/config.schema.json");
+    let text = format!("{:#}\n", schema());
     if std::env::var_os("UPDATE_GOLDEN").is_some() {
         std::fs::write(path, &text).unwrap();
     }
@@ -111,31 +108,23 @@ fn the_schema_in_the_docs_is_up_to_date() {
     );
 }
 
-/// Some keys are no options, so the schema spells them by hand.
+/// Some keys are not in the table of options, so the schema spells them by hand. The reader lists
+/// the keys that it takes when it meets an unknown one.
 #[test]
 fn the_schema_has_exactly_the_keys_that_the_reader_takes() {
-    let (schema, header) = (schema(), "apiVersion: podstamp/v1\nkind: Config\n");
-    for (pointer, rest) in [
+    let schema = schema();
+    for (pointer, with_unknown_key) in [
         ("/properties", "zzzz: 1"),
         ("/properties/kinds/items/properties", "kinds: [{zzzz: 1}]"),
         ("/properties/rules/items/properties", "rules: [{zzzz: 1}]"),
     ] {
-        let source =
-            crate::diagnostic::Source::new("", format!("{header}{rest}").into_bytes().into())
-                .unwrap();
-        let help = crate::config::Config::from_source(&source, "".as_ref())
-            .unwrap_err()
-            .0
-            .help
-            .unwrap();
-        let keys: Vec<_> = schema
-            .pointer(pointer)
-            .unwrap()
-            .as_object()
-            .unwrap()
-            .keys()
-            .cloned()
-            .collect();
-        assert_eq!(help, format!("the choices are {}", keys.join(", ")));
+        let text = format!("apiVersion: podstamp/v1\nkind: Config\n{with_unknown_key}");
+        let source = Source::new("", text.into_bytes().into()).unwrap();
+        let error = Config::from_source(&source, "".as_ref()).unwrap_err();
+
+        let properties = schema.pointer(pointer).unwrap().as_object().unwrap();
+        let keys: Vec<_> = properties.keys().map(String::as_str).collect();
+        let expected = format!("the choices are {}", keys.join(", "));
+        assert_eq!(error.0.help, Some(expected));
     }
 }
