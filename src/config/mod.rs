@@ -35,6 +35,7 @@ pub use patterns::{
     KeyPattern, KeyPatterns, has_wildcard, parse_boolean, parse_exclusion, split_patterns,
 };
 pub use pod_value::{PodValue, Setting};
+pub use requirement::Requirement;
 pub use rule::{AssignmentTarget, ChecksumMode, OnConflict, Rule, RuleSource};
 pub use selection::WorkloadPattern;
 pub use settings::Config;

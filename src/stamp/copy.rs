@@ -1,23 +1,18 @@
 //! Copies and moves keys from a workload's own metadata to its pods.
 
-use std::slice;
-
+use super::key_choice::{KeyChoice, Transfer};
 use super::key_search::KeySearch;
-use super::markers::{self, Kbld, text_of};
+use super::markers::text_of;
 use super::stamped::SkippedKey;
 use super::subject::Subject;
-use crate::config::{Config, KeyPatterns, OnConflict, Rule};
+use crate::config::{Config, OnConflict, Rule};
 use crate::diagnostic::{Fault, Notice};
-use crate::k8s::{Cause, Conflict, ConflictLog, Content, Field, Requester, Workload, kbld, keys};
+use crate::k8s::{Cause, Conflict, ConflictLog, Content, Draft, Field, Requester, kbld};
 use crate::yaml::Problem;
-
-fn is_used_by(rule: &Rule) -> bool {
-    rule.kbld || !(rule.copy.is_empty() && rule.moves.is_empty() && rule.copy_labels.is_empty())
-}
 
 pub struct Copier<'r> {
     config: &'r Config,
-    /// For each rule.
+    /// The searches of each rule, by its index in the config.
     searches: Vec<Vec<KeySearch<'r>>>,
 }
 
@@ -30,88 +25,63 @@ impl<'r> Copier<'r> {
     }
 
     pub fn by_markers(&self, subject: &mut Subject<'_>) -> Result<(), Fault> {
-        let Subject {
-            workload,
-            markers,
-            rules,
-            notices,
-            skipped_keys,
-            ..
-        } = subject;
-        if markers.first.is_none() {
+        if subject.markers.first.is_none() || !subject.workload.has_templates() {
             return Ok(());
         }
-        let of_rules = rules.iter().rev().find_map(|(_, rule)| rule.on_conflict);
-        let choice = Choice {
-            origins: [
-                keys::KBLD_MARKER,
-                markers::COPY,
-                markers::MOVE,
-                markers::COPY_LABELS,
-            ]
-            .map(Requester::Marker),
-            kbld: markers.kbld,
-            copy: Picker::of_marker(&markers.copy, rules, |rule| &rule.copy),
-            moves: Picker::of_marker(&markers.moves, rules, |rule| &rule.moves),
-            copy_labels: Picker::of_marker(&markers.copy_labels, rules, |rule| &rule.copy_labels),
-            on_conflict: self.config.on_conflict.or(of_rules).unwrap_or_default(),
-        };
-        Ok(choice.apply(workload, notices, skipped_keys)?)
+        let choice = KeyChoice::of_markers(&subject.markers, &subject.rules);
+        let parcels = gather(
+            &choice,
+            subject.workload.own.drafts(),
+            &mut subject.skipped_keys,
+        );
+        Ok(deliver_all(
+            parcels,
+            on_conflict_of(self.config, subject),
+            subject,
+        )?)
     }
 
     pub fn by_rule<'d>(
         &self,
         subject: &mut Subject<'d>,
-        index: usize,
+        rule_index: usize,
         rule: &'d Rule,
     ) -> Result<(), Fault> {
-        let Subject {
-            workload,
-            markers,
-            notices,
-            skipped_keys,
-            ..
-        } = subject;
-        if !is_used_by(rule) || workload.pods().is_empty() {
+        if !copies_anything(rule) || subject.workload.pods().is_empty() {
             return Ok(());
         }
-        self.searches[index]
-            .iter()
-            .for_each(|search| search.look(markers, workload));
-        let choice = Choice {
-            origins: ["kbld", "copy", "move", "copyLabels"]
-                .map(|key| rule.source.origin(key, None)),
-            kbld: (rule.kbld && markers.kbld.is_none()).then_some(Kbld::Copy),
-            copy: Picker::of_flag(&rule.copy, &markers.copy),
-            moves: Picker::of_flag(&rule.moves, &markers.moves),
-            copy_labels: Picker::of_flag(&rule.copy_labels, &markers.copy_labels),
-            on_conflict: rule
-                .on_conflict
-                .or(self.config.on_conflict)
-                .unwrap_or_default(),
-        };
-        Ok(choice.apply(workload, notices, skipped_keys)?)
+        for search in &self.searches[rule_index] {
+            search.look(&subject.markers, &subject.workload);
+        }
+        if !subject.workload.has_templates() {
+            return Ok(());
+        }
+        let choice = KeyChoice::of_rule(rule, &subject.markers);
+        let parcels = gather(
+            &choice,
+            subject.workload.own.drafts(),
+            &mut subject.skipped_keys,
+        );
+        let on_conflict = rule.on_conflict.or(self.config.on_conflict);
+        Ok(deliver_all(
+            parcels,
+            on_conflict.unwrap_or_default(),
+            subject,
+        )?)
     }
 
-    /// The value that an earlier run's `--annotate` left is no conflict, or its output would be refused.
+    /// Fails on the first conflict that `--on-conflict error` has logged. Call it after all rules.
     pub fn refuse_conflicts(&self, subject: &mut Subject<'_>) -> Result<(), Fault> {
-        for draft in subject
-            .workload
-            .pods()
-            .iter()
-            .flat_map(|pod| [&pod.annotations, &pod.labels])
-        {
-            let is_settled = |key: &str| {
-                draft.is_stated(key)
-                    && draft
-                        .written()
-                        .get(key)
-                        .is_some_and(|old| old.text() == draft.text(key))
-            };
-            if let ConflictLog::FirstRound(conflicts) = &draft.conflicts
-                && let Some(conflict) = conflicts.iter().find(|conflict| !is_settled(&conflict.key))
-            {
-                return Err(conflict.problem.clone().into());
+        for pod in subject.workload.pods() {
+            for draft in pod.drafts() {
+                let ConflictLog::FirstRound(conflicts) = &draft.conflicts else {
+                    continue;
+                };
+                for conflict in conflicts {
+                    if !is_stated_as_written(draft, &conflict.key) {
+                        return Err(conflict.problem.clone().into());
+                    }
+                }
             }
         }
         Ok(())
@@ -127,187 +97,157 @@ impl<'r> Copier<'r> {
     }
 }
 
-/// The keys that one of copy, move and copy-labels picks.
-struct Picker<'a> {
-    picking: &'a [KeyPatterns],
-    /// A marker's exclusions bind the flags, and the flags' bind the marker.
-    excluding: Vec<&'a KeyPatterns>,
+/// The policy for a copy that no single rule asks for: the run's, or else the last one that a rule states.
+pub fn on_conflict_of(config: &Config, subject: &Subject<'_>) -> OnConflict {
+    let mut rules = subject.rules.iter().rev();
+    let of_rules = rules.find_map(|(_, rule)| rule.on_conflict);
+    config.on_conflict.or(of_rules).unwrap_or_default()
 }
 
-impl<'a> Picker<'a> {
-    fn of_marker(
-        marker: &'a KeyPatterns,
-        rules: &[(usize, &'a Rule)],
-        flag: fn(&Rule) -> &[KeyPatterns],
-    ) -> Self {
-        let excluding = rules
-            .iter()
-            .flat_map(|(_, rule)| flag(rule))
-            .chain([marker])
-            .collect();
-        Self {
-            picking: slice::from_ref(marker),
-            excluding,
-        }
-    }
-
-    fn of_flag(flag: &'a [KeyPatterns], marker: &'a KeyPatterns) -> Self {
-        Self {
-            picking: if marker.opts_out { &[] } else { flag },
-            excluding: flag.iter().chain([marker]).collect(),
-        }
-    }
-
-    fn picks(&self, key: &str) -> bool {
-        self.picking.iter().any(|patterns| patterns.picks(key))
-            && !self.excluding.iter().any(|patterns| patterns.excludes(key))
-    }
+fn copies_anything(rule: &Rule) -> bool {
+    rule.kbld || !rule.copy.is_empty() || !rule.moves.is_empty() || !rule.copy_labels.is_empty()
 }
 
-/// What the markers, or one rule, send to the pods.
-struct Choice<'a, 'd> {
-    /// Those of the next four fields.
-    origins: [Requester<'d>; 4],
-    kbld: Option<Kbld>,
-    copy: Picker<'a>,
-    moves: Picker<'a>,
-    copy_labels: Picker<'a>,
-    on_conflict: OnConflict,
+/// Whether a rule states the value that the input has. An earlier run's `--annotate` may have left
+/// that value, and it is no conflict, or podstamp would refuse its own output.
+fn is_stated_as_written(draft: &Draft<'_>, key: &str) -> bool {
+    match draft.written().get(key) {
+        Some(old) => draft.is_stated(key) && old.text() == draft.text(key),
+        None => false,
+    }
 }
 
 /// One key on its way to the pods.
-struct Transfer<'d> {
+struct Parcel<'d> {
     field: Field,
     key: String,
     value: Content<'d>,
     cause: Cause,
     by: Requester<'d>,
-    moves: bool,
-    /// `--if-absent` has just put it on the workload.
+    transfer: Transfer,
+    /// `--if-absent` has just put the key on the workload.
     is_default: bool,
 }
 
-impl<'d> Choice<'_, 'd> {
-    fn apply(
-        &self,
-        workload: &mut Workload<'d>,
-        notices: &mut Vec<Notice>,
-        skipped: &mut Vec<SkippedKey>,
-    ) -> Result<(), Problem> {
-        if !workload.has_templates() {
-            return Ok(());
-        }
-        let mut transfers = Vec::new();
-        for field in Field::BOTH {
-            let own = workload.own.draft(field);
-            for key in own.all_keys() {
-                let Some((moves, by)) = self.moves_or_copies(field, key) else {
-                    continue;
-                };
-                match own.to_copy(key) {
-                    _ if own.is_hidden(key) && !own.has(key) => skipped.push(SkippedKey::new(
-                        key,
-                        "it was carried over from an earlier release",
-                    )),
-                    Some((Content::Written(value), _)) if kbld::is_empty_list(key, value) => {
-                        skipped.push(SkippedKey::new(
-                            key,
-                            "kbld resolved no image, so its value is null",
-                        ))
-                    }
-                    Some((value, cause)) => {
-                        let is_default = matches!(cause, Cause::Derived(_)) && !own.is_stated(key);
-                        transfers.push(Transfer {
-                            field,
-                            key: key.to_owned(),
-                            value,
-                            cause,
-                            by,
-                            moves,
-                            is_default,
-                        })
-                    }
-                    None => {}
-                }
-            }
-        }
-        for transfer in transfers {
-            let text = match &transfer.value {
-                Content::Written(value) => text_of(&transfer.key, *value, notices)?,
-                Content::Text(text) => text,
+/// The keys of the workload's own maps that `choice` picks.
+fn gather<'d>(
+    choice: &KeyChoice<'_, 'd>,
+    own_maps: [&Draft<'d>; 2],
+    skipped_keys: &mut Vec<SkippedKey>,
+) -> Vec<Parcel<'d>> {
+    let mut parcels = Vec::new();
+    for map in own_maps {
+        for key in map.all_keys() {
+            let Some((transfer, by)) = choice.pick(map.field, key) else {
+                continue;
             };
-            if !self.deliver(&transfer, text, workload) {
-                skipped.push(SkippedKey::new(
-                    &transfer.key,
-                    "the pod keeps its own value",
-                ));
-            } else if transfer.moves {
-                workload
-                    .own
-                    .annotations
-                    .put(&transfer.key, None, Cause::Copied, transfer.by);
+            if map.is_hidden(key) && !map.has(key) {
+                let reason = "it was carried over from an earlier release";
+                skipped_keys.push(SkippedKey::new(key, reason));
+                continue;
             }
-        }
-        Ok(())
-    }
-
-    /// Whether the key is moved rather than copied, and at whose request.
-    fn moves_or_copies(&self, field: Field, key: &str) -> Option<(bool, Requester<'d>)> {
-        let [of_kbld, of_copy, of_move, of_labels] = self.origins;
-        let by_kbld = |wanted| self.kbld == Some(wanted) && kbld::is_key(key);
-        match field {
-            Field::Labels => self.copy_labels.picks(key).then_some((false, of_labels)),
-            Field::Annotations if by_kbld(Kbld::Move) => Some((true, of_kbld)),
-            Field::Annotations if self.moves.picks(key) => Some((true, of_move)),
-            Field::Annotations if by_kbld(Kbld::Copy) => Some((false, of_kbld)),
-            Field::Annotations => self.copy.picks(key).then_some((false, of_copy)),
-        }
-    }
-
-    /// Whether the value reached every pod.
-    fn deliver(&self, transfer: &Transfer<'d>, text: &str, workload: &mut Workload<'d>) -> bool {
-        let &Transfer {
-            field,
-            ref key,
-            ref value,
-            cause,
-            by,
-            moves,
-            is_default,
-        } = transfer;
-        let key = key.as_str();
-        let mut arrived = true;
-        for pod in workload.chosen_pods_mut() {
-            let draft = pod.draft_mut(field);
-            let differs = draft.text(key) != Some(text);
-            // A move happens once, so the next run would undo its win over an earlier rule's value.
-            let yields = moves && draft.is_stated(key);
-            match self.on_conflict {
-                // The workload lacks the key only because an earlier move took its value to the pods.
-                _ if moves && is_default && draft.has_value(key) => {}
-                _ if differs && yields => arrived = false,
-                OnConflict::Keep if differs && draft.has(key) => arrived = false,
-                OnConflict::Error if differs && draft.has(key) => {
-                    let mark = draft
-                        .written()
-                        .get(key)
-                        .map_or(draft.mark_of(key), |old| old.mark());
-                    let message = format!(
-                        "the pod {} {key} differs from the workload's",
-                        field.singular()
-                    );
-                    let help = "make them equal, or choose --on-conflict overwrite or keep";
-                    match &mut draft.conflicts {
-                        ConflictLog::FirstRound(conflicts) => conflicts.push(Conflict {
-                            key: key.to_owned(),
-                            problem: Problem::at(mark, message).help(help),
-                        }),
-                        ConflictLog::LaterRound => arrived = false,
-                    }
-                }
-                _ => draft.put(key, Some(value.clone()), cause, by),
+            let Some((value, cause)) = map.to_copy(key) else {
+                continue;
+            };
+            if let Content::Written(node) = value
+                && kbld::is_empty_list(key, node)
+            {
+                let reason = "kbld resolved no image, so its value is null";
+                skipped_keys.push(SkippedKey::new(key, reason));
+                continue;
             }
+            parcels.push(Parcel {
+                field: map.field,
+                key: key.to_owned(),
+                value,
+                cause,
+                by,
+                transfer,
+                is_default: matches!(cause, Cause::Derived(_)) && !map.is_stated(key),
+            });
         }
-        arrived
     }
+    parcels
+}
+
+fn deliver_all<'d>(
+    parcels: Vec<Parcel<'d>>,
+    on_conflict: OnConflict,
+    subject: &mut Subject<'d>,
+) -> Result<(), Problem> {
+    for parcel in parcels {
+        let text = match &parcel.value {
+            Content::Written(node) => text_of(&parcel.key, *node, &mut subject.notices)?,
+            Content::Text(text) => text,
+        };
+        let mut is_kept_out = false;
+        for pod in subject.workload.chosen_pods_mut() {
+            let delivery = deliver(&parcel, text, on_conflict, pod.draft_mut(parcel.field));
+            is_kept_out |= delivery == Delivery::KeptOut;
+        }
+        if is_kept_out {
+            let skipped = SkippedKey::new(&parcel.key, "the pod keeps its own value");
+            subject.skipped_keys.push(skipped);
+        } else if parcel.transfer == Transfer::Move {
+            let source = &mut subject.workload.own.annotations;
+            source.put(&parcel.key, None, Cause::Copied, parcel.by);
+        }
+    }
+    Ok(())
+}
+
+#[derive(PartialEq, Eq)]
+enum Delivery {
+    Done,
+    /// The pod keeps another value, so a move must leave the key on the workload.
+    KeptOut,
+}
+
+/// `text` is that of the parcel's value.
+fn deliver<'d>(
+    parcel: &Parcel<'d>,
+    text: &str,
+    on_conflict: OnConflict,
+    pod: &mut Draft<'d>,
+) -> Delivery {
+    let key = parcel.key.as_str();
+    let differs = pod.text(key) != Some(text);
+    if parcel.transfer == Transfer::Move {
+        // The workload lacked the key only because an earlier move took its value to the pods.
+        if parcel.is_default && pod.has_value(key) {
+            return Delivery::Done;
+        }
+        // A move happens once. If it replaced a rule's value, the next run would put that value back.
+        if differs && pod.is_stated(key) {
+            return Delivery::KeptOut;
+        }
+    }
+    if differs && pod.has(key) {
+        match on_conflict {
+            OnConflict::Overwrite => {}
+            OnConflict::Keep => return Delivery::KeptOut,
+            OnConflict::Error => return log_conflict(pod, key),
+        }
+    }
+    pod.put(key, Some(parcel.value.clone()), parcel.cause, parcel.by);
+    Delivery::Done
+}
+
+fn log_conflict(pod: &mut Draft<'_>, key: &str) -> Delivery {
+    let mark = match pod.written().get(key) {
+        Some(old) => old.mark(),
+        None => pod.mark_of(key),
+    };
+    let noun = pod.field.singular();
+    let ConflictLog::FirstRound(conflicts) = &mut pod.conflicts else {
+        return Delivery::KeptOut;
+    };
+    let message = format!("the pod {noun} {key} differs from the workload's");
+    let help = "make them equal, or choose --on-conflict overwrite or keep";
+    conflicts.push(Conflict {
+        key: key.to_owned(),
+        problem: Problem::at(mark, message).help(help),
+    });
+    // Either the run fails, or a later rule states the pod's value, as if it had replaced the copy.
+    Delivery::Done
 }

@@ -1,6 +1,7 @@
 //! Repeats changes in the other metadata that some kinds have: that of a CronJob's Jobs, and of a Workflow's steps.
 
 use super::assign::removes_by_pattern;
+use super::copy::on_conflict_of;
 use super::subject::Subject;
 use crate::config::{AssignmentKind, AssignmentTarget, Config, OnConflict, Rule};
 use crate::diagnostic::Fault;
@@ -8,14 +9,12 @@ use crate::k8s::{Cause, Draft, Field, Mirror, PodMetadata, Requester, keys};
 use crate::yaml::Problem;
 
 pub fn follow(config: &Config, subject: &mut Subject<'_>) -> Result<(), Fault> {
-    let workload = &mut subject.workload;
-    let Some((mirror, _)) = config.kinds.mirrors(&workload.resource) else {
+    let Some((mirror, _)) = config.kinds.mirrors(&subject.workload.resource) else {
         return Ok(());
     };
+    let on_conflict = on_conflict_of(config, subject);
     let rules = subject.rules.iter().map(|(_, rule)| *rule);
-    let last_rules_choice = rules.clone().rev().find_map(|rule| rule.on_conflict);
-    let on_conflict = config.on_conflict.or(last_rules_choice).unwrap_or_default();
-    let Some((source, copies)) = workload.source_and_mirrors(mirror) else {
+    let Some((source, copies)) = subject.workload.source_and_mirrors(mirror) else {
         return Ok(());
     };
     for copy in copies {

@@ -7,7 +7,6 @@ pub mod app;
 mod assign;
 mod check;
 mod checksum;
-mod components;
 mod computed;
 mod copy;
 pub mod encrypted;
@@ -15,6 +14,7 @@ mod hold;
 mod identity;
 mod image_tags;
 pub mod keptn;
+mod key_choice;
 mod key_search;
 pub mod markers;
 mod mirror;
@@ -35,7 +35,6 @@ pub use checksum::{
     Candidates, ChecksumBasis, ConfigLookup, ConfigObject, Contents, PodConfigReference,
     kinds_that_give,
 };
-pub use components::fold;
 pub use markers::{Markers, text_of};
 pub use namespaces::NamespaceIndex;
 pub use stamped::{Skip, SkippedKey, Stamped};
@@ -43,4 +42,4 @@ pub use stamper::{Opened, Stamper};
 pub use steps::StepResults;
 pub use subject::Subject;
 pub use surroundings::{Answer, Form, LiveObjects, Location, Surroundings, UnknownFacts};
-pub use values::Values;
+pub use values::{Values, fold};

@@ -3,38 +3,23 @@
 mod notes;
 mod reach;
 mod views;
+mod writer;
 
+pub use self::reach::removes_by_pattern;
+use self::reach::{Side, reaches};
 pub use self::views::NAMING_LABELS;
-use super::computed::{Computation, Computed, PodView, facts_of};
-use super::stamped::SkippedKey;
+use self::views::Viewer;
+use self::writer::Writer;
+use super::computed::PodView;
 use super::subject::Subject;
 use super::surroundings::Surroundings;
-use crate::config::{Assignment, AssignmentKind, AssignmentTarget, Config, KeyPattern, Rule};
-use crate::diagnostic::{Fault, Notice};
+use crate::config::{Assignment, AssignmentKind, Config, Rule};
+use crate::diagnostic::Fault;
 use crate::expand::FactsRead;
-use crate::k8s::{Cause, Draft, Facts, Field, MetadataPath, Requester};
 use crate::yaml::Problem;
-use reach::{Side, is_spared, reaches};
-use views::Viewer;
 
 pub struct Assigner<'r> {
     viewer: Viewer<'r>,
-}
-
-fn is_removed_by(pattern: &KeyPattern, key: &str) -> bool {
-    pattern.matches(key) && !is_spared(key)
-}
-
-/// Whether a pattern of `rule` would remove `key` at `site`, if the input had it there.
-pub fn removes_by_pattern(rule: &Rule, site: &MetadataPath<'_>, field: Field, key: &str) -> bool {
-    let removes = |assignment: &Assignment| match &assignment.operation {
-        AssignmentKind::RemoveMatching(pattern) => {
-            assignment.field == field && is_removed_by(pattern, key)
-        }
-        AssignmentKind::Put { .. } => false,
-    };
-    (site.is_own() || rule.target != AssignmentTarget::Workload)
-        && rule.assignments.iter().any(removes)
 }
 
 impl<'r> Assigner<'r> {
@@ -60,17 +45,15 @@ impl<'r> Assigner<'r> {
         surroundings: &Surroundings<'_>,
     ) -> Result<(), Fault> {
         self.apply(subject, rule, Side::Pods, surroundings)?;
-        if subject
-            .rules
-            .last()
-            .is_some_and(|(_, last)| std::ptr::eq(*last, rule))
+        if let Some((_, last_rule)) = subject.rules.last()
+            && std::ptr::eq(*last_rule, rule)
         {
             notes::add(subject);
         }
         Ok(())
     }
 
-    /// For each pod, and at least once, whether the condition of `rule` holds.
+    /// Whether the condition of `rule` holds, for each pod. A workload with no pods gets one answer.
     pub fn pods_that_meet<'d>(
         &self,
         rule: &'d Rule,
@@ -80,16 +63,18 @@ impl<'r> Assigner<'r> {
         let Some(condition) = &rule.selection.when else {
             return Ok(vec![true]);
         };
+        // Whether another rule with a condition applies is not known yet.
+        let surely_applies = |rule: &Rule| rule.selection.when.is_none();
+        let uses = condition.uses();
         let views = self
             .viewer
-            .views(subject, surroundings, condition.uses(), |rule| {
-                rule.selection.when.is_none()
-            })?;
+            .views(subject, surroundings, uses, surely_applies)?;
         let mark = subject.workload.resource.node.mark();
-        views
-            .iter()
-            .map(|view| Ok(view.meets(condition, mark, &mut subject.notices)?))
-            .collect()
+        let mut verdicts = Vec::with_capacity(views.len());
+        for view in &views {
+            verdicts.push(view.meets(condition, mark, &mut subject.notices)?);
+        }
+        Ok(verdicts)
     }
 
     fn apply<'d>(
@@ -102,144 +87,51 @@ impl<'r> Assigner<'r> {
         if !reaches(rule, side, subject.workload.is_bare_pod()) {
             return Ok(());
         }
-        let uses = || {
-            rule.assignments
-                .iter()
-                .map(Assignment::uses)
-                .fold(FactsRead::default(), FactsRead::or)
-        };
-        let has_templates = rule.assignments.iter().any(Assignment::has_template);
-        let mut views = if has_templates {
-            self.viewer.views(subject, surroundings, uses(), |_| true)?
-        } else {
-            Vec::new()
-        };
-        let mut pods = subject.workload.pods().iter();
-        views.retain(|_| pods.next().is_none_or(|pod| pod.is_chosen));
-        let Subject {
-            workload,
-            notices,
-            skipped_keys,
-            ..
-        } = subject;
+        let views = self.views_of_chosen_pods(subject, rule, surroundings)?;
+        let workload = &mut subject.workload;
         let mut writer = Writer {
             rule,
-            notices,
-            skipped_keys,
+            notices: &mut subject.notices,
+            skipped_keys: &mut subject.skipped_keys,
         };
         for assignment in &rule.assignments {
+            let field = assignment.field;
             if side == Side::Workload {
-                writer.write(assignment, workload.own.draft_mut(assignment.field), &views)?;
+                writer.write(assignment, workload.own.draft_mut(field), &views)?;
                 continue;
             }
             for (index, pod) in workload.chosen_pods_mut().enumerate() {
-                let view = views.get(index..=index).unwrap_or_default();
-                writer.write(assignment, pod.draft_mut(assignment.field), view)?;
+                let view_of_pod = views.get(index..=index).unwrap_or_default();
+                writer.write(assignment, pod.draft_mut(field), view_of_pod)?;
             }
-            if let (AssignmentKind::Put { key, value: None }, true) =
-                (&assignment.operation, workload.has_templates())
+            // If the workload got the key back from an earlier release, a copy would undo the removal.
+            if let AssignmentKind::Put { key, value: None } = &assignment.operation
+                && workload.has_templates()
             {
-                workload
-                    .own
-                    .draft_mut(assignment.field)
-                    .do_not_carry(&key.source);
-            }
-        }
-        Ok(())
-    }
-}
-
-struct Writer<'a, 'd> {
-    rule: &'d Rule,
-    notices: &'a mut Vec<Notice>,
-    skipped_keys: &'a mut Vec<SkippedKey>,
-}
-
-impl<'d> Writer<'_, 'd> {
-    fn write(
-        &mut self,
-        assignment: &Assignment,
-        draft: &mut Draft<'d>,
-        views: &[PodView<'_>],
-    ) -> Result<(), Problem> {
-        let by = self
-            .rule
-            .source
-            .origin(assignment.option(), assignment.line);
-        let (key, value) = match &assignment.operation {
-            AssignmentKind::Put { key, value } => (key, value.as_ref()),
-            AssignmentKind::RemoveMatching(pattern) => {
-                let matching = draft
-                    .all_keys()
-                    .filter(|key| is_removed_by(pattern, key))
-                    .map(str::to_owned);
-                matching
-                    .collect::<Vec<_>>()
-                    .iter()
-                    .for_each(|key| draft.put(key, None, Cause::Stated, by));
-                return Ok(());
-            }
-        };
-        let is_wanted = |key: &str| !(self.rule.if_absent && draft.has_value(key));
-        if !assignment.has_template() {
-            match value.is_none() || is_wanted(&key.source) {
-                true => self.put(
-                    draft,
-                    &key.source,
-                    value.map(|value| &*value.source),
-                    Facts::default(),
-                    by,
-                ),
-                false => self.skip(&key.source, &Computed::NotWanted),
-            }
-            return Ok(());
-        }
-        let results = Computation {
-            key,
-            value,
-            draft,
-            notices: self.notices,
-        }
-        .run(views, is_wanted)?;
-        for (name, result) in results {
-            match result {
-                Computed::Put(text) => self.put(
-                    draft,
-                    &name,
-                    text.as_deref(),
-                    facts_of(key, assignment.uses()),
-                    by,
-                ),
-                _ => self.skip(&name, &result),
+                workload.own.draft_mut(field).do_not_carry(&key.source);
             }
         }
         Ok(())
     }
 
-    fn put(
+    /// A rule with no template needs no views, and gets none.
+    fn views_of_chosen_pods<'d>(
         &self,
-        draft: &mut Draft<'d>,
-        key: &str,
-        text: Option<&str>,
-        facts: Facts,
-        by: Requester<'d>,
-    ) {
-        // A default depends on what else sets the key, and gives way to it.
-        if self.rule.if_absent && text.is_some() {
-            return draft.put_text(key, text, Cause::Derived(facts), by);
+        subject: &mut Subject<'d>,
+        rule: &Rule,
+        surroundings: &Surroundings<'_>,
+    ) -> Result<Vec<PodView<'d>>, Problem> {
+        if !rule.assignments.iter().any(Assignment::has_template) {
+            return Ok(Vec::new());
         }
-        draft.put_text(key, text, Cause::Stated, by);
-        if facts != Facts::default() {
-            draft.put_text(key, text, Cause::Derived(facts), by);
+        let mut uses = FactsRead::default();
+        for assignment in &rule.assignments {
+            uses = uses.or(assignment.uses());
         }
-    }
-
-    fn skip(&mut self, key: &str, result: &Computed) {
-        let reason = if matches!(result, Computed::NotWanted) {
-            "it has a value already"
-        } else {
-            "a fact is missing"
-        };
-        self.skipped_keys.push(SkippedKey::new(key, reason));
+        let mut views = self.viewer.views(subject, surroundings, uses, |_| true)?;
+        // The views are in the order of the pods. A workload with no pods has one view, which stays.
+        let mut pods = subject.workload.pods().iter();
+        views.retain(|_| pods.next().is_none_or(|pod| pod.is_chosen));
+        Ok(views)
     }
 }

@@ -1,7 +1,7 @@
 //! Which maps and keys an assignment reaches.
 
-use crate::config::{AssignmentTarget, Rule};
-use crate::k8s::keys;
+use crate::config::{AssignmentKind, AssignmentTarget, KeyPattern, Rule};
+use crate::k8s::{Field, MetadataPath, keys};
 use crate::stamp::markers;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,6 +17,31 @@ pub fn reaches(rule: &Rule, side: Side, is_bare_pod: bool) -> bool {
         Side::Workload => rule.target != AssignmentTarget::Pods && !is_bare_pod,
         Side::Pods => rule.target != AssignmentTarget::Workload || is_bare_pod,
     }
+}
+
+/// Whether a pattern of `rule` would remove `key` from `metadata`, if the input had it there.
+pub fn removes_by_pattern(
+    rule: &Rule,
+    metadata: &MetadataPath<'_>,
+    field: Field,
+    key: &str,
+) -> bool {
+    if rule.target == AssignmentTarget::Workload && !metadata.is_own() {
+        return false;
+    }
+    for assignment in &rule.assignments {
+        if let AssignmentKind::RemoveMatching(pattern) = &assignment.operation
+            && assignment.field == field
+            && is_removed_by(pattern, key)
+        {
+            return true;
+        }
+    }
+    false
+}
+
+pub fn is_removed_by(pattern: &KeyPattern, key: &str) -> bool {
+    pattern.matches(key) && !is_spared(key)
 }
 
 /// Markers and deploy tools' keys are removed only when they are named exactly.

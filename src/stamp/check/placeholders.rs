@@ -6,29 +6,30 @@ use crate::stamp::subject::Subject;
 use crate::stamp::surroundings::Form;
 use crate::yaml::{PathStep, Problem};
 
-pub fn check(
-    Subject {
-        workload, notices, ..
-    }: &mut Subject<'_>,
-    form: Form,
-) -> Result<(), Fault> {
-    // OpenShift fills in the parameters of a Template.
+pub fn check(subject: &mut Subject<'_>, form: Form) -> Result<(), Fault> {
+    let workload = &subject.workload;
+    // OpenShift fills in the parameters of a Template's objects.
     if workload.resource.path.contains(&PathStep::Key("objects")) {
         return Ok(());
     }
-    for labels in workload.everywhere().map(|template| &template.labels) {
-        let values = labels
-            .differences()
-            .filter_map(|(key, ..)| Some((key, labels.text(key)?)));
-        for (key, value) in values.filter(|(_, value)| value.contains("${")) {
-            let at = |message| Problem::at(labels.mark_of(key), message);
-            if form == Form::Final {
-                validation::check_entry(Field::Labels, key, value).map_err(at)?;
+    for metadata in workload.everywhere() {
+        let labels = &metadata.labels;
+        for key in labels.changed_keys() {
+            let value = labels.text(key).unwrap_or_default();
+            if !value.contains("${") {
+                continue;
             }
-            let problem = at(format!(
+            let mark = labels.mark_of(key);
+            if form == Form::Final
+                && let Err(cause) = validation::check_entry(Field::Labels, key, value)
+            {
+                return Err(Problem::at(mark, cause).into());
+            }
+            let message = format!(
                 "the label {key} is {value:?}, which is valid only once its placeholder is filled in"
-            ));
-            notices.push(Topic::Placeholder.note(problem.help("Flux does that under `postBuild`")));
+            );
+            let problem = Problem::at(mark, message).help("Flux does that under `postBuild`");
+            subject.notices.push(Topic::Placeholder.note(problem));
         }
     }
     Ok(())

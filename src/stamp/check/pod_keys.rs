@@ -1,100 +1,108 @@
 //! Finds the pod keys that the API server or an operator would not take.
 
 use crate::diagnostic::{Fault, Notice, Topic};
-use crate::k8s::{Cause, Field, Kinds, PodMetadata, Resource, containers, keys};
+use crate::k8s::{Cause, Draft, Field, Kinds, PodMetadata, Resource, containers, keys};
 use crate::stamp::subject::Subject;
 use crate::stamp::surroundings::Form;
-
-use crate::yaml::Problem;
+use crate::yaml::{Node, Problem};
 
 pub fn check(kinds: &Kinds, subject: &mut Subject<'_>, form: Form) -> Result<(), Fault> {
-    let group = subject.workload.resource.group();
-    let is_built_in = matches!(group, "" | "apps" | "batch" | "extensions");
+    let resource = &subject.workload.resource;
+    let has_operator = !matches!(resource.group(), "" | "apps" | "batch" | "extensions");
+    let container_adder = if has_operator {
+        Some("the operator")
+    } else if !form.is_complete() {
+        Some("a kustomization")
+    } else {
+        None
+    };
     for pod in subject.workload.pods() {
-        if !is_built_in {
-            subject
-                .notices
-                .extend(operator_objections(kinds, &subject.workload.resource, pod));
-        }
-        for (key, container) in app_armor_keys_of_absent_containers(pod) {
-            let problem = |message: String| Problem::at(pod.annotations.mark_of(key), message);
-            if is_built_in && form.is_complete() {
-                let message = format!(
-                    "the API server would refuse {key}, since the pod has no container named {container}"
-                );
-                return Err(problem(message)
-                    .help("limit it to the pods that have the container, with --only or --when")
-                    .into());
+        if has_operator {
+            for draft in pod.drafts() {
+                check_against_operator(kinds, resource, draft, &mut subject.notices);
             }
-            let adder = if is_built_in {
-                "a kustomization"
-            } else {
-                "the operator"
-            };
-            let problem = problem(format!(
-                "the API server will refuse pods with {key}, unless {adder} adds a container named {container}"
-            ));
-            subject.notices.push(Topic::AbsentContainer.note(problem));
         }
+        check_app_armor_keys(pod, container_adder, &mut subject.notices)?;
     }
     Ok(())
 }
 
-fn operator_objections(
+fn check_against_operator(
     kinds: &Kinds,
     resource: &Resource<'_>,
-    pod: &PodMetadata<'_>,
-) -> Vec<Notice> {
-    let mut notices = Vec::new();
-    for draft in Field::BOTH.map(|field| pod.draft(field)) {
-        for (key, _, request) in draft
-            .differences()
-            .filter(|(.., request)| request.cause != Cause::Live)
-        {
-            let problem = |message: String| Problem::at(draft.mark_of(key), message);
-            if request.value.is_some() && kinds.is_reserved(resource, draft.field, key) {
-                let message = format!(
-                    "its operator reserves the pod {} {key}, and may override or refuse it",
-                    draft.field.singular()
-                );
-                let help = match request.cause {
-                    Cause::Copied => format!("add `!{key}` to the keys to copy"),
-                    _ => format!(
-                        "use another key, or leave this kind out with --except {}",
-                        resource.kind
-                    ),
-                };
-                notices.push(Topic::ReservedKey.warning(problem(message).help(help)));
-            } else if request.value.is_none()
-                && draft.field == Field::Annotations
-                && kinds.keeps_annotations(resource)
-            {
-                let message =
-                    format!("its operator never removes a pod annotation, so the pods keep {key}");
-                notices.push(
-                    Topic::ReservedKey.note(
-                        problem(message).help("remove it from the operator's StatefulSet too"),
-                    ),
-                );
+    draft: &Draft<'_>,
+    notices: &mut Vec<Notice>,
+) {
+    for (key, _, request) in draft.differences() {
+        if request.cause == Cause::Live {
+            continue;
+        }
+        if request.value.is_some() {
+            if kinds.is_reserved(resource, draft.field, key) {
+                notices.push(reserved_key_warning(resource, draft, key, request.cause));
             }
+        } else if draft.field == Field::Annotations && kinds.keeps_annotations(resource) {
+            let message =
+                format!("its operator never removes a pod annotation, so the pods keep {key}");
+            let help = "remove it from the operator's StatefulSet too";
+            let problem = Problem::at(draft.mark_of(key), message).help(help);
+            notices.push(Topic::ReservedKey.note(problem));
         }
     }
-    notices
 }
 
-/// Those that podstamp sets, each with the container that it names.
-fn app_armor_keys_of_absent_containers<'p>(
-    pod: &'p PodMetadata<'_>,
-) -> impl Iterator<Item = (&'p str, &'p str)> {
-    let set = pod
-        .annotations
-        .requests()
-        .filter(|(_, request)| request.value.is_some() && request.cause != Cause::Live);
-    set.filter_map(|(key, _)| Some((key, key.strip_prefix(keys::APP_ARMOR_PREFIX)?)))
-        .filter(|(_, name)| {
-            pod.site.pod_spec().is_some_and(|spec| {
-                let mut all = containers(spec).chain(spec.find_items(&["ephemeralContainers"]));
-                all.all(|container| container.find_text(&["name"]) != Some(name))
-            })
-        })
+fn reserved_key_warning(
+    resource: &Resource<'_>,
+    draft: &Draft<'_>,
+    key: &str,
+    cause: Cause,
+) -> Notice {
+    let noun = draft.field.singular();
+    let message =
+        format!("its operator reserves the pod {noun} {key}, and may override or refuse it");
+    let kind = resource.kind;
+    let help = match cause {
+        Cause::Copied => format!("add `!{key}` to the keys to copy"),
+        _ => format!("use another key, or leave this kind out with --except {kind}"),
+    };
+    Topic::ReservedKey.warning(Problem::at(draft.mark_of(key), message).help(help))
+}
+
+/// An AppArmor annotation must name a container of the pod. `container_adder` is whoever may still
+/// add one. If nobody may, a key for an absent container is an error.
+fn check_app_armor_keys(
+    pod: &PodMetadata<'_>,
+    container_adder: Option<&str>,
+    notices: &mut Vec<Notice>,
+) -> Result<(), Problem> {
+    for (key, request) in pod.annotations.requests() {
+        let Some(container) = key.strip_prefix(keys::APP_ARMOR_PREFIX) else {
+            continue;
+        };
+        if request.value.is_none() || request.cause == Cause::Live {
+            continue;
+        }
+        let spec = pod.site.pod_spec();
+        if spec.is_none_or(|spec| has_container(spec, container)) {
+            continue;
+        }
+        let mark = pod.annotations.mark_of(key);
+        let Some(adder) = container_adder else {
+            let message = format!(
+                "the API server would refuse {key}, since the pod has no container named {container}"
+            );
+            let help = "limit it to the pods that have the container, with --only or --when";
+            return Err(Problem::at(mark, message).help(help));
+        };
+        let message = format!(
+            "the API server will refuse pods with {key}, unless {adder} adds a container named {container}"
+        );
+        notices.push(Topic::AbsentContainer.note(Problem::at(mark, message)));
+    }
+    Ok(())
+}
+
+fn has_container(pod_spec: Node<'_>, name: &str) -> bool {
+    let mut all = containers(pod_spec).chain(pod_spec.find_items(&["ephemeralContainers"]));
+    all.any(|container| container.find_text(&["name"]) == Some(name))
 }

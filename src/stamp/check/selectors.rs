@@ -4,6 +4,7 @@ mod mentioned_labels;
 mod watchers;
 
 pub use self::mentioned_labels::MentionedLabels;
+use self::watchers::WatchingResource;
 pub use self::watchers::{Watchers, is_watcher};
 use crate::config::Config;
 use crate::diagnostic::{Notice, Topic, listed};
@@ -12,8 +13,9 @@ use crate::stamp::subject::Subject;
 use crate::stream::InputId;
 use crate::yaml::{Node, Problem};
 
-/// The rules in a pod spec that may count on selecting the pod's own kind.
-const OWN_RULES: [(&str, &str); 5] = [
+/// The scheduling rules of a pod spec, each with its name for messages and its path. Such a rule
+/// often selects the workload's own pods, to spread them over nodes.
+const SCHEDULING_RULES: [(&str, &str); 5] = [
     ("topology spread constraint", "topologySpreadConstraints[]"),
     (
         "pod affinity",
@@ -46,19 +48,14 @@ pub fn check(config: &Config, subject: &mut Subject<'_>, lookup: Option<&dyn Sel
     let namespace = config.namespace_or_default(subject.workload.resource.namespace);
     for pod in subject.workload.pods() {
         let labels = &pod.labels;
-        if pod.site.key(Field::Labels).is_none() || labels.differences().next().is_none() {
+        if pod.site.key(Field::Labels).is_none() || !labels.is_changed() {
             continue;
         }
         if let Some(lookup) = lookup {
             check_watchers(lookup, namespace, labels, &mut subject.notices);
         }
-        let Some(spec) = pod.site.pod_spec() else {
-            continue;
-        };
-        for (name, selector) in own_rules(spec, namespace) {
-            subject
-                .notices
-                .extend(deselection(labels, &selector, || format!("its own {name}")));
+        if let Some(spec) = pod.site.pod_spec() {
+            check_scheduling_rules(spec, namespace, labels, &mut subject.notices);
         }
     }
 }
@@ -73,49 +70,89 @@ fn check_watchers(
         return;
     };
     for watcher in watchers.near(namespace, labels) {
-        let deployed = watcher
-            .names
-            .iter()
-            .filter(|(_, input)| lookup.is_deployed_with(*input));
-        if deployed.clone().next().is_none() {
+        let selector = &watcher.selector;
+        let is_deployed = |resource: &&WatchingResource| lookup.is_deployed_with(resource.input);
+        let deployed = || watcher.resources.iter().filter(is_deployed);
+        if deployed().next().is_none() {
             continue;
         }
-        let names = || listed(deployed.clone().map(|(name, _)| name));
-        notices.extend(deselection(labels, &watcher.selector, names));
-        if !watcher.only_observes {
-            notices.extend(selection(labels, &watcher.selector, names));
+        let names = || listed(deployed().map(|resource| &resource.name));
+        if let Some(key) = deselecting_key(labels, selector) {
+            notices.push(deselected_warning(labels, key, &names()));
+        } else if !watcher.only_observes
+            && let Some(key) = selecting_key(labels, selector)
+        {
+            notices.push(selected_notice(labels, key, &names()));
         }
     }
 }
 
-fn own_rules<'d>(
-    spec: Node<'d>,
+fn check_scheduling_rules(
+    pod_spec: Node<'_>,
     namespace: &str,
-) -> impl Iterator<Item = (&'static str, Selector)> {
-    let looks_here = move |term: &Node<'_>| {
-        let named: Vec<_> = term
-            .find_items(&["namespaces"])
-            .filter_map(Node::text)
-            .collect();
-        match term.find(&["namespaceSelector"]) {
-            Some(selector) => selector.entries().is_empty() || named.contains(&namespace),
-            None => named.is_empty() || named.contains(&namespace),
+    labels: &Draft<'_>,
+    notices: &mut Vec<Notice>,
+) {
+    for (name, path) in SCHEDULING_RULES {
+        for term in nodes_at(pod_spec, path) {
+            if covers_own_namespace(term, namespace)
+                && let Some(selector) = term.find(&["labelSelector"])
+                && let Some(key) = deselecting_key(labels, &Selector::from_node(selector))
+            {
+                notices.push(deselected_warning(labels, key, &format!("its own {name}")));
+            }
         }
-    };
-    OWN_RULES.into_iter().flat_map(move |(name, path)| {
-        let selectors = nodes_at(spec, path)
-            .into_iter()
-            .filter(looks_here)
-            .filter_map(|term| term.find(&["labelSelector"]));
-        selectors.map(move |selector| (name, Selector::from_node(selector)))
-    })
+    }
 }
 
-fn old_value<'d>(labels: &Draft<'d>, key: &str) -> Option<&'d str> {
-    labels.written().get(key)?.text()
+/// Whether an affinity term surely looks at pods in `namespace`, which is that of its own pod.
+fn covers_own_namespace(term: Node<'_>, namespace: &str) -> bool {
+    let named = term.find_items(&["namespaces"]).filter_map(Node::text);
+    let named: Vec<_> = named.collect();
+    if named.contains(&namespace) {
+        return true;
+    }
+    match term.find(&["namespaceSelector"]) {
+        Some(selector) => selector.entries().is_empty(),
+        None => named.is_empty(),
+    }
 }
 
-fn change_of(labels: &Draft<'_>, key: &str) -> String {
+/// The label whose change takes the pods out of `selector`, if they were in it.
+fn deselecting_key<'s>(labels: &Draft<'_>, selector: &'s Selector) -> Option<&'s str> {
+    let key = selector.failing_keys(|key| labels.text(key)).next()?;
+    let was_selected = selector.matches(|key| old_value(labels, key));
+    was_selected.then_some(key)
+}
+
+/// The label whose change puts the pods into `selector`. Of several, a copied one is named.
+fn selecting_key<'s>(labels: &Draft<'_>, selector: &'s Selector) -> Option<&'s str> {
+    let failed_before = selector.failing_keys(|key| old_value(labels, key));
+    let key = failed_before.min_by_key(|key| !is_copied(labels, key))?;
+    let is_selected = selector.matches(|key| labels.text(key));
+    is_selected.then_some(key)
+}
+
+fn deselected_warning(labels: &Draft<'_>, key: &str, selectors: &str) -> Notice {
+    let change = describe_change(labels, key);
+    let message = format!("{change} stops {selectors} from selecting the pods");
+    let help = "change its selector too, or leave the label";
+    Topic::Deselected.warning(Problem::at(labels.mark_of(key), message).help(help))
+}
+
+/// Whoever states a label means it, so that gets a note. A copy may bring a label along by accident.
+fn selected_notice(labels: &Draft<'_>, key: &str, selectors: &str) -> Notice {
+    let change = describe_change(labels, key);
+    let message = format!("{change} makes {selectors} select the pods");
+    let problem = Problem::at(labels.mark_of(key), message);
+    if !is_copied(labels, key) {
+        return Topic::Selected.note(problem);
+    }
+    let help = format!("if that is not wanted, add `!{key}` to the labels to copy");
+    Topic::Selected.warning(problem.help(help))
+}
+
+fn describe_change(labels: &Draft<'_>, key: &str) -> String {
     let verb = match (old_value(labels, key), labels.text(key)) {
         (None, _) => "adding",
         (_, None) => "removing",
@@ -124,53 +161,11 @@ fn change_of(labels: &Draft<'_>, key: &str) -> String {
     format!("{verb} the pod label {key}")
 }
 
-fn deselection(
-    labels: &Draft<'_>,
-    selector: &Selector,
-    names: impl Fn() -> String,
-) -> Option<Notice> {
-    let key = selector.failing_keys(|key| labels.text(key)).next()?;
-    selector.matches(|key| old_value(labels, key)).then(|| {
-        let message = format!(
-            "{} stops {} from selecting the pods",
-            change_of(labels, key),
-            names()
-        );
-        let problem = Problem::at(labels.mark_of(key), message)
-            .help("change its selector too, or leave the label");
-        Topic::Deselected.warning(problem)
-    })
+fn is_copied(labels: &Draft<'_>, key: &str) -> bool {
+    let request = labels.request(key);
+    request.is_some_and(|request| request.value.is_some() && request.cause == Cause::Copied)
 }
 
-/// Whoever states a label means it. A copy may bring one along by accident.
-fn selection(
-    labels: &Draft<'_>,
-    selector: &Selector,
-    names: impl Fn() -> String,
-) -> Option<Notice> {
-    let is_copied = |key: &str| {
-        labels.has(key)
-            && labels
-                .request(key)
-                .is_some_and(|last| last.cause == Cause::Copied)
-    };
-    let key = selector
-        .failing_keys(|key| old_value(labels, key))
-        .min_by_key(|key| !is_copied(key))?;
-    selector.matches(|key| labels.text(key)).then(|| {
-        let problem = Problem::at(
-            labels.mark_of(key),
-            format!(
-                "{} makes {} select the pods",
-                change_of(labels, key),
-                names()
-            ),
-        );
-        match is_copied(key) {
-            true => Topic::Selected.warning(problem.help(format!(
-                "if that is not wanted, add `!{key}` to the labels to copy"
-            ))),
-            false => Topic::Selected.note(problem),
-        }
-    })
+fn old_value<'d>(labels: &Draft<'d>, key: &str) -> Option<&'d str> {
+    labels.written().get(key)?.text()
 }
