@@ -10,7 +10,6 @@ use super::surroundings::Surroundings;
 use super::{image_tags, keptn, mirror};
 use crate::config::Config;
 use crate::diagnostic::{Fault, Notice};
-use crate::k8s::Draft;
 use crate::yaml::Problem;
 
 /// Rules that change what selects them get this many rounds to come to rest.
@@ -141,15 +140,14 @@ impl StepResults<'_> {
 /// container also depend on what the pods hold.
 fn may_read_its_own_result(subject: &Subject<'_>) -> bool {
     let workload = &subject.workload;
-    let is_changed = |draft: &Draft<'_>| draft.differences().next().is_some();
     let mut changed_pod_labels = workload
         .pods()
         .iter()
-        .flat_map(|pod| pod.labels.differences());
+        .flat_map(|pod| pod.labels.changed_keys());
     let mut rules = subject.rules.iter();
-    is_changed(&workload.own.annotations)
-        || is_changed(&workload.own.labels)
-        || changed_pod_labels.any(|(key, ..)| NAMING_LABELS.contains(&key))
+    workload.own.annotations.is_changed()
+        || workload.own.labels.is_changed()
+        || changed_pod_labels.any(|key| NAMING_LABELS.contains(&key))
         || subject.markers.moves_anything()
         || rules.any(|(_, rule)| rule.keptn || !rule.moves.is_empty())
 }

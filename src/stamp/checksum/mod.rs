@@ -13,7 +13,7 @@ use self::coverage::{Coverage, RivalFiles};
 pub use self::digest::Contents;
 use self::hasher::Hasher;
 pub use self::lookup::{Candidates, ConfigLookup, ConfigObject};
-use super::markers::{CHECKSUM_SOURCES, CHECKSUMS, Markers};
+use super::markers::{CHECKSUM_SOURCES, CHECKSUMS, ChecksumsMarker, Markers};
 use super::stamped::SkippedKey;
 use super::subject::Subject;
 use crate::config::ChecksumMode;
@@ -111,8 +111,8 @@ impl Checksums {
 /// The widest mode that the marker or any rule asks for, unless the marker opts out.
 fn request_of<'d>(subject: &Subject<'d>, pod: usize) -> Option<ChecksumRequest<'d>> {
     let mut widest = match subject.markers.checksums {
-        Some(None) => return None,
-        Some(Some(mode)) => Some(ChecksumRequest {
+        Some(ChecksumsMarker::OptOut) => return None,
+        Some(ChecksumsMarker::Mode(mode)) => Some(ChecksumRequest {
             mode,
             by: Requester::Marker(CHECKSUMS),
         }),

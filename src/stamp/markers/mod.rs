@@ -20,17 +20,29 @@ use crate::yaml::{Mark, Problem};
 
 #[derive(Clone, Default)]
 pub struct Markers {
-    /// The key and the place of the first marker. `None` means that the resource has no marker.
-    pub first: Option<(&'static str, Mark)>,
+    /// `None` means that the resource has no marker.
+    pub first: Option<FirstMarker>,
     pub skip: bool,
     pub kbld: Option<Kbld>,
     pub copy: KeyPatterns,
     pub moves: KeyPatterns,
     pub copy_labels: KeyPatterns,
     pub image_tags: Option<bool>,
-    /// `Some(None)` is the marker `"false"`, which opts out.
-    pub checksums: Option<Option<ChecksumMode>>,
+    pub checksums: Option<ChecksumsMarker>,
     pub checksum_sources: Option<(ChecksumSources, Mark)>,
+}
+
+/// The marker that a message about all of them points at.
+#[derive(Clone, Copy)]
+pub struct FirstMarker {
+    key: &'static str,
+    mark: Mark,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ChecksumsMarker {
+    Mode(ChecksumMode),
+    OptOut,
 }
 
 /// What kbld's marker asks for.
@@ -95,7 +107,7 @@ impl Markers {
 
     /// The warning for a `resource` that has these markers and no pod template.
     pub fn without_template(&self, resource: &Resource<'_>) -> Option<Notice> {
-        let (key, mark) = self.first?;
+        let FirstMarker { key, mark } = self.first?;
         let kind = resource.kind;
         let message = format!("{key} has no effect: this {kind} has no pod template");
         let help = "put the marker on the workload that holds the template";
@@ -118,13 +130,16 @@ impl Markers {
             markers.set(value, notices)?;
             // On a ConfigMap or a Secret, this opt-out is about that object and needs no pod template.
             let is_config_opt_out = value.key == CHECKSUMS
-                && markers.checksums == Some(None)
+                && markers.checksums == Some(ChecksumsMarker::OptOut)
                 && Store::of(resource.group(), resource.kind).is_some();
             if markers.first.is_none()
                 && !is_config_opt_out
                 && let Some(key) = ALL.into_iter().find(|marker| *marker == value.key)
             {
-                markers.first = Some((key, value.mark));
+                markers.first = Some(FirstMarker {
+                    key,
+                    mark: value.mark,
+                });
             }
         }
         Ok(markers)
@@ -142,8 +157,8 @@ impl Markers {
             IMAGE_TAGS => self.image_tags = Some(value.yes_or_no(notices)?),
             CHECKSUMS => {
                 let expected = r#""true", "precise" or "false""#;
-                self.checksums =
-                    Some(value.parse(ChecksumMode::parse_switch, expected, notices)?);
+                let mode = value.parse(ChecksumMode::parse_switch, expected, notices)?;
+                self.checksums = Some(mode.map_or(ChecksumsMarker::OptOut, ChecksumsMarker::Mode));
             }
             CHECKSUM_SOURCES => {
                 self.checksum_sources = Some((value.patterns(notices)?, value.mark));

@@ -31,7 +31,7 @@ impl MentionedLabels {
             .unmentioned_keys
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        for (key, ..) in labels.differences() {
+        for key in labels.changed_keys() {
             if unmentioned.contains(key) {
                 continue;
             }
