@@ -47,11 +47,11 @@ impl Serialize for UpdateEffect {
     }
 }
 
-/// How a kind takes a change. Some look at the state of the object.
+/// How a kind takes a change to its pods' metadata. For some, that depends on the object's state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Update {
     Rolls,
-    /// Also not with the strategy `OnDelete`, or a partition that spares every pod.
+    /// The strategy `OnDelete`, or a partition that spares every pod, counts as a pause.
     RollsUnlessPaused,
     Deferred,
     InPlace,
@@ -83,79 +83,6 @@ impl FromStr for Update {
     }
 }
 
-/// The groups, the kinds, and the fields of their `spec` that can never change.
-#[rustfmt::skip]
-const FIXED: &[(&str, &[&str], &[&str])] = &[
-    ("apps", &["Deployment", "DaemonSet", "ReplicaSet"], &["selector"]),
-    ("apps", &["StatefulSet"], &["selector", "volumeClaimTemplates", "serviceName", "podManagementPolicy"]),
-    ("batch", &["Job"], &["selector", "completionMode", "completions", "podFailurePolicy", "successPolicy", "backoffLimitPerIndex", "managedBy"]),
-];
-
-/// Whether the API server refuses a change to this field of `running`'s `spec`.
-pub fn is_fixed(running: &Resource<'_>, field: &str) -> bool {
-    let is_elastic = || {
-        field == "completions"
-            && running.node.find_text(&["spec", "completionMode"]) == Some("Indexed")
-    };
-    let lists = |(group, kinds, fields): &(&str, &[&str], &[&str])| {
-        fields.contains(&field) && kinds.contains(&running.kind) && *group == running.group()
-    };
-    FIXED.iter().any(lists) && !is_elastic()
-}
-
-/// Whether `running` refuses a change to this key, though it takes others.
-pub fn is_fixed_key(running: &Resource<'_>, field: Field, key: &str) -> bool {
-    running.is("", "Pod") && field == Field::Annotations && key.starts_with(keys::APP_ARMOR_PREFIX)
-}
-
-/// An object before an update and after it.
-#[derive(Clone, Copy)]
-pub struct States<'a, 'd> {
-    pub before: Node<'d>,
-    /// The value at a path.
-    pub after: &'a dyn Fn(&[&str]) -> Option<Node<'d>>,
-}
-
-fn is_true(value: Option<Node<'_>>) -> bool {
-    value
-        .and_then(|value| value.to_json().ok())
-        .is_some_and(|value| value == true)
-}
-
-fn number(value: Option<Node<'_>>) -> Option<u64> {
-    value?.to_json().ok()?.as_u64()
-}
-
-const SUSPEND: &[&str] = &["spec", "suspend"];
-
-impl States<'_, '_> {
-    fn replicas(self) -> Option<u64> {
-        let stated = ["spec", "replicas"];
-        let default = number(self.before.find(&stated))
-            .map(|_| 1)
-            .filter(|_| (self.after)(&stated).is_none());
-        number((self.after)(&stated))
-            .or(default)
-            .or_else(|| number(self.before.find(&["status", "desiredNumberScheduled"])))
-    }
-
-    fn partition(self) -> u64 {
-        number((self.after)(&[
-            "spec",
-            "updateStrategy",
-            "rollingUpdate",
-            "partition",
-        ]))
-        .unwrap_or(0)
-    }
-
-    /// How many pods a change reaches, if the manifests say.
-    pub fn replicas_reached(self) -> Option<u64> {
-        self.replicas()
-            .map(|replicas| replicas.saturating_sub(self.partition()))
-    }
-}
-
 impl Update {
     /// Whether an object of this kind refuses some changes to its pods' metadata.
     pub fn may_refuse(self) -> bool {
@@ -166,69 +93,132 @@ impl Update {
     }
 
     /// The effect of a change to the pods' metadata.
-    pub fn effect(self, states @ States { before, after }: States<'_, '_>) -> UpdateEffect {
-        let was_suspended = is_true(before.find(SUSPEND));
+    pub fn effect(self, transition: Transition<'_, '_>) -> UpdateEffect {
         match self {
             Self::Rolls => UpdateEffect::Rollout,
-            Self::RollsUnlessPaused => {
-                let waits = is_true(after(&["spec", "paused"]))
-                    || after(&["spec", "updateStrategy", "type"]).and_then(Node::text)
-                        == Some("OnDelete")
-                    || states.partition() >= states.replicas().unwrap_or(1).max(1);
-                if waits {
-                    UpdateEffect::Deferred
-                } else {
-                    UpdateEffect::Rollout
-                }
-            }
+            Self::RollsUnlessPaused if transition.is_paused() => UpdateEffect::Deferred,
+            Self::RollsUnlessPaused => UpdateEffect::Rollout,
             Self::Deferred => UpdateEffect::Deferred,
             Self::InPlace => UpdateEffect::InPlace,
-            Self::RefusedOnceStarted
-                if was_suspended && before.find(&["status", "startTime"]).is_none() =>
-            {
+            Self::Refused => UpdateEffect::Refused,
+            Self::RefusedOnceStarted if transition.has_never_started() => UpdateEffect::Deferred,
+            Self::RefusedOnceStarted => UpdateEffect::Refused,
+            Self::RefusedUnlessSuspended if transition.is_ever_suspended() => {
                 UpdateEffect::Deferred
             }
-            Self::RefusedUnlessSuspended if was_suspended || is_true(after(SUSPEND)) => {
-                UpdateEffect::Deferred
-            }
-            Self::RefusedIfNamed => {
-                let name = ["spec", "template", "metadata", "name"];
-                let is_fixed = before
-                    .find_text(&name)
-                    .is_some_and(|own| after(&name).and_then(Node::text) == Some(own));
-                if is_fixed {
-                    UpdateEffect::Refused
-                } else {
-                    UpdateEffect::Operator
-                }
-            }
-            Self::Refused | Self::RefusedOnceStarted | Self::RefusedUnlessSuspended => {
-                UpdateEffect::Refused
-            }
-            Self::Operator => UpdateEffect::Operator,
+            Self::RefusedUnlessSuspended => UpdateEffect::Refused,
+            Self::RefusedIfNamed if transition.keeps_template_name() => UpdateEffect::Refused,
+            Self::RefusedIfNamed | Self::Operator => UpdateEffect::Operator,
         }
     }
 
     /// Whether `running`, which takes changes to its pods' metadata, refuses one to this field of their spec.
     pub fn refuses_field(self, running: &Resource<'_>, field: &str) -> bool {
         let is_within = |fields: &[&str]| fields.iter().any(|known| field.starts_with(known));
+        if running.is("", "Pod") {
+            let is_image = field.ends_with("].image");
+            return !is_image
+                && !is_within(&["tolerations", "activeDeadlineSeconds", "schedulingGates"]);
+        }
+        let is_scheduling = is_within(&["nodeSelector", "tolerations", "schedulingGates"]);
+        let is_node_affinity = field == "affinity" || is_within(&["affinity.nodeAffinity"]);
         match self {
-            _ if running.is("", "Pod") => {
-                !field.ends_with("].image")
-                    && !is_within(&["tolerations", "activeDeadlineSeconds", "schedulingGates"])
-            }
-            Self::RefusedOnceStarted => {
-                !is_within(&[
-                    "nodeSelector",
-                    "tolerations",
-                    "schedulingGates",
-                    "affinity.nodeAffinity",
-                ]) && field != "affinity"
-            }
-            Self::RefusedUnlessSuspended => {
-                !is_within(&["nodeSelector", "tolerations", "schedulingGates"])
-            }
+            Self::RefusedOnceStarted => !is_scheduling && !is_node_affinity,
+            Self::RefusedUnlessSuspended => !is_scheduling,
             _ => false,
         }
     }
+}
+
+/// Whether the API server refuses any change to this field of `running`'s `spec`.
+pub fn is_fixed(running: &Resource<'_>, field: &str) -> bool {
+    match (running.group(), running.kind) {
+        ("apps", "Deployment" | "DaemonSet" | "ReplicaSet") => field == "selector",
+        ("apps", "StatefulSet") => matches!(
+            field,
+            "selector" | "volumeClaimTemplates" | "serviceName" | "podManagementPolicy"
+        ),
+        ("batch", "Job") if field == "completions" => {
+            running.node.find_text(&["spec", "completionMode"]) != Some("Indexed")
+        }
+        ("batch", "Job") => matches!(
+            field,
+            "selector"
+                | "completionMode"
+                | "podFailurePolicy"
+                | "successPolicy"
+                | "backoffLimitPerIndex"
+                | "managedBy"
+        ),
+        _ => false,
+    }
+}
+
+/// Whether `running` refuses a change to this key, though it takes others.
+pub fn is_fixed_key(running: &Resource<'_>, field: Field, key: &str) -> bool {
+    running.is("", "Pod") && field == Field::Annotations && key.starts_with(keys::APP_ARMOR_PREFIX)
+}
+
+/// An object before an update and after it.
+#[derive(Clone, Copy)]
+pub struct Transition<'a, 'd> {
+    pub before: Node<'d>,
+    /// Gives the value at a path, such as `["spec", "paused"]`.
+    pub after: &'a dyn Fn(&[&str]) -> Option<Node<'d>>,
+}
+
+const SUSPEND: &[&str] = &["spec", "suspend"];
+
+impl Transition<'_, '_> {
+    /// How many pods a change reaches, if the manifests say.
+    pub fn replicas_reached(self) -> Option<u64> {
+        Some(self.replicas()?.saturating_sub(self.partition()))
+    }
+
+    fn replicas(self) -> Option<u64> {
+        let path = ["spec", "replicas"];
+        let stated = (self.after)(&path);
+        // A count that the update removes goes back to its default.
+        if stated.is_none() && number(self.before.find(&path)).is_some() {
+            return Some(1);
+        }
+        number(stated).or_else(|| number(self.before.find(&["status", "desiredNumberScheduled"])))
+    }
+
+    fn partition(self) -> u64 {
+        let path = ["spec", "updateStrategy", "rollingUpdate", "partition"];
+        number((self.after)(&path)).unwrap_or(0)
+    }
+
+    fn is_paused(self) -> bool {
+        let strategy = (self.after)(&["spec", "updateStrategy", "type"]);
+        let spares_every_pod = self.partition() >= self.replicas().unwrap_or(1).max(1);
+        is_true((self.after)(&["spec", "paused"]))
+            || strategy.and_then(Node::text) == Some("OnDelete")
+            || spares_every_pod
+    }
+
+    fn has_never_started(self) -> bool {
+        is_true(self.before.find(SUSPEND)) && self.before.find(&["status", "startTime"]).is_none()
+    }
+
+    fn is_ever_suspended(self) -> bool {
+        is_true(self.before.find(SUSPEND)) || is_true((self.after)(SUSPEND))
+    }
+
+    fn keeps_template_name(self) -> bool {
+        let path = ["spec", "template", "metadata", "name"];
+        let name = self.before.find_text(&path);
+        name.is_some() && (self.after)(&path).and_then(Node::text) == name
+    }
+}
+
+fn is_true(value: Option<Node<'_>>) -> bool {
+    value
+        .and_then(|value| value.to_json().ok())
+        .is_some_and(|value| value == true)
+}
+
+fn number(value: Option<Node<'_>>) -> Option<u64> {
+    value?.to_json().ok()?.as_u64()
 }

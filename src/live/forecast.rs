@@ -3,35 +3,23 @@
 use std::collections::BTreeSet;
 use std::slice;
 
+use super::metadata_key::MetadataKey;
+use super::refusal::RefusalReason;
 use super::running::RunningObjects;
-use super::running_workload::{MetadataKey, RunningWorkload};
-use super::tools::{Handling, WITHOUT_LIVE};
+use super::running_workload::RunningWorkload;
+use super::tool::Handling;
+use super::tools::WITHOUT_LIVE;
 use crate::diagnostic::{Fault, Notice, Topic, listed};
-use crate::k8s::update::{self, States, UpdateEffect};
-use crate::k8s::{self, Field, Kinds, Workload};
+use crate::k8s::update::{self, Transition, UpdateEffect};
+use crate::k8s::{self, Field, Kinds, Resource, Workload};
 use crate::yaml::Problem;
 
-pub struct Forecast {
-    pub effect: UpdateEffect,
-    pub replicas: Option<u64>,
-    /// The keys that cause the effect.
-    pub keys: BTreeSet<MetadataKey>,
-    /// The other fields that cause it.
-    pub fields: Vec<String>,
-    /// The deploy tool that was assumed, if the running object tells it.
-    pub tool: Option<&'static str>,
-}
-
-impl Forecast {
-    pub fn no_effect() -> Self {
-        Self {
-            effect: UpdateEffect::None,
-            replicas: None,
-            keys: BTreeSet::new(),
-            fields: Vec::new(),
-            tool: None,
-        }
-    }
+pub struct Forecaster<'r> {
+    pub kinds: &'r Kinds,
+    /// With none, the input is taken to be what runs.
+    pub running: Option<&'r RunningObjects<'r>>,
+    pub refusals: Refusals,
+    pub is_plan: bool,
 }
 
 /// How to tell the user that the API server will refuse an update.
@@ -42,60 +30,45 @@ pub enum Refusals {
     Warned,
 }
 
-pub struct Forecaster<'r> {
-    pub kinds: &'r Kinds,
-    /// With none, the input is taken to be what runs.
-    pub running: Option<&'r RunningObjects<'r>>,
-    pub refusals: Refusals,
-    pub is_plan: bool,
-}
-
-/// The keys in which the pods' metadata differs from the input's.
-fn edited_keys(workload: &Workload<'_>) -> BTreeSet<MetadataKey> {
-    let fields = workload
-        .pods()
-        .iter()
-        .flat_map(|pod| Field::BOTH.map(|field| (pod, field)));
-    let drafts = fields
-        .filter(|(pod, field)| pod.site.key(*field).is_some())
-        .map(|(pod, field)| pod.draft(field));
-    drafts
-        .flat_map(|draft| {
-            draft
-                .differences()
-                .map(|(key, ..)| MetadataKey::new(draft.field, key))
-        })
-        .collect()
-}
-
-fn doubt(names: &[String]) -> Option<Notice> {
-    let message = format!(
-        "nothing says what its last release declared, so the plan expects these to stay: {}",
-        listed(names)
-    );
-    let problem = Problem::new(message).help("get the running objects with --show-managed-fields");
-    (!names.is_empty()).then(|| Topic::NoRecord.note(problem))
-}
-
-/// Why a deploy fails.
-enum Refusal {
-    /// The API server does not let these change.
-    Fixed,
-    /// The tool sends the whole object, which lacks what the API server has added.
-    Whole,
-    /// Another manager has set these.
-    Conflict,
-    HookExists,
+pub struct Forecast {
+    pub effect: UpdateEffect,
+    pub replicas: Option<u64>,
+    /// The keys that cause the effect.
+    pub keys: BTreeSet<MetadataKey>,
+    /// The other fields that cause it.
+    pub fields: Vec<String>,
+    /// The deploy tool that was assumed, if the running object tells it.
+    pub tool: Option<&'static str>,
+    /// Why the update fails, if the effect is `Refused`.
+    refusal: Option<RefusalReason>,
 }
 
 impl Forecast {
-    fn causes(&self) -> String {
-        listed(
-            self.fields
-                .iter()
-                .map(|field| format!("`{field}`"))
-                .chain(self.keys.iter().map(MetadataKey::quoted)),
-        )
+    pub fn no_effect() -> Self {
+        Self {
+            effect: UpdateEffect::None,
+            replicas: None,
+            keys: BTreeSet::new(),
+            fields: Vec::new(),
+            tool: None,
+            refusal: None,
+        }
+    }
+
+    fn caused_by(effect: UpdateEffect, causes: Causes) -> Self {
+        Self {
+            effect,
+            keys: causes.keys,
+            fields: causes.fields,
+            ..Self::no_effect()
+        }
+    }
+
+    fn refused(reason: RefusalReason, causes: Causes) -> Self {
+        Self {
+            refusal: Some(reason),
+            ..Self::caused_by(UpdateEffect::Refused, causes)
+        }
     }
 }
 
@@ -108,225 +81,268 @@ impl Forecaster<'_> {
         notices: &mut Vec<Notice>,
     ) -> Result<Forecast, Fault> {
         let resource = &workload.resource;
-        let running = self
-            .running
-            .filter(|_| self.kinds.is_workload(resource.group(), resource.kind));
-        let live = running
-            .map(|running| running.counterpart(resource))
-            .transpose()?
-            .flatten();
-        let (mut forecast, refusal) = match (&live, running) {
-            (Some(live), _) => against(live, workload)?,
-            (None, Some(running)) => {
-                let (tool, mut forecast) = (running.tool(), self.against_input(workload));
-                let is_ignored =
-                    tool.is_some_and(|tool| tool.handling(resource, resource) == Handling::Ignored);
-                forecast.effect = if is_ignored {
-                    UpdateEffect::None
-                } else {
-                    UpdateEffect::New
-                };
-                (
-                    Forecast {
-                        tool: tool.and_then(|tool| tool.name),
-                        ..forecast
-                    },
-                    Refusal::Fixed,
-                )
+        let mut live = None;
+        let mut forecast = match self.running {
+            Some(running) if self.kinds.is_workload(resource.group(), resource.kind) => {
+                live = running.counterpart(resource)?;
+                match &live {
+                    Some(live) => against_running(live, workload)?,
+                    None => self.of_new_workload(workload, running),
+                }
             }
-            (None, None) => (self.against_input(workload), Refusal::Fixed),
+            _ => self.against_input(workload),
         };
-        let mut states = [
-            Some(resource),
-            live.as_ref().map(|live| &live.workload.resource),
-        ]
-        .into_iter()
-        .flatten();
+
         match forecast.effect {
             UpdateEffect::New => {}
             UpdateEffect::None => {
-                if let Some(live) = live
-                    .as_ref()
-                    .filter(|live| self.is_plan && live.handling == Handling::Updated)
-                {
-                    notices.extend(doubt(&live.in_doubt(workload)?));
+                if let Some(live) = &live {
+                    self.note_doubts(live, workload, notices)?;
                 }
-                forecast.effect = if held.is_empty() {
-                    UpdateEffect::None
-                } else {
-                    UpdateEffect::Held
-                };
-                (forecast.keys, forecast.fields) = (held, Vec::new());
+                if !held.is_empty() {
+                    forecast.effect = UpdateEffect::Held;
+                }
+                forecast.keys = held;
+                forecast.fields.clear();
             }
-            _ if states.any(|state| k8s::controller_of(state.node).is_some()) => {
-                forecast.effect = UpdateEffect::Owned
-            }
-            UpdateEffect::Refused => notices.extend(self.notice(workload, &forecast, refusal)),
+            _ if has_controller(resource, live.as_ref()) => forecast.effect = UpdateEffect::Owned,
+            UpdateEffect::Refused => self.report_refusal(resource, &forecast, notices),
             _ => {}
         }
         Ok(forecast)
     }
 
+    fn of_new_workload(&self, workload: &Workload<'_>, running: &RunningObjects<'_>) -> Forecast {
+        let resource = &workload.resource;
+        let mut forecast = self.against_input(workload);
+        forecast.effect = UpdateEffect::New;
+        if let Some(tool) = running.common_tool() {
+            forecast.tool = tool.name;
+            if tool.handling(resource, resource) == Handling::Ignored {
+                forecast.effect = UpdateEffect::None;
+            }
+        }
+        forecast
+    }
+
     /// Takes the input for what runs.
     fn against_input(&self, workload: &Workload<'_>) -> Forecast {
-        let (resource, keys) = (&workload.resource, edited_keys(workload));
-        let states = States {
+        let resource = &workload.resource;
+        let keys = edited_keys(workload);
+        let transition = Transition {
             before: resource.node,
             after: &|path| resource.node.find(path),
         };
-        let reaction = match keys
-            .iter()
-            .any(|key| update::is_fixed_key(resource, key.field, &key.name))
-        {
-            true => UpdateEffect::Refused,
-            false => self
-                .kinds
-                .update(resource.group(), resource.kind)
-                .effect(states),
+        let is_fixed = |key: &MetadataKey| update::is_fixed_key(resource, key.field, &key.name);
+        let reaction = if keys.iter().any(is_fixed) {
+            UpdateEffect::Refused
+        } else {
+            let update = self.kinds.update(resource.group(), resource.kind);
+            update.effect(transition)
         };
-        let is_generated = resource.name().is_none()
-            && resource
-                .node
-                .find_text(&["metadata", "generateName"])
-                .is_some();
-        let effect = match (reaction, WITHOUT_LIVE.handling(resource, resource)) {
-            _ if keys.is_empty() => UpdateEffect::None,
-            _ if is_generated => UpdateEffect::Replaced,
-            (_, Handling::RecreatedIfChanged)
-            | (UpdateEffect::Refused, Handling::RecreatedIfRefused) => UpdateEffect::Replaced,
-            _ => reaction,
+        let effect = if keys.is_empty() {
+            UpdateEffect::None
+        } else if is_recreated(resource, reaction) {
+            UpdateEffect::Replaced
+        } else {
+            reaction
+        };
+        let refusal = match self.running {
+            Some(_) => RefusalReason::FixedFields,
+            None => RefusalReason::FixedTemplate,
         };
         Forecast {
             effect,
-            replicas: states.replicas_reached(),
+            replicas: transition.replicas_reached(),
             keys,
+            refusal: Some(refusal),
             ..Forecast::no_effect()
         }
     }
 
-    fn notice(
+    /// Says which fields and keys a plan of "no effect" expects to stay, with nothing to go by.
+    fn note_doubts(
         &self,
+        live: &RunningWorkload<'_>,
         workload: &Workload<'_>,
-        forecast: &Forecast,
-        refusal: Refusal,
-    ) -> Option<Notice> {
-        let (causes, tool) = (
-            forecast.causes(),
-            forecast.tool.unwrap_or("its deploy tool"),
+        notices: &mut Vec<Notice>,
+    ) -> Result<(), Fault> {
+        if !self.is_plan || live.handling != Handling::Updated {
+            return Ok(());
+        }
+        let doubtful = live.in_doubt(workload)?;
+        if doubtful.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "nothing says what its last release declared, so the plan expects these to stay: {}",
+            listed(&doubtful)
         );
-        let delete = "delete it first, or give it a new name";
-        let (message, help) = match refusal {
-            Refusal::Fixed if self.running.is_none() => (
-                format!(
-                    "the API server will refuse to change {causes}, since its pod template is fixed"
-                ),
-                "leave it out with --except, or have --live hold it as it runs",
-            ),
-            Refusal::Fixed => (
-                format!("the API server will refuse to change {causes} on the running object"),
-                delete,
-            ),
-            Refusal::Whole => (
-                format!(
-                    "{tool} will send the whole object to change {causes}, and the API server will refuse that"
-                ),
-                delete,
-            ),
-            Refusal::Conflict => (
-                format!(
-                    "server-side apply will fail with a conflict, since someone else has set {causes}"
-                ),
-                "put the running value in the manifest, or deploy with --force-conflicts",
-            ),
-            Refusal::HookExists => (
-                "Helm will fail to create this hook, since the last one still exists".to_owned(),
-                "delete it first, or add before-hook-creation to its helm.sh/hook-delete-policy",
-            ),
+        let problem =
+            Problem::new(message).help("get the running objects with --show-managed-fields");
+        notices.push(Topic::NoRecord.note(problem));
+        Ok(())
+    }
+
+    fn report_refusal(
+        &self,
+        resource: &Resource<'_>,
+        forecast: &Forecast,
+        notices: &mut Vec<Notice>,
+    ) {
+        let Some(reason) = forecast.refusal else {
+            return;
         };
-        let problem = Problem::at(workload.resource.node.mark(), message).help(help);
+        let fields = forecast.fields.iter().map(|field| format!("`{field}`"));
+        let keys = forecast.keys.iter().map(MetadataKey::quoted);
+        let causes = listed(fields.chain(keys));
+        let problem = reason.problem(resource.node.mark(), &causes, forecast.tool);
         match self.refusals {
-            Refusals::Silent => None,
-            Refusals::Noted => Some(Topic::Refused.note(problem)),
-            Refusals::Warned => Some(Topic::Refused.warning(problem)),
+            Refusals::Silent => {}
+            Refusals::Noted => notices.push(Topic::Refused.note(problem)),
+            Refusals::Warned => notices.push(Topic::Refused.warning(problem)),
         }
     }
 }
 
-/// The effect of deploying `new` over `live`, and the reason if that is `Refused`.
-fn against(live: &RunningWorkload<'_>, new: &Workload<'_>) -> Result<(Forecast, Refusal), Fault> {
-    let running = &live.workload.resource;
-    let (reaction, replicas) = live.reaction(new)?;
-    let (pods, fields) = (live.key_changes(new, new.pods())?, live.field_changes(new)?);
-    let mut own = live.key_changes(new, slice::from_ref(&new.own))?;
-    if live.is_record_changed(new) {
-        own.changed
-            .insert(MetadataKey::new(Field::Annotations, k8s::keys::DECLARED));
-    }
-    let is_fixed = |key: &&MetadataKey| {
-        reaction == UpdateEffect::Refused || update::is_fixed_key(running, key.field, &key.name)
-    };
-    let refused_keys: BTreeSet<_> = pods
-        .changed
-        .iter()
-        .filter(is_fixed)
-        .cloned()
-        .chain(live.leaving_selector(new, &pods.changed))
-        .collect();
-    let refused_fields = fields.refused(live, reaction);
-    let conflicts = (&pods.conflicts | &own.conflicts, fields.conflicts);
+fn has_controller(new: &Resource<'_>, live: Option<&RunningWorkload<'_>>) -> bool {
+    k8s::controller_of(new.node).is_some()
+        || live.is_some_and(|live| k8s::controller_of(live.workload.resource.node).is_some())
+}
 
-    let of_pods = (pods.changed, fields.of_pods);
-    let of_all = (
-        &of_pods.0 | &own.changed,
-        [&of_pods.1[..], &fields.fixed, &fields.others].concat(),
-    );
-    let is_any = |(keys, fields): &(BTreeSet<MetadataKey>, Vec<String>)| {
-        !keys.is_empty() || !fields.is_empty()
-    };
-    let refusals = [
-        (Refusal::Conflict, conflicts),
-        (Refusal::Fixed, (refused_keys, refused_fields)),
-        (
-            Refusal::Whole,
-            if live.refuses_whole_object(new) {
-                of_all.clone()
-            } else {
-                Default::default()
+/// The keys in which the pods' metadata differs from the input's.
+fn edited_keys(workload: &Workload<'_>) -> BTreeSet<MetadataKey> {
+    let mut keys = BTreeSet::new();
+    for pod in workload.pods() {
+        for field in Field::BOTH {
+            if pod.site.key(field).is_none() {
+                continue;
+            }
+            for (key, ..) in pod.draft(field).differences() {
+                keys.insert(MetadataKey::new(field, key));
+            }
+        }
+    }
+    keys
+}
+
+/// Whether the manifest alone shows that a change makes a new object.
+fn is_recreated(resource: &Resource<'_>, reaction: UpdateEffect) -> bool {
+    let name_prefix = resource.node.find_text(&["metadata", "generateName"]);
+    if resource.name().is_none() && name_prefix.is_some() {
+        return true;
+    }
+    match WITHOUT_LIVE.handling(resource, resource) {
+        Handling::RecreatedIfChanged => true,
+        Handling::RecreatedIfRefused => reaction == UpdateEffect::Refused,
+        _ => false,
+    }
+}
+
+/// The changed keys and fields that lead to an effect.
+struct Causes {
+    keys: BTreeSet<MetadataKey>,
+    fields: Vec<String>,
+}
+
+impl Causes {
+    fn is_empty(&self) -> bool {
+        self.keys.is_empty() && self.fields.is_empty()
+    }
+}
+
+/// All that a deploy changes in a running workload, by where it is and what becomes of it.
+struct DeployChanges {
+    of_pods: Causes,
+    /// In the pods, and in the rest of the workload.
+    anywhere: Causes,
+    /// Those that the API server refuses.
+    refused: Causes,
+    /// Those on which server-side apply fails.
+    conflicts: Causes,
+}
+
+impl DeployChanges {
+    /// `reaction` is what a change to the pods' metadata does.
+    fn of(
+        live: &RunningWorkload<'_>,
+        new: &Workload<'_>,
+        reaction: UpdateEffect,
+    ) -> Result<Self, Fault> {
+        let pod_keys = live.key_changes(new, new.pods())?;
+        let fields = live.field_changes(new)?;
+        let mut own_keys = live.key_changes(new, slice::from_ref(&new.own))?;
+        if live.is_record_changed(new) {
+            let record = MetadataKey::new(Field::Annotations, k8s::keys::DECLARED);
+            own_keys.changed.insert(record);
+        }
+
+        let mut refused_keys = BTreeSet::from_iter(live.leaving_selector(new, &pod_keys.changed));
+        for key in &pod_keys.changed {
+            if reaction == UpdateEffect::Refused
+                || update::is_fixed_key(&live.workload.resource, key.field, &key.name)
+            {
+                refused_keys.insert(key.clone());
+            }
+        }
+        Ok(Self {
+            refused: Causes {
+                keys: refused_keys,
+                fields: fields.refused(live, reaction),
             },
-        ),
-    ];
-    let refusal = refusals.into_iter().find(|(_, causes)| is_any(causes));
-    let (effect, (keys, fields), refusal) = match (live.handling, refusal) {
-        (Handling::Ignored | Handling::CreatedOnly, _) => {
-            (UpdateEffect::None, of_pods, Refusal::Fixed)
-        }
-        (Handling::CreatedAgain, _) => (UpdateEffect::Refused, of_pods, Refusal::HookExists),
-        (Handling::Recreated, _) => (UpdateEffect::Replaced, of_pods, Refusal::Fixed),
-        (Handling::RecreatedIfChanged, _) if is_any(&of_all) => {
-            (UpdateEffect::Replaced, of_all, Refusal::Fixed)
-        }
-        (Handling::RecreatedIfRefused, Some((refusal, causes))) => {
-            (UpdateEffect::Replaced, causes, refusal)
-        }
-        (_, Some((refusal, causes))) => (UpdateEffect::Refused, causes, refusal),
-        (_, None) => (
-            if is_any(&of_pods) {
-                reaction
-            } else {
-                UpdateEffect::None
+            anywhere: Causes {
+                keys: &pod_keys.changed | &own_keys.changed,
+                fields: [fields.of_pods.as_slice(), &fields.fixed, &fields.others].concat(),
             },
-            of_pods,
-            Refusal::Fixed,
-        ),
+            conflicts: Causes {
+                keys: &pod_keys.conflicts | &own_keys.conflicts,
+                fields: fields.conflicts,
+            },
+            of_pods: Causes {
+                keys: pod_keys.changed,
+                fields: fields.of_pods,
+            },
+        })
+    }
+}
+
+/// The effect of deploying `new` over `live`.
+fn against_running(live: &RunningWorkload<'_>, new: &Workload<'_>) -> Result<Forecast, Fault> {
+    let reaction = live.reaction_to(new)?;
+    let changes = DeployChanges::of(live, new, reaction.effect)?;
+    let mut forecast = match live.handling {
+        Handling::Ignored | Handling::CreatedOnly => Forecast::no_effect(),
+        Handling::CreatedAgain => Forecast::refused(RefusalReason::HookExists, changes.of_pods),
+        Handling::Recreated => Forecast::caused_by(UpdateEffect::Replaced, changes.of_pods),
+        Handling::RecreatedIfChanged if !changes.anywhere.is_empty() => {
+            Forecast::caused_by(UpdateEffect::Replaced, changes.anywhere)
+        }
+        _ => of_update(live, new, changes, reaction.effect),
     };
-    Ok((
-        Forecast {
-            effect,
-            replicas,
-            keys,
-            fields,
-            tool: live.tool().name,
-        },
-        refusal,
-    ))
+    if live.handling == Handling::RecreatedIfRefused && forecast.effect == UpdateEffect::Refused {
+        forecast.effect = UpdateEffect::Replaced;
+    }
+    forecast.replicas = reaction.replicas;
+    forecast.tool = live.tool().name;
+    Ok(forecast)
+}
+
+/// The effect if the tool updates the running object.
+fn of_update(
+    live: &RunningWorkload<'_>,
+    new: &Workload<'_>,
+    changes: DeployChanges,
+    reaction: UpdateEffect,
+) -> Forecast {
+    if !changes.conflicts.is_empty() {
+        Forecast::refused(RefusalReason::Conflict, changes.conflicts)
+    } else if !changes.refused.is_empty() {
+        Forecast::refused(RefusalReason::FixedFields, changes.refused)
+    } else if live.refuses_whole_object(new) && !changes.anywhere.is_empty() {
+        Forecast::refused(RefusalReason::WholeObject, changes.anywhere)
+    } else if !changes.of_pods.is_empty() {
+        Forecast::caused_by(reaction, changes.of_pods)
+    } else {
+        Forecast::no_effect()
+    }
 }

@@ -1,19 +1,31 @@
 //! The objects that run now, and what a release would do to them.
+//!
+//! `running` pairs a new manifest with a `RunningWorkload`. `deployer` tells which tool deploys
+//! that, and `provenance` who set each of its fields. `key_changes` and `field_changes` work out
+//! what the next deploy changes, and `forecast` turns those changes into one effect.
 
-mod fields;
+mod comparison;
+mod deployer;
+mod field_changes;
+mod field_tree;
 mod forecast;
+mod key_changes;
 mod managers;
+mod metadata_key;
 mod provenance;
+mod quantity;
 mod record;
+mod refusal;
 mod running;
 mod running_workload;
 mod schema;
-mod template;
+mod tool;
 mod tools;
 
 pub use crate::k8s::update::UpdateEffect;
 pub use forecast::{Forecast, Forecaster, Refusals};
+pub use metadata_key::MetadataKey;
 pub use record::Record;
 pub use running::RunningObjects;
-pub use running_workload::{MetadataKey, RunningWorkload};
-pub use tools::Handling;
+pub use running_workload::RunningWorkload;
+pub use tool::Handling;

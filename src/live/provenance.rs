@@ -1,177 +1,33 @@
-//! Who set each field of a running object, by its deploy tool's record and by `managedFields`.
+//! Who set each field of a running object, by the last manifest and by `managedFields`.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
-
-use serde_json::Value as Json;
-
-use super::managers::{Deployer, Manager};
+use super::deployer::Deployer;
+use super::field_tree::{FieldTree, Owners};
+use super::managers::Manager;
 use super::schema;
-use super::tools::Apply;
+use super::tool::Apply;
 use crate::k8s::{MetadataPath, Resource};
 use crate::yaml::{Node, PathStep, Problem};
 
-/// The API server takes no larger request, so no real record is larger.
-const MOST_RECORD_BYTES: usize = 3 << 20;
-
-/// The fields of an object. A list's items go by `schema::item_key`.
-#[derive(Default)]
-struct Tree {
-    children: HashMap<String, Tree>,
-    /// A record's value, if it is text.
-    text: Option<String>,
-    /// The managers of this field own all that is within it.
-    is_atomic: bool,
-    owners: Owners,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Owners {
-    tool: bool,
-    /// A deploy tool that no longer deploys it.
-    former_tool: bool,
-    /// A person or a controller.
-    other: bool,
-    /// One of the last two, through kubectl.
-    kubectl: bool,
-}
-
-impl Tree {
-    fn of_record(name: &str, json: &Json) -> Self {
-        let child = |key: &str, name: &str, value| (key.to_owned(), Self::of_record(name, value));
-        let children = match json {
-            Json::Object(map) => map
-                .iter()
-                .map(|(key, value)| child(key, key, value))
-                .collect(),
-            Json::Array(items) => items
-                .iter()
-                .enumerate()
-                .map(|(index, item)| child(&key_of(name, index, item), name, item))
-                .collect(),
-            _ => HashMap::new(),
-        };
-        Self {
-            children,
-            text: json.as_str().map(str::to_owned),
-            ..Self::default()
-        }
-    }
-
-    fn add(&mut self, name: &str, fields: Node<'_>, by: Owners) {
-        let (own, entries) = (&mut self.owners, fields.written_pairs());
-        own.tool |= by.tool;
-        own.former_tool |= by.former_tool;
-        own.other |= by.other;
-        own.kubectl |= by.kubectl;
-        self.is_atomic |= entries.is_empty() && !schema::is_never_atomic(name);
-        for (selector, below) in entries {
-            let (key, name) = match selector.split_at_checked(2) {
-                Some(("f:", key)) => (key.to_owned(), key),
-                Some(("k:", keys)) => (
-                    key_of(name, 0, &serde_json::from_str(keys).unwrap_or_default()),
-                    name,
-                ),
-                _ => continue,
-            };
-            self.children.entry(key).or_default().add(name, below, by);
-        }
-    }
-}
-
-fn key_of(list: &str, index: usize, item: &Json) -> String {
-    let text = |value: &Json| {
-        Cow::Owned(
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned),
-        )
-    };
-    schema::item_key(list, index, |key| item.get(key).map(text)).into_owned()
-}
+/// The API server takes no larger request, so no real manifest is larger.
+const MAX_MANIFEST_BYTES: usize = 3 << 20;
 
 #[derive(Default)]
 pub struct Provenance {
-    record: Option<Tree>,
-    managed: Option<Tree>,
+    /// From the annotation in which the deploy tool keeps it, such as `last-applied-configuration`.
+    last_manifest: Option<FieldTree>,
+    managed: Option<FieldTree>,
     /// Some manager is a deploy tool.
     has_tool_fields: bool,
     /// The tool owns just what the manifest stated. A client-side tool also owns the defaults.
-    is_exact: bool,
+    is_ownership_exact: bool,
 }
 
-impl Provenance {
-    pub fn of(running: &Resource<'_>, deployer: Deployer<'_>) -> Result<Self, Problem> {
-        let mut found = Self::default();
-        if let Some((key, node)) = deployer
-            .tool
-            .record
-            .and_then(|key| Some((key, running.annotation(key)?)))
-        {
-            let damaged =
-                |cause: String| Problem::at(node.mark(), format!("{key} is damaged: {cause}"));
-            let text = node.utf8_text(key)?.trim();
-            if text.len() > MOST_RECORD_BYTES {
-                return Err(damaged(
-                    "it is larger than any object that the API server accepts".to_owned(),
-                ));
-            } else if !text.is_empty() {
-                let json =
-                    serde_json::from_str(text).map_err(|error| damaged(error.to_string()))?;
-                found.record = Some(Tree::of_record("", &json));
-            }
-        }
-        for manager in Manager::all(running) {
-            let Some(fields) = manager.fields else {
-                continue;
-            };
-            let (tool, deploys) = (deployer.is(&manager), manager.is_deploy_tool());
-            let kubectl = !tool && manager.name.starts_with("kubectl");
-            let by = Owners {
-                tool,
-                former_tool: deploys && !tool,
-                other: !deploys && !tool,
-                kubectl,
-            };
-            found.managed.get_or_insert_default().add("", fields, by);
-            found.has_tool_fields |= tool || deploys;
-            found.is_exact |= tool && manager.is_server_side;
-        }
-        Ok(found)
-    }
-
-    /// Whether anything says what the last release declared.
-    pub fn is_known(&self) -> bool {
-        self.record.is_some() || self.has_tool_fields
-    }
-
-    pub fn root(&self) -> TrackedField<'_> {
-        TrackedField {
-            of: self,
-            listed: self.record.as_ref(),
-            managed: self.managed.as_ref(),
-        }
-    }
-
-    /// The place that is `levels` above a site of the running object.
-    pub fn above(&self, site: &MetadataPath<'_>, levels: usize) -> TrackedField<'_> {
-        let (mut place, mut name) = (self.root(), "");
-        for (depth, step) in site.path[..site.path.len().saturating_sub(levels)]
-            .iter()
-            .enumerate()
-        {
-            place = match *step {
-                PathStep::Key(key) | PathStep::LeadingKey(key) => {
-                    name = key;
-                    place.child(key)
-                }
-                PathStep::Index(index) => {
-                    place.child(&schema::key_of_item(name, index, site.trail()[depth + 1]))
-                }
-            };
-        }
-        place
-    }
+/// One field of the running object, with what is known about who set it.
+#[derive(Clone, Copy)]
+pub struct TrackedField<'p> {
+    provenance: &'p Provenance,
+    in_last_manifest: Option<&'p FieldTree>,
+    managed: Option<&'p FieldTree>,
 }
 
 /// How much is known about the values that the API server adds to a part of an object.
@@ -184,23 +40,116 @@ pub enum Additions {
     Unknown,
 }
 
-/// One field.
-#[derive(Clone, Copy)]
-pub struct TrackedField<'p> {
-    of: &'p Provenance,
-    listed: Option<&'p Tree>,
-    managed: Option<&'p Tree>,
+impl Provenance {
+    pub fn of(running: &Resource<'_>, deployer: Deployer<'_>) -> Result<Self, Problem> {
+        let mut provenance = Self::default();
+        if let Some(key) = deployer.tool.last_manifest
+            && let Some(annotation) = running.annotation(key)
+        {
+            provenance.last_manifest = read_last_manifest(key, annotation)?;
+        }
+        for manager in Manager::all(running) {
+            provenance.add_manager(&manager, deployer);
+        }
+        Ok(provenance)
+    }
+
+    fn add_manager(&mut self, manager: &Manager<'_>, deployer: Deployer<'_>) {
+        let Some(fields) = manager.fields else {
+            return;
+        };
+        let mut owners = Owners::default();
+        if deployer.is(manager) {
+            owners.tool = true;
+            self.is_ownership_exact |= manager.is_server_side;
+        } else {
+            owners.former_tool = manager.is_deploy_tool();
+            owners.other = !owners.former_tool;
+            owners.kubectl = manager.name.starts_with("kubectl");
+        }
+        self.has_tool_fields |= owners.tool || owners.former_tool;
+        let managed = self.managed.get_or_insert_default();
+        managed.add_managed("", fields, owners);
+    }
+
+    /// Whether anything says what the last release declared.
+    pub fn is_known(&self) -> bool {
+        self.last_manifest.is_some() || self.has_tool_fields
+    }
+
+    fn root(&self) -> TrackedField<'_> {
+        TrackedField {
+            provenance: self,
+            in_last_manifest: self.last_manifest.as_ref(),
+            managed: self.managed.as_ref(),
+        }
+    }
+
+    /// The field that `keys` lead to, such as `["spec", "replicas"]`.
+    pub fn at(&self, keys: &[&str]) -> TrackedField<'_> {
+        keys.iter().fold(self.root(), |field, key| field.child(key))
+    }
+
+    /// The map that holds the annotations and labels at `path`.
+    pub fn metadata_at(&self, path: &MetadataPath<'_>) -> TrackedField<'_> {
+        self.follow(&path.path, path.trail())
+    }
+
+    /// The pod template whose metadata is at `path`.
+    pub fn template_at(&self, path: &MetadataPath<'_>) -> TrackedField<'_> {
+        let length = path.path.len().saturating_sub(1);
+        self.follow(&path.path[..length], path.trail())
+    }
+
+    /// `trail` has the running object, and then its node at each step.
+    fn follow(&self, steps: &[PathStep<'_>], trail: &[Node<'_>]) -> TrackedField<'_> {
+        let mut field = self.root();
+        let mut name = "";
+        for (depth, step) in steps.iter().enumerate() {
+            match *step {
+                PathStep::Key(key) | PathStep::LeadingKey(key) => {
+                    name = key;
+                    field = field.child(key);
+                }
+                PathStep::Index(index) => {
+                    let item = trail[depth + 1];
+                    field = field.child(&schema::key_of_item(name, index, item));
+                }
+            }
+        }
+        field
+    }
+}
+
+/// `None` if the annotation is empty.
+fn read_last_manifest(key: &str, annotation: Node<'_>) -> Result<Option<FieldTree>, Problem> {
+    let damaged =
+        |cause: &str| Problem::at(annotation.mark(), format!("{key} is damaged: {cause}"));
+    let text = annotation.utf8_text(key)?.trim();
+    if text.is_empty() {
+        return Ok(None);
+    }
+    if text.len() > MAX_MANIFEST_BYTES {
+        return Err(damaged(
+            "it is larger than any object that the API server accepts",
+        ));
+    }
+    let manifest = serde_json::from_str(text).map_err(|error| damaged(&error.to_string()))?;
+    Ok(Some(FieldTree::of_manifest("", &manifest)))
 }
 
 impl TrackedField<'_> {
     pub fn child(self, key: &str) -> Self {
-        let managed = self
-            .managed
-            .and_then(|tree| tree.children.get(key).or(tree.is_atomic.then_some(tree)));
+        let mut managed = self.managed.and_then(|tree| tree.children.get(key));
+        if managed.is_none() && self.is_atomic() {
+            managed = self.managed;
+        }
         Self {
-            listed: self.listed.and_then(|tree| tree.children.get(key)),
+            provenance: self.provenance,
+            in_last_manifest: self
+                .in_last_manifest
+                .and_then(|tree| tree.children.get(key)),
             managed,
-            ..self
         }
     }
 
@@ -208,9 +157,8 @@ impl TrackedField<'_> {
         self.managed.map(|tree| tree.owners).unwrap_or_default()
     }
 
-    /// Whether the tool's record has it.
-    pub fn is_listed(self) -> bool {
-        self.listed.is_some()
+    pub fn is_in_last_manifest(self) -> bool {
+        self.in_last_manifest.is_some()
     }
 
     /// Whether it can only be set whole.
@@ -220,8 +168,8 @@ impl TrackedField<'_> {
 
     /// Whether it came from a manifest.
     pub fn is_declared(self) -> bool {
-        if self.of.record.is_some() {
-            self.is_listed()
+        if self.provenance.last_manifest.is_some() {
+            self.is_in_last_manifest()
         } else {
             self.owners().tool || self.owners().former_tool
         }
@@ -229,46 +177,42 @@ impl TrackedField<'_> {
 
     /// Whether someone has changed it to `text` since the last release.
     pub fn is_edited_to(self, text: &str) -> bool {
-        let listed = self.listed.and_then(|tree| tree.text.as_deref());
-        listed.map_or(self.owners().other && !self.owners().tool, |listed| {
-            listed != text
-        })
+        match self.in_last_manifest.and_then(|tree| tree.text.as_deref()) {
+            Some(declared) => declared != text,
+            None => self.owners().other && !self.owners().tool,
+        }
     }
 
     /// Whether stating another value makes the deploy fail.
     pub fn conflicts(self, apply: Apply) -> bool {
-        apply == Apply::ServerSide
-            && self.is_atomic()
-            && (self.owners().other || self.owners().former_tool)
+        apply == Apply::ServerSide && self.is_atomic() && self.has_another_owner()
+    }
+
+    fn has_another_owner(self) -> bool {
+        self.owners().other || self.owners().former_tool
     }
 
     /// Whether the deploy removes it, given that the manifest lacks it and that it is not a known default.
     pub fn is_removed(self, apply: Apply, additions: Additions) -> bool {
-        let Owners {
-            tool,
-            former_tool,
-            other,
-            kubectl,
-        } = self.owners();
-        let may_be_default = additions == Additions::Unknown && !self.of.is_exact;
-        let is_declared = |owned| {
-            if self.of.record.is_some() {
-                self.is_listed()
-            } else {
-                owned && !may_be_default
+        let owners = self.owners();
+        let was_stated = |is_owned: bool| {
+            if self.provenance.last_manifest.is_some() {
+                return self.is_in_last_manifest();
             }
+            let may_be_default =
+                additions == Additions::Unknown && !self.provenance.is_ownership_exact;
+            is_owned && !may_be_default
         };
-        let is_sole = !other && !former_tool;
+        let is_only_the_tools = was_stated(owners.tool) && !self.has_another_owner();
         match apply {
-            Apply::ClientSide => is_declared(tool),
-            Apply::ServerSide | Apply::Forced => is_declared(tool) && is_sole,
-            Apply::ForcedOverKubectl => is_declared(tool) && is_sole || kubectl,
-            // What a mutating webhook added has no manager, and is added again.
-            Apply::Whole => {
-                is_declared(tool || former_tool)
-                    || other
-                    || self.of.managed.is_none() && additions == Additions::Known
+            Apply::ClientSide => was_stated(owners.tool),
+            Apply::ServerSide | Apply::Forced => is_only_the_tools,
+            Apply::ForcedOverKubectl => is_only_the_tools || owners.kubectl,
+            Apply::Whole if self.provenance.managed.is_none() && additions == Additions::Known => {
+                true
             }
+            // What a mutating webhook added has no manager, and is added again.
+            Apply::Whole => was_stated(owners.tool || owners.former_tool) || owners.other,
         }
     }
 }

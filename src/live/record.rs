@@ -14,7 +14,7 @@ const VERSION: u64 = 1;
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     version: u64,
-    /// By the identity of the site. A site with no keys is left out.
+    /// By the path of their metadata, such as `spec.template.metadata`. A path with no keys is left out.
     keys: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -34,55 +34,49 @@ impl Record {
             return Ok(None);
         };
         let damaged = |error: serde_json::Error| {
-            Problem::at(
-                node.mark(),
-                format!("{} is damaged: {error}", keys::DECLARED),
+            let message = format!("{} is damaged: {error}", keys::DECLARED);
+            Problem::at(node.mark(), message).help(
+                "restore it, or remove it to have every key that the manifest lacks carried over",
             )
-            .help("restore it, or remove it to have every key that the manifest lacks carried over")
         };
-        let json: serde_json::Value =
-            serde_json::from_str(node.utf8_text(keys::DECLARED)?).map_err(damaged)?;
-        match json["version"].as_u64() {
-            Some(version) if version != VERSION => Err(Problem::at(
-                node.mark(),
-                format!("{} has format version {version}", keys::DECLARED),
-            )
-            .help("upgrade podstamp")),
-            _ => serde_json::from_value(json).map(Some).map_err(damaged),
+        let text = node.utf8_text(keys::DECLARED)?;
+        let json: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
+        if let Some(version) = json["version"].as_u64()
+            && version != VERSION
+        {
+            let message = format!("{} has format version {version}", keys::DECLARED);
+            return Err(Problem::at(node.mark(), message).help("upgrade podstamp"));
         }
+        serde_json::from_value(json).map(Some).map_err(damaged)
     }
 
-    pub fn lists(&self, site: &str, key: &str) -> bool {
-        self.keys.get(site).is_some_and(|keys| keys.contains(key))
+    pub fn lists(&self, path: &str, key: &str) -> bool {
+        self.keys.get(path).is_some_and(|keys| keys.contains(key))
     }
 
-    pub fn listed(&self, site: &str) -> impl Iterator<Item = &str> {
-        self.keys
-            .get(site)
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
+    pub fn listed(&self, path: &str) -> impl Iterator<Item = &str> {
+        static NO_KEYS: BTreeSet<String> = BTreeSet::new();
+        let keys = self.keys.get(path).unwrap_or(&NO_KEYS);
+        keys.iter().map(String::as_str)
     }
 
-    pub fn add<'k>(&mut self, site: &str, keys: impl Iterator<Item = &'k str>) {
-        // Deploy tools' keys are never carried, and many last only while that tool renders.
-        let mut keys = keys
-            .filter(|&key| key != keys::DECLARED && !keys::stays_off_pods(key))
-            .peekable();
-        if keys.peek().is_some() {
-            self.keys
-                .entry(site.to_owned())
-                .or_default()
-                .extend(keys.map(str::to_owned));
+    pub fn add<'k>(&mut self, path: &str, keys: impl Iterator<Item = &'k str>) {
+        for key in keys {
+            // Deploy tools' keys are never carried, and many last only while that tool renders.
+            if key == keys::DECLARED || keys::stays_off_pods(key) {
+                continue;
+            }
+            let listed = self.keys.entry(path.to_owned()).or_default();
+            listed.insert(key.to_owned());
         }
     }
 
     /// Hides the keys that an earlier run carried over, so that this run decides as that one did.
     pub fn hide_carried(&self, workload: &mut Workload<'_>) {
-        for template in workload.everywhere_mut() {
-            template
-                .annotations
-                .hide(|key| keys::can_be_carried(key) && !self.lists(&template.site.identity, key));
+        for metadata in workload.everywhere_mut() {
+            let path = &metadata.site.identity;
+            let was_carried = |key: &str| keys::can_be_carried(key) && !self.lists(path, key);
+            metadata.annotations.hide(was_carried);
         }
     }
 

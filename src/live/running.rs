@@ -2,104 +2,51 @@
 
 use std::sync::OnceLock;
 
-use super::fields::split_version;
-use super::managers::Deployer;
-use super::running_workload::RunningWorkload;
-use super::tools::{KAPP_KEEPS_ORIGINAL, KAPP_VERSIONED, Tool};
+use super::deployer::Deployer;
+use super::running_workload::{ObjectOrigin, RunningWorkload};
+use super::tool::Tool;
+use super::tools::{KAPP_KEEPS_ORIGINAL, KAPP_VERSIONED, split_kapp_version};
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Fault, Source};
+use crate::diagnostic::{Diagnostic, Fault};
 use crate::k8s::Resource;
-use crate::stream::{Emptiness, Index, InputDocument, Release};
+use crate::stream::{Emptiness, Index, InputDocument, LocatedResource, Release};
 use crate::yaml::{Node, Problem};
 
+/// The running workloads and Namespaces.
 pub struct RunningObjects<'r> {
     config: &'r Config,
-    /// Each with its file. An object that the webhook got has none.
-    all: Vec<(Resource<'r>, Option<&'r Source>)>,
-    /// Places in `all`.
-    by_name: Index<'r, usize>,
-    /// kapp's `NAME-ver-N` by `NAME`, each with `N` and its place.
-    versions: Index<'r, (u64, usize)>,
-    tool: OnceLock<Option<&'static Tool>>,
+    objects: Vec<RunningObject<'r>>,
+    by_name: Index<'r, ObjectId>,
+    /// The objects that kapp has named `NAME-ver-N`, by `NAME`.
+    kapp_versions: Index<'r, KappVersion>,
+    common_tool: OnceLock<Option<&'static Tool>>,
 }
 
-/// The API server may answer in a newer group than the manifest's.
-fn group_of<'d>(resource: &Resource<'d>) -> &'d str {
-    match (resource.group(), resource.kind) {
-        ("extensions", _) => "apps",
-        ("", "DeploymentConfig") => "apps.openshift.io",
-        (group, _) => group,
-    }
+struct RunningObject<'r> {
+    resource: Resource<'r>,
+    origin: ObjectOrigin<'r>,
 }
 
-fn is_kept(config: &Config, group: &str, kind: &str) -> bool {
-    (group, kind) == ("", "Namespace") || config.kinds.is_workload(group, kind)
-}
+/// An index into `RunningObjects::objects`, which are in the order of the input.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct ObjectId(usize);
 
-/// Objects that run together would be lost, and their workloads taken for new.
-fn require_one_object(entry: &InputDocument<'_>, config: &Config) -> Result<(), Diagnostic> {
-    let matters = entry
-        .plain_type()
-        .is_none_or(|(group, kind)| is_kept(config, group, kind));
-    let Some(Ok(document)) = matters.then(|| entry.document()) else {
-        return Ok(());
-    };
-    let repeated = document
-        .root()
-        .and_then(Node::repeated_key)
-        .filter(|(key, _)| *key == "apiVersion");
-    let Some(mark) = repeated.map(|(_, mark)| mark).or(document.ignored_text()) else {
-        return Ok(());
-    };
-    let problem = Problem::at(mark, "another object starts here, within the same document");
-    Err(entry
-        .source
-        .diagnose(problem.help("put a `---` line between the outputs of two commands")))
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct KappVersion {
+    number: u64,
+    object: ObjectId,
 }
 
 impl<'r> RunningObjects<'r> {
-    fn empty(config: &'r Config) -> Self {
-        let (all, by_name, versions, tool) = Default::default();
-        Self {
-            config,
-            all,
-            by_name,
-            versions,
-            tool,
-        }
-    }
-
     /// Of two objects with one name, the later counts.
     pub fn in_releases(
         config: &'r Config,
         releases: &[&'r Release<'r>],
     ) -> Result<Self, Diagnostic> {
         let mut running = Self::empty(config);
-        let is_status = |group: &str, kind: &str| (group, kind) == ("", "Status");
-        let is_wanted =
-            |group: &str, kind: &str| is_status(group, kind) || is_kept(config, group, kind);
         for release in releases {
-            release.require_manifests(Emptiness::Allowed)?;
-            release
-                .entries()
-                .iter()
-                .try_for_each(|entry| require_one_object(entry, config))?;
-            for found in release.resources(is_wanted)? {
-                let node = found.resource.node;
-                if is_status(found.resource.group(), found.resource.kind) {
-                    let said = node
-                        .find_text(&["message"])
-                        .or(node.find_text(&["reason"]))
-                        .unwrap_or("no reason");
-                    let message = format!(
-                        "this is an error from the API server, not the running objects: {said}"
-                    );
-                    let problem = Problem::at(node.mark(), message);
-                    return Err(found
-                        .source
-                        .diagnose(problem.help("for a first release, give an empty file")));
-                }
-                running.add(found.resource, Some(found.source));
+            for found in read_objects(release, config)? {
+                running.add(found.resource, ObjectOrigin::Cluster(found.source));
             }
         }
         Ok(running)
@@ -109,102 +56,186 @@ impl<'r> RunningObjects<'r> {
     #[cfg(feature = "webhook")]
     pub fn before_update(config: &'r Config, old: Resource<'r>) -> Self {
         let mut running = Self::empty(config);
-        running.add(old, None);
+        running.add(old, ObjectOrigin::AdmissionReview);
         running
     }
 
-    fn add(&mut self, resource: Resource<'r>, source: Option<&'r Source>) {
-        let Some(name) = resource.name() else { return };
-        let (group, namespace, at) = (
-            group_of(&resource),
-            self.config.namespace_of(resource.namespace),
-            self.all.len(),
-        );
-        self.by_name
-            .insert((group, resource.kind, name), namespace, at);
-        if let Some((base, version)) =
-            split_version(name).filter(|_| resource.annotation(KAPP_VERSIONED).is_some())
-        {
-            self.versions
-                .insert((group, resource.kind, base), namespace, (version, at));
+    fn empty(config: &'r Config) -> Self {
+        Self {
+            config,
+            objects: Vec::new(),
+            by_name: Index::default(),
+            kapp_versions: Index::default(),
+            common_tool: OnceLock::new(),
         }
-        self.all.push((resource, source));
+    }
+
+    fn add(&mut self, resource: Resource<'r>, origin: ObjectOrigin<'r>) {
+        let Some(name) = resource.name() else { return };
+        let group = current_group(&resource);
+        let namespace = self.config.namespace_of(resource.namespace);
+        let object = ObjectId(self.objects.len());
+        self.by_name
+            .insert((group, resource.kind, name), namespace, object);
+        if let Some((base_name, number)) = split_kapp_version(name)
+            && resource.annotation(KAPP_VERSIONED).is_some()
+        {
+            let version = KappVersion { number, object };
+            self.kapp_versions
+                .insert((group, resource.kind, base_name), namespace, version);
+        }
+        self.objects.push(RunningObject { resource, origin });
+    }
+
+    fn object(&self, id: ObjectId) -> &RunningObject<'r> {
+        &self.objects[id.0]
+    }
+
+    /// The running workload that a deploy of `new` updates.
+    pub fn counterpart(&self, new: &Resource<'_>) -> Result<Option<RunningWorkload<'r>>, Fault> {
+        let Some(id) = self.find(new)? else {
+            return Ok(None);
+        };
+        let RunningObject { resource, origin } = self.object(id);
+        RunningWorkload::open(resource, *origin, new, &self.config.kinds).map(Some)
+    }
+
+    fn find(&self, new: &Resource<'_>) -> Result<Option<ObjectId>, Problem> {
+        let runs_only_as_versions = new.annotation(KAPP_VERSIONED).is_some()
+            && new.annotation(KAPP_KEEPS_ORIGINAL).is_none();
+        if runs_only_as_versions
+            && let Some(latest) = self.namesakes(&self.kapp_versions, new)?.iter().max()
+        {
+            return Ok(Some(latest.object));
+        }
+        Ok(self.namesakes(&self.by_name, new)?.last().copied())
+    }
+
+    /// The entries of `index` that have the name and the namespace of `resource`.
+    fn namesakes<'i, T>(
+        &self,
+        index: &'i Index<'r, T>,
+        resource: &Resource<'_>,
+    ) -> Result<&'i [T], Problem> {
+        let Some(name) = resource.name() else {
+            return Ok(&[]);
+        };
+        let Some(by_namespace) = index.named(current_group(resource), resource.kind, name) else {
+            return Ok(&[]);
+        };
+        let namespace = self.config.namespace_of(resource.namespace);
+        let found = match namespace {
+            Some(_) => {
+                let exact = by_namespace.iter().find(|(known, _)| **known == namespace);
+                exact.map(|(_, found)| found).or(by_namespace.get(&None))
+            }
+            None if by_namespace.len() == 1 => by_namespace.values().next(),
+            None => return Err(several_namespaces(resource, by_namespace.keys().copied())),
+        };
+        Ok(found.map_or(&[], Vec::as_slice))
     }
 
     /// The Namespace of that name.
     pub fn namespace(&self, name: &str) -> Option<Node<'r>> {
-        let at = self
-            .by_name
-            .named("", "Namespace", name)?
-            .values()
-            .flatten()
-            .max()?;
-        Some(self.all[*at].0.node)
+        let namesakes = self.by_name.named("", "Namespace", name)?;
+        let last = namesakes.values().flatten().max()?;
+        Some(self.object(*last).resource.node)
     }
 
     /// The tool that deploys the running workloads, if all that show one agree.
-    pub(super) fn tool(&self) -> Option<&'static Tool> {
-        *self.tool.get_or_init(|| {
-            let workloads = self
-                .all
-                .iter()
-                .filter(|(resource, _)| !resource.is("", "Namespace"));
-            let mut tools = workloads
-                .map(|(resource, _)| Deployer::of(resource).tool)
-                .filter(|tool| tool.name.is_some());
-            tools
-                .next()
-                .filter(|first| tools.all(|tool| tool.name == first.name))
-        })
+    pub(super) fn common_tool(&self) -> Option<&'static Tool> {
+        *self.common_tool.get_or_init(|| self.find_common_tool())
     }
 
-    /// What `pick` takes of the entries of `index` that have the name and the namespace of `resource`.
-    fn find<T>(
-        &self,
-        index: &Index<'r, T>,
-        resource: &Resource<'_>,
-        pick: fn(&[T]) -> Option<usize>,
-    ) -> Result<Option<usize>, Problem> {
-        let named = |name| index.named(group_of(resource), resource.kind, name);
-        let Some(namesakes) = resource.name().and_then(named) else {
-            return Ok(None);
-        };
-        let found = match self.config.namespace_of(resource.namespace) {
-            Some(namespace) => namesakes
-                .get(&Some(namespace))
-                .or_else(|| namesakes.get(&None)),
-            None if namesakes.len() == 1 => namesakes.values().next(),
-            None => {
-                let namespaces: Vec<_> = namesakes
-                    .keys()
-                    .map(|namespace| namespace.unwrap_or("(none)"))
-                    .collect();
-                let message = format!(
-                    "the previous release holds it in several namespaces: {}",
-                    namespaces.join(", ")
-                );
-                return Err(
-                    Problem::at(resource.node.mark(), message).help("say which with --namespace")
-                );
+    fn find_common_tool(&self) -> Option<&'static Tool> {
+        let mut common: Option<&'static Tool> = None;
+        for object in &self.objects {
+            if object.resource.is("", "Namespace") {
+                continue;
             }
-        };
-        Ok(found.and_then(|found| pick(found)))
+            let tool = Deployer::of(&object.resource).tool;
+            if tool.name.is_none() {
+                continue;
+            }
+            if common.is_some_and(|common| common.name != tool.name) {
+                return None;
+            }
+            common = Some(tool);
+        }
+        common
     }
+}
 
-    pub fn counterpart(&self, new: &Resource<'_>) -> Result<Option<RunningWorkload<'r>>, Fault> {
-        let mut found = None;
-        if new.annotation(KAPP_VERSIONED).is_some() && new.annotation(KAPP_KEEPS_ORIGINAL).is_none()
-        {
-            found = self.find(&self.versions, new, |versions| {
-                versions.iter().max().map(|(_, at)| *at)
-            })?;
-        }
-        if found.is_none() {
-            found = self.find(&self.by_name, new, |all| all.last().copied())?;
-        }
-        let open = |(running, source): &(Resource<'r>, _)| {
-            RunningWorkload::open(running, *source, new, &self.config.kinds)
-        };
-        found.map(|at| open(&self.all[at])).transpose()
+/// The API server may answer in a newer group than the manifest's.
+fn current_group<'d>(resource: &Resource<'d>) -> &'d str {
+    match (resource.group(), resource.kind) {
+        ("extensions", _) => "apps",
+        ("", "DeploymentConfig") => "apps.openshift.io",
+        (group, _) => group,
     }
+}
+
+fn several_namespaces<'n>(
+    resource: &Resource<'_>,
+    namespaces: impl Iterator<Item = Option<&'n str>>,
+) -> Problem {
+    let names: Vec<_> = namespaces.map(|name| name.unwrap_or("(none)")).collect();
+    let names = names.join(", ");
+    let message = format!("the previous release holds it in several namespaces: {names}");
+    Problem::at(resource.node.mark(), message).help("say which with --namespace")
+}
+
+/// The workloads and Namespaces in `release`.
+fn read_objects<'r>(
+    release: &'r Release<'r>,
+    config: &Config,
+) -> Result<Vec<LocatedResource<'r>>, Diagnostic> {
+    release.require_manifests(Emptiness::Allowed)?;
+    for document in release.entries() {
+        require_one_object(document, config)?;
+    }
+    let objects = release
+        .resources(|group, kind| (group, kind) == ("", "Status") || is_kept(config, group, kind))?;
+    match objects.iter().find(|found| found.resource.is("", "Status")) {
+        Some(status) => Err(api_server_error(status)),
+        None => Ok(objects),
+    }
+}
+
+fn is_kept(config: &Config, group: &str, kind: &str) -> bool {
+    (group, kind) == ("", "Namespace") || config.kinds.is_workload(group, kind)
+}
+
+/// With no `---` between two objects, one of them would be lost, and its workload taken for new.
+fn require_one_object(input: &InputDocument<'_>, config: &Config) -> Result<(), Diagnostic> {
+    if let Some((group, kind)) = input.plain_type()
+        && !is_kept(config, group, kind)
+    {
+        return Ok(());
+    }
+    let Ok(document) = input.document() else {
+        return Ok(());
+    };
+    let second_object = match document.root().and_then(Node::repeated_key) {
+        Some(("apiVersion", mark)) => Some(mark),
+        _ => document.ignored_text(),
+    };
+    let Some(mark) = second_object else {
+        return Ok(());
+    };
+    let problem = Problem::at(mark, "another object starts here, within the same document")
+        .help("put a `---` line between the outputs of two commands");
+    Err(input.source.diagnose(problem))
+}
+
+fn api_server_error(status: &LocatedResource<'_>) -> Diagnostic {
+    let node = status.resource.node;
+    let reason = node
+        .find_text(&["message"])
+        .or(node.find_text(&["reason"]))
+        .unwrap_or("no reason");
+    let message =
+        format!("this is an error from the API server, not the running objects: {reason}");
+    let problem = Problem::at(node.mark(), message).help("for a first release, give an empty file");
+    status.source.diagnose(problem)
 }

@@ -1,110 +1,66 @@
-//! One running workload, and how a deploy of its new manifest changes its annotations and labels.
+//! One running workload, and what is known about how it is deployed.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
-use std::fmt;
 
-use super::managers::Deployer;
+use super::deployer::Deployer;
 use super::provenance::{Additions, Provenance, TrackedField};
 use super::record::Record;
-use super::tools::{ADMISSION, Apply, Handling, KAPP_ASSOCIATION, Tool};
+use super::tool::{Apply, Handling, Tool};
+use super::tools::{ADMISSION, KAPP_ASSOCIATION};
 use crate::diagnostic::{Fault, Source};
-use crate::k8s::update::Update;
+use crate::k8s::update::{Transition, Update, UpdateEffect};
 use crate::k8s::{Field, Kinds, PodMetadata, Resource, Workload, keys};
-use crate::yaml::Problem;
+use crate::yaml::{Node, Problem};
 
 pub struct RunningWorkload<'r> {
-    /// It is never changed.
+    /// No step changes it.
     pub workload: Workload<'r>,
     pub update: Update,
     pub apply: Apply,
     pub handling: Handling,
     deployer: Deployer<'r>,
-    /// The webhook has none.
-    source: Option<&'r Source>,
+    origin: ObjectOrigin<'r>,
     provenance: OnceCell<Result<Provenance, Problem>>,
     record: OnceCell<Result<Option<Record>, Problem>>,
 }
 
-/// The keys that a deploy adds, changes or removes.
-#[derive(Default)]
-pub struct KeyChanges {
-    pub changed: BTreeSet<MetadataKey>,
-    /// Those on which server-side apply fails.
-    pub conflicts: BTreeSet<MetadataKey>,
+/// Where a running object came from.
+#[derive(Clone, Copy)]
+pub enum ObjectOrigin<'r> {
+    /// A file of objects that were read from a cluster.
+    Cluster(&'r Source),
+    /// The `oldObject` of a review that the webhook got.
+    #[cfg_attr(not(feature = "webhook"), expect(dead_code))]
+    AdmissionReview,
 }
 
-/// An annotation or a label.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct MetadataKey {
-    pub field: Field,
-    pub name: String,
-}
-
-impl MetadataKey {
-    pub fn new(field: Field, name: &str) -> Self {
-        Self {
-            field,
-            name: name.to_owned(),
-        }
-    }
-
-    /// As a sentence has it.
-    pub fn quoted(&self) -> String {
-        format!(
-            "{}`{}`",
-            if self.field == Field::Labels {
-                "the label "
-            } else {
-                ""
-            },
-            self.name
-        )
-    }
-}
-
-impl fmt::Display for MetadataKey {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "{}{}",
-            self.name,
-            if self.field == Field::Labels {
-                " (label)"
-            } else {
-                ""
-            }
-        )
-    }
-}
-
-fn blame(problem: Problem, resource: &Resource<'_>, source: Option<&Source>) -> Fault {
-    match source {
-        Some(source) => Fault::Elsewhere(source.diagnose(problem).about(resource.id())),
-        None => Fault::Here(problem),
-    }
+/// What a running workload does when its pods' metadata changes.
+pub struct Reaction {
+    pub effect: UpdateEffect,
+    /// How many pods the change reaches, if the manifests say.
+    pub replicas: Option<u64>,
 }
 
 impl<'r> RunningWorkload<'r> {
     pub(super) fn open(
         running: &Resource<'r>,
-        source: Option<&'r Source>,
+        origin: ObjectOrigin<'r>,
         new: &Resource<'_>,
         kinds: &'r Kinds,
     ) -> Result<Self, Fault> {
-        let deployer = if source.is_some() {
-            Deployer::of(running)
-        } else {
-            Deployer::unnamed(&ADMISSION)
+        let deployer = match origin {
+            ObjectOrigin::Cluster(_) => Deployer::of(running),
+            ObjectOrigin::AdmissionReview => Deployer::without_manager(&ADMISSION),
         };
+        let workload =
+            Workload::of(running, kinds).map_err(|problem| origin.fault(problem, running))?;
         Ok(Self {
-            workload: Workload::of(running, kinds)
-                .map_err(|problem| blame(problem, running, source))?,
+            workload,
             update: kinds.update(new.group(), new.kind),
             apply: deployer.tool.apply(new, running),
             handling: deployer.tool.handling(new, running),
             deployer,
-            source,
+            origin,
             provenance: OnceCell::new(),
             record: OnceCell::new(),
         })
@@ -116,185 +72,124 @@ impl<'r> RunningWorkload<'r> {
 
     /// Whether the update is already on its way to the API server, as it is in the webhook.
     pub fn is_being_updated(&self) -> bool {
-        self.source.is_none()
+        matches!(self.origin, ObjectOrigin::AdmissionReview)
     }
 
     /// The fault for a problem in the running object.
     pub fn fault(&self, problem: Problem) -> Fault {
-        blame(problem, &self.workload.resource, self.source)
+        self.origin.fault(problem, &self.workload.resource)
     }
 
+    /// The running object's `podstamp/declared`.
     pub fn record(&self) -> Result<Option<&Record>, Fault> {
-        let read = self
-            .record
-            .get_or_init(|| Record::of(&self.workload.resource));
-        read.as_ref()
-            .map(Option::as_ref)
-            .map_err(|problem| self.fault(problem.clone()))
+        let read = || Record::of(&self.workload.resource);
+        match self.record.get_or_init(read) {
+            Ok(record) => Ok(record.as_ref()),
+            Err(problem) => Err(self.fault(problem.clone())),
+        }
     }
 
-    /// The webhook never reads it, since that would take memory that no one has counted.
     pub fn provenance(&self) -> Result<&Provenance, Fault> {
-        let read = self
-            .provenance
-            .get_or_init(|| match self.is_being_updated() {
-                true => Ok(Provenance::default()),
-                false => Provenance::of(&self.workload.resource, self.deployer),
-            });
-        read.as_ref().map_err(|problem| self.fault(problem.clone()))
+        let read = || match self.origin {
+            ObjectOrigin::Cluster(_) => Provenance::of(&self.workload.resource, self.deployer),
+            // Reading it would take memory that the webhook's budget does not count.
+            ObjectOrigin::AdmissionReview => Ok(Provenance::default()),
+        };
+        match self.provenance.get_or_init(read) {
+            Ok(provenance) => Ok(provenance),
+            Err(problem) => Err(self.fault(problem.clone())),
+        }
     }
 
-    /// The place of a map in one of its own templates.
+    /// Who set the annotations or labels of `running`, which is a part of the running object.
     pub fn place_of(
         &self,
-        template: &PodMetadata<'_>,
+        running: &PodMetadata<'_>,
         field: Field,
     ) -> Result<TrackedField<'_>, Fault> {
-        Ok(self
-            .provenance()?
-            .above(&template.site, 0)
-            .child(template.site.key(field).unwrap_or_default()))
+        let metadata = self.provenance()?.metadata_at(&running.site);
+        Ok(metadata.child(running.site.key(field).unwrap_or_default()))
     }
 
-    /// Its own version of `template`.
-    pub fn matching(&self, template: &PodMetadata<'_>) -> Option<&PodMetadata<'r>> {
+    /// The running object's metadata at the place where the manifest has `new`.
+    pub fn matching(&self, new: &PodMetadata<'_>) -> Option<&PodMetadata<'r>> {
         self.workload
             .everywhere()
-            .find(|own| own.site.identity == template.site.identity)
+            .find(|running| running.site.identity == new.site.identity)
     }
 
-    /// Whether its tool adds this label after podstamp has run. With `-a label:KEY=VALUE`, kapp's has any name.
-    pub(super) fn is_tools_label(&self, key: &str, new: &Workload<'_>) -> bool {
-        let own = &self.workload.own.labels;
-        key.starts_with(keys::KAPP_PREFIX)
-            || self.tool().edits_pods
-                && own.has(KAPP_ASSOCIATION)
-                && !own.has(keys::KAPP_APP)
-                && own.has(key)
-                && !new.own.labels.will_hold(key)
+    pub fn reaction(&self, new: &Workload<'_>) -> Result<(UpdateEffect, Option<u64>), Fault> {
+        let reaction = self.reaction_to(new)?;
+        Ok((reaction.effect, reaction.replicas))
     }
 
-    /// What deploying `templates`, which are those of `new`, does to their keys.
-    pub fn key_changes(
-        &self,
-        new: &Workload<'_>,
-        templates: &[PodMetadata<'_>],
-    ) -> Result<KeyChanges, Fault> {
-        let mut found = KeyChanges::default();
-        for (template, field) in templates
-            .iter()
-            .flat_map(|template| Field::BOTH.map(|field| (template, field)))
-        {
-            let Some(map) = template.site.key(field) else {
-                continue;
-            };
-            let (draft, own) = (template.draft(field), self.matching(template));
-            let place = own.map(|own| self.place_of(own, field)).transpose()?;
-            // kapp's own annotations, such as its `nonce`, are reason enough for it to send an object.
-            let counts = |key: &str| {
-                !is_tools_key(template, key)
-                    || key.starts_with(keys::KAPP_PREFIX) && !new.is_bare_pod()
-            };
-            for (key, text) in draft.result().filter(|(key, _)| counts(key)) {
-                let is_null = || draft.request(key).is_none() && draft.written()[key].is_null();
-                if own
-                    .and_then(|own| own.draft(field).text(key))
-                    .map_or_else(|| !is_null(), |running| running != text)
-                {
-                    found.changed.insert(MetadataKey::new(field, key));
-                    let conflicts =
-                        place.is_some_and(|place| place.child(key).conflicts(self.apply));
-                    found
-                        .conflicts
-                        .extend(conflicts.then(|| MetadataKey::new(field, key)));
-                }
-            }
+    pub fn reaction_to(&self, new: &Workload<'_>) -> Result<Reaction, Fault> {
+        let provenance = self.provenance()?;
+        let transition = Transition {
+            before: self.workload.resource.node,
+            after: &|path| self.value_after_deploy(new.resource.node, path, provenance),
+        };
+        Ok(Reaction {
+            effect: self.update.effect(transition),
+            replicas: transition.replicas_reached(),
+        })
+    }
 
-            let mut removed = self.removed_keys(new, template, field, self.apply)?;
-            // A patch removes the whole map if that is `null` or was dropped, with the keys that were added by hand.
-            let written = template.site.holder().and_then(|holder| holder.get(map));
-            let is_dropped = match written.filter(|_| draft.differences().next().is_none()) {
-                Some(written) => written.is_null(),
-                None => {
-                    draft.result().next().is_none()
-                        && (!removed.is_empty() || place.is_some_and(TrackedField::is_listed))
-                }
-            };
-            if is_dropped && self.apply == Apply::ClientSide {
-                removed.extend(self.removed_keys(new, template, field, Apply::Whole)?);
-            }
-            found.changed.extend(removed);
+    /// The manifest's value at `path`, or else the running one, unless the deploy removes that.
+    fn value_after_deploy<'a>(
+        &'a self,
+        manifest: Node<'a>,
+        path: &[&str],
+        provenance: &Provenance,
+    ) -> Option<Node<'a>> {
+        if let Some(stated) = manifest.find(path) {
+            return Some(stated);
         }
-        Ok(found)
+        let running = self.workload.resource.node.find(path)?;
+        if provenance.at(path).is_removed(self.apply, Additions::Known) {
+            return None;
+        }
+        Some(running)
     }
 
-    /// The keys that the deploy removes from `template`, even if its maps stay.
-    pub fn dropped_keys(
-        &self,
-        new: &Workload<'_>,
-        template: &PodMetadata<'_>,
-    ) -> Result<Vec<MetadataKey>, Fault> {
-        let [annotations, labels] =
-            Field::BOTH.map(|field| self.removed_keys(new, template, field, self.apply));
-        Ok([annotations?, labels?].concat())
+    /// Whether the tool sends a whole Pod or Job. That always fails, since the manifest lacks the
+    /// fixed fields that the API server has added, such as a Job's selector.
+    pub fn refuses_whole_object(&self, new: &Workload<'_>) -> bool {
+        if self.apply != Apply::Whole || self.is_being_updated() {
+            return false;
+        }
+        let running = &self.workload.resource;
+        if running.is("batch", "Job") {
+            return new.resource.node.find_text(&["spec", "manualSelector"]) != Some("true");
+        }
+        running.is("", "Pod")
     }
 
-    fn removed_keys(
-        &self,
-        new: &Workload<'_>,
-        template: &PodMetadata<'_>,
-        field: Field,
-        apply: Apply,
-    ) -> Result<Vec<MetadataKey>, Fault> {
-        let Some(own) = self
-            .matching(template)
-            .filter(|own| own.site.key(field).is_some())
-        else {
-            return Ok(Vec::new());
-        };
-        let is_outer = template.site.is_own() && !new.is_bare_pod();
-        let additions = if is_outer {
-            Additions::Unknown
-        } else {
-            Additions::Known
-        };
-        // podstamp's record also knows a key that was edited by hand since, and a patch removes that too.
-        let is_record_read = field == Field::Annotations
-            && (apply == Apply::ClientSide || !self.provenance()?.is_known());
-        let (record, place) = (
-            self.record()?.filter(|_| is_record_read),
-            self.place_of(own, field)?,
-        );
-        let is_removed = |key: &&str| {
-            let is_added_again = || {
-                is_job_label(key) && !place.child(key).is_listed()
-                    || self.is_tools_label(key, new)
-                    || template.site.is_own() && self.tool().label == Some(key)
-            };
-            !(template.draft(field).will_hold(key)
-                || is_tools_key(template, key)
-                || field == Field::Labels && is_added_again())
-                && (record.is_some_and(|record| record.lists(&own.site.identity, key))
-                    || place.child(key).is_removed(apply, additions))
-        };
-        Ok(own
-            .draft(field)
-            .keys()
-            .filter(is_removed)
-            .map(|key| MetadataKey::new(field, key))
-            .collect())
+    /// Whether a tool that sends the whole object would do so for `podstamp/declared`.
+    pub fn is_record_changed(&self, new: &Workload<'_>) -> bool {
+        let running_record = self.workload.own.annotations.text(keys::DECLARED);
+        let new_record = new.own.annotations.text(keys::DECLARED);
+        self.apply == Apply::Whole && running_record != new_record
+    }
+
+    /// Whether kapp adds this label after podstamp has run.
+    pub(super) fn is_kapps_label(&self, key: &str, new: &Workload<'_>) -> bool {
+        if key.starts_with(keys::KAPP_PREFIX) {
+            return true;
+        }
+        // With `kapp -a label:KEY=VALUE`, a label of any name takes the place of kapp's own.
+        let labels = &self.workload.own.labels;
+        let has_custom_app_label =
+            self.tool().edits_pods && labels.has(KAPP_ASSOCIATION) && !labels.has(keys::KAPP_APP);
+        has_custom_app_label && labels.has(key) && !new.own.labels.will_hold(key)
     }
 }
 
-/// A deploy tool adds its own keys to an object after podstamp has run, and strips its temporary ones.
-fn is_tools_key(template: &PodMetadata<'_>, key: &str) -> bool {
-    template.site.is_own() && (key == keys::DECLARED || keys::stays_off_pods(key))
-}
-
-/// The API server adds these to a Job's pods.
-fn is_job_label(key: &str) -> bool {
-    matches!(
-        key.strip_prefix("batch.kubernetes.io/").unwrap_or(key),
-        "controller-uid" | "job-name"
-    )
+impl ObjectOrigin<'_> {
+    fn fault(self, problem: Problem, running: &Resource<'_>) -> Fault {
+        match self {
+            Self::Cluster(source) => Fault::Elsewhere(source.diagnose(problem).about(running.id())),
+            Self::AdmissionReview => Fault::Here(problem),
+        }
+    }
 }

@@ -1,9 +1,10 @@
-//! How the API server reads a pod spec: its defaults, its lists and its quantities.
+//! How the API server reads a pod spec: its defaults, its lists and its scalars.
 //!
 //! The facts are from `pkg/apis/core/v1/defaults.go` and `k8s.io/api/core/v1/types.go` in Kubernetes' source.
 
 use std::borrow::Cow;
 
+use super::quantity;
 use crate::k8s::Reference;
 use crate::yaml::{Node, ScalarType};
 
@@ -11,7 +12,7 @@ const CONTAINERS: &[&str] = &["containers", "initContainers"];
 const PROBES: &[&str] = &["livenessProbe", "readinessProbe", "startupProbe"];
 const ANYWHERE: &[&str] = &[];
 
-/// The maps or lists that hold a field, its names, and the value that it has if it is absent.
+/// Each row has the names of some maps or lists, fields within those, and the fields' default.
 #[rustfmt::skip]
 const DEFAULTS: &[(&[&str], &[&str], &str)] = &[
     (&["spec"], &["dnsPolicy"], "ClusterFirst"),
@@ -68,40 +69,39 @@ const MERGE_KEYS: &[(&[&str], &str)] = &[
 /// The defaults that only a Pod gets, and that depend on its other fields.
 pub const POD_DEFAULTS: [&str; 3] = ["enableServiceLinks", "requests", "hostPort"];
 
-/// The default of the field `name` in `map`, which is or is in `parent`.
+/// The default of the field `name` in `map`. `parent` is the name of `map`, or of the list that holds it.
 pub fn default_of(parent: &str, name: &str, map: Option<Node<'_>>) -> Option<&'static str> {
-    let pull_policy = |key| {
-        let image = Reference::of(map?.find_text(&[key])?);
-        let is_latest = image
-            .tag
-            .as_deref()
-            .map_or(image.digest().is_none(), |tag| tag == "latest");
-        let is_valid = image
-            .repository()
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_./:[]".contains(&byte))
-            && !image
-                .repository()
-                .rsplit('/')
-                .next()?
-                .contains(char::is_uppercase);
-        Some(if is_latest && is_valid {
-            "Always"
-        } else {
-            "IfNotPresent"
-        })
-    };
     match (parent, name) {
-        (_, "imagePullPolicy") => pull_policy("image"),
-        ("image", "pullPolicy") => pull_policy("reference"),
-        _ => {
-            let applies = |parents: &[&str]| parents.is_empty() || parents.contains(&parent);
-            DEFAULTS
-                .iter()
-                .find(|(parents, names, _)| names.contains(&name) && applies(parents))
-                .map(|row| row.2)
+        (_, "imagePullPolicy") => return default_pull_policy(map?.find_text(&["image"])?),
+        ("image", "pullPolicy") => return default_pull_policy(map?.find_text(&["reference"])?),
+        _ => {}
+    }
+    for (parents, names, default) in DEFAULTS {
+        if names.contains(&name) && (parents.is_empty() || parents.contains(&parent)) {
+            return Some(default);
         }
     }
+    None
+}
+
+fn default_pull_policy(image: &str) -> Option<&'static str> {
+    let image = Reference::of(image);
+    let is_latest = match image.tag.as_deref() {
+        Some(tag) => tag == "latest",
+        None => image.digest().is_none(),
+    };
+    if is_latest && is_valid_repository(image.repository()) {
+        Some("Always")
+    } else {
+        Some("IfNotPresent")
+    }
+}
+
+/// The API server finds no tag in an image that it cannot parse, not even the implied `latest`.
+fn is_valid_repository(repository: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./:[]".contains(&byte);
+    let last_part = repository.rsplit('/').next().unwrap_or_default();
+    repository.bytes().all(is_allowed) && !last_part.contains(char::is_uppercase)
 }
 
 pub fn merge_key(list: &str) -> Option<&'static str> {
@@ -111,14 +111,16 @@ pub fn merge_key(list: &str) -> Option<&'static str> {
         .map(|(_, key)| *key)
 }
 
-/// What names an item from one release to the next. `field` reads the item.
+/// What names a list's item from one release to the next: its merge key, its name, or else its index.
 pub fn item_key<'a>(
     list: &str,
     index: usize,
-    field: impl Fn(&str) -> Option<Cow<'a, str>>,
+    read_field: impl Fn(&str) -> Option<Cow<'a, str>>,
 ) -> Cow<'a, str> {
-    let mut keys = merge_key(list).into_iter().chain(["name", "groupName"]);
-    keys.find_map(field)
+    merge_key(list)
+        .and_then(&read_field)
+        .or_else(|| read_field("name"))
+        .or_else(|| read_field("groupName"))
         .unwrap_or_else(|| index.to_string().into())
 }
 
@@ -134,7 +136,7 @@ pub fn is_never_atomic(name: &str) -> bool {
     )
 }
 
-/// A scalar in one spelling for each value, unless it is empty.
+/// A scalar in one spelling for each value, so that `0.5` equals `500m`. `None` if it counts as unset.
 pub fn canonical<'d>(parent: &str, name: &str, value: Node<'d>) -> Option<Cow<'d, str>> {
     let text = match value.scalar_type()? {
         ScalarType::Bool | ScalarType::Number => match value.to_json() {
@@ -144,73 +146,18 @@ pub fn canonical<'d>(parent: &str, name: &str, value: Node<'d>) -> Option<Cow<'d
         },
         _ => Cow::Borrowed(value.text()?),
     };
-    if matches!(parent, "limits" | "requests" | "overhead")
-        || matches!(name, "sizeLimit" | "divisor")
-    {
-        return Some(thousandths(&text).map_or(text, |amount| amount.to_string().into()));
+    if is_quantity(parent, name) {
+        return match quantity::thousandths(&text) {
+            Some(amount) => Some(amount.to_string().into()),
+            None => Some(text),
+        };
     }
-    let is_unset_probe_field = text == "0" && PROBES.contains(&parent);
-    (!text.is_empty() && !is_unset_probe_field).then_some(text)
+    if text.is_empty() || (text == "0" && PROBES.contains(&parent)) {
+        return None;
+    }
+    Some(text)
 }
 
-/// A quantity such as `0.5`, `500m` or `1Gi`, rounded up as the API server does.
-fn thousandths(quantity: &str) -> Option<u128> {
-    let quantity = quantity.trim().trim_start_matches('+');
-    let (number, suffix) = quantity.split_at(
-        quantity
-            .find(|c: char| c.is_ascii_alphabetic())
-            .unwrap_or(quantity.len()),
-    );
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let position = |suffixes: &[&str]| {
-        suffixes
-            .iter()
-            .position(|known| *known == suffix)
-            .map(|at| at as i32)
-    };
-    let (twos, tens) = match position(&["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]) {
-        Some(at) => (10 * (at + 1), 0),
-        None => match position(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"]) {
-            Some(at) => (0, 3 * (at - 3)),
-            None => (
-                0,
-                suffix.strip_prefix(['e', 'E'])?.parse::<i16>().ok()?.into(),
-            ),
-        },
-    };
-    let digits = [whole, fraction]
-        .concat()
-        .parse::<u128>()
-        .ok()?
-        .checked_mul(1 << twos)?;
-    let tens = tens + 3 - i32::from(i16::try_from(fraction.len()).ok()?);
-    let scale = 10_u128.checked_pow(tens.unsigned_abs())?;
-    if tens < 0 {
-        Some(digits.div_ceil(scale))
-    } else {
-        digits.checked_mul(scale)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::thousandths;
-
-    #[test]
-    fn quantities_compare_by_value() {
-        for (one, other) in [
-            ("0.5", "500m"),
-            (".5Gi", "512Mi"),
-            ("1e3", "1k"),
-            ("1E", "1000P"),
-            ("100u", "1m"),
-            ("1.", "+1"),
-        ] {
-            assert_eq!(thousandths(one), Some(thousandths(other).unwrap()), "{one}");
-        }
-        assert_ne!(thousandths("1G"), thousandths("1Gi"));
-        for text in ["", "Mi", "1mi", "1e999", "${CPU}"] {
-            assert_eq!(thousandths(text), None, "{text}");
-        }
-    }
+fn is_quantity(parent: &str, name: &str) -> bool {
+    matches!(parent, "limits" | "requests" | "overhead") || matches!(name, "sizeLimit" | "divisor")
 }

@@ -5,252 +5,275 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::table;
 use crate::diagnostic::{Source, one_line};
 use crate::k8s::update::UpdateEffect;
-use crate::live::{Forecast, MetadataKey};
-use crate::run::Run;
+use crate::live::Forecast;
+use crate::run::{ResourceOutcome, Run};
 
-/// The width of a row.
-const MOST_COLUMNS: usize = 120;
+const MAX_ROW_WIDTH: usize = 120;
 /// Long names are shortened to leave this much of a row for the causes.
-const LEAST_FOR_CAUSES: usize = 32;
+const MIN_CAUSES_WIDTH: usize = 32;
 /// A table in Markdown wraps its cells, so it can list more.
-const MOST_FOR_CAUSES_IN_MARKDOWN: usize = 240;
+const MARKDOWN_CAUSES_WIDTH: usize = 240;
+
+/// The plan as plain text.
+pub fn of_run(run: &Run, sources: &[Source]) -> String {
+    let plan = Plan::new(run, sources);
+    let mut text = String::new();
+    if !plan.rows.is_empty() {
+        text += &plan.text_table();
+        text.push('\n');
+    }
+    if let Some(tools) = &plan.tools {
+        text += &format!("{tools}\n");
+    }
+    text + &plan.total + "\n"
+}
+
+pub fn markdown(run: &Run, sources: &[Source]) -> String {
+    let plan = Plan::new(run, sources);
+    let mut text = String::new();
+    if !plan.rows.is_empty() {
+        text += &plan.markdown_table();
+        text.push('\n');
+    }
+    if let Some(tools) = &plan.tools {
+        text += &format!("{tools} ");
+    }
+    text + &plan.total + "\n"
+}
 
 struct Plan {
-    /// The headings, then a row for each affected workload. The last cell lists the causes.
-    rows: Vec<(Vec<String>, Vec<String>)>,
-    summary: String,
+    /// The columns before the last one, which lists the causes.
+    columns: Vec<Column>,
+    causes_heading: &'static str,
+    /// One for each affected workload.
+    rows: Vec<PlanRow>,
+    /// The sentence that names the deploy tools, if any is known.
+    tools: Option<String>,
+    /// The sentence that counts the effects.
+    total: String,
+}
+
+#[derive(Clone, Copy)]
+enum Column {
+    File,
+    Workload,
+    Effect,
+    Replicas,
+    Tool,
+}
+
+struct PlanRow {
+    /// One for each of the plan's columns.
+    cells: Vec<String>,
+    /// The changed fields and keys.
+    causes: Vec<String>,
 }
 
 impl Plan {
     fn new(run: &Run, sources: &[Source]) -> Self {
-        let workloads: Vec<_> = run
+        let forecasts: Vec<&Forecast> = run
             .outcomes
             .iter()
-            .filter_map(|outcome| Some((outcome, outcome.forecast.as_ref()?)))
+            .filter_map(|outcome| outcome.forecast.as_ref())
             .collect();
-        let affected = || {
-            workloads
-                .iter()
-                .filter(|(_, forecast)| forecast.effect != UpdateEffect::None)
-        };
-        let tools: BTreeSet<_> = workloads
+        let tools: BTreeSet<&str> = forecasts
             .iter()
-            .filter_map(|(_, forecast)| forecast.tool)
+            .filter_map(|forecast| forecast.tool)
             .collect();
+
+        let mut columns = vec![Column::Workload, Column::Effect, Column::Replicas];
         // Files may hold one workload for each environment.
-        let is_shown = [sources.len() > 1, true, true, true, tools.len() > 1];
-        let shown = |cells: [&str; 5]| {
-            let cells = cells
-                .into_iter()
-                .zip(is_shown)
-                .filter(|(_, is_shown)| *is_shown);
-            cells
-                .map(|(cell, _)| {
-                    if cell.is_empty() {
-                        "-".into()
-                    } else {
-                        one_line(cell).into_owned()
-                    }
-                })
-                .collect()
-        };
-        let has_fields = affected().any(|(_, forecast)| !forecast.fields.is_empty());
-        let headings = (
-            shown(["FILE", "WORKLOAD", "EFFECT", "REPLICAS", "TOOL"]),
-            vec![
-                if has_fields {
-                    "FIELDS AND KEYS"
-                } else {
-                    "KEYS"
+        if sources.len() > 1 {
+            columns.insert(0, Column::File);
+        }
+        if tools.len() > 1 {
+            columns.push(Column::Tool);
+        }
+
+        let mut rows = Vec::new();
+        let mut causes_heading = "Keys";
+        for outcome in &run.outcomes {
+            if let Some(forecast) = &outcome.forecast
+                && forecast.effect != UpdateEffect::None
+            {
+                rows.push(PlanRow::new(&columns, outcome, forecast, sources));
+                if !forecast.fields.is_empty() {
+                    causes_heading = "Fields and keys";
                 }
-                .to_owned(),
-            ],
-        );
-        let rows = affected().map(
-            |(
-                outcome,
-                Forecast {
-                    effect,
-                    replicas,
-                    keys,
-                    fields,
-                    tool,
-                },
-            )| {
-                let (id, replicas) = (
-                    outcome.id.to_string(),
-                    replicas.map(|count| count.to_string()).unwrap_or_default(),
-                );
-                let causes = fields
-                    .iter()
-                    .cloned()
-                    .chain(keys.iter().map(MetadataKey::to_string));
-                (
-                    shown([
-                        &sources[outcome.input].name,
-                        &id,
-                        effect.name(),
-                        &replicas,
-                        tool.unwrap_or_default(),
-                    ]),
-                    causes.map(|cause| one_line(&cause).into_owned()).collect(),
-                )
-            },
-        );
-        let mut summary = total(affected().map(|(_, forecast)| *forecast), workloads.len());
-        if !tools.is_empty() {
-            summary.insert_str(
-                0,
-                &format!("Deployed with: {}.\n", Vec::from_iter(tools).join(", ")),
-            );
+            }
         }
         Self {
-            rows: std::iter::once(headings).chain(rows).collect(),
-            summary,
+            columns,
+            causes_heading,
+            rows,
+            tools: tools_sentence(tools),
+            total: total_sentence(&forecasts),
+        }
+    }
+
+    fn text_table(&self) -> String {
+        let headings = self
+            .columns
+            .iter()
+            .map(|column| column.heading().to_uppercase());
+        let mut lines: Vec<Vec<String>> = vec![headings.collect()];
+        let mut causes_width = self.causes_heading.len();
+        for row in &self.rows {
+            lines.push(row.cells.clone());
+            causes_width = causes_width.max(row.causes.join(", ").chars().count());
+        }
+        let room = MAX_ROW_WIDTH - causes_width.min(MIN_CAUSES_WIDTH);
+        let room_for_causes = MAX_ROW_WIDTH - table::narrow(&mut lines, room);
+
+        lines[0].push(self.causes_heading.to_uppercase());
+        for (line, row) in lines[1..].iter_mut().zip(&self.rows) {
+            line.push(list_within(&row.causes, room_for_causes, str::to_owned));
+        }
+        table::render(&lines)
+    }
+
+    fn markdown_table(&self) -> String {
+        let mut headings: Vec<_> = self.columns.iter().map(|column| column.heading()).collect();
+        headings.push(self.causes_heading);
+        let mut text = format!("| {} |\n", headings.join(" | "));
+        text += &format!("| {} |\n", vec!["---"; headings.len()].join(" | "));
+        for row in &self.rows {
+            let mut cells: Vec<_> = row.cells.iter().map(|cell| as_code(cell)).collect();
+            cells.push(list_within(&row.causes, MARKDOWN_CAUSES_WIDTH, as_code));
+            text += &format!("| {} |\n", cells.join(" | "));
+        }
+        text
+    }
+}
+
+impl Column {
+    fn heading(self) -> &'static str {
+        match self {
+            Self::File => "File",
+            Self::Workload => "Workload",
+            Self::Effect => "Effect",
+            Self::Replicas => "Replicas",
+            Self::Tool => "Tool",
         }
     }
 }
 
-pub fn of_run(run: &Run, sources: &[Source]) -> String {
-    let Plan { rows, summary } = Plan::new(run, sources);
-    if rows.len() == 1 {
-        return summary;
+impl PlanRow {
+    fn new(
+        columns: &[Column],
+        outcome: &ResourceOutcome,
+        forecast: &Forecast,
+        sources: &[Source],
+    ) -> Self {
+        let mut cells = Vec::new();
+        for column in columns {
+            let cell = match column {
+                Column::File => Some(sources[outcome.input].name.clone()),
+                Column::Workload => Some(outcome.id.to_string()),
+                Column::Effect => Some(forecast.effect.name().to_owned()),
+                Column::Replicas => forecast.replicas.map(|count| count.to_string()),
+                Column::Tool => forecast.tool.map(str::to_owned),
+            };
+            cells.push(one_line(cell.as_deref().unwrap_or("-")).into_owned());
+        }
+        let mut causes = Vec::new();
+        for field in &forecast.fields {
+            causes.push(one_line(field).into_owned());
+        }
+        for key in &forecast.keys {
+            causes.push(one_line(&key.to_string()).into_owned());
+        }
+        Self { cells, causes }
     }
-    let (cells, causes): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-    let wanted = causes
-        .iter()
-        .map(|causes| causes.join(", ").chars().count())
-        .max()
-        .unwrap_or_default();
-    let (mut cells, used) = table::narrowed(cells, MOST_COLUMNS - wanted.min(LEAST_FOR_CAUSES));
-    for (row, causes) in cells.iter_mut().zip(&causes) {
-        row.push(listed_within(causes, MOST_COLUMNS - used, str::to_owned));
-    }
-    format!("{}\n{summary}", table::render(&cells))
-}
-
-pub fn markdown(run: &Run, sources: &[Source]) -> String {
-    let Plan { rows, summary } = Plan::new(run, sources);
-    let summary = summary.replace(".\nTotal", ". Total");
-    let [(headings, last), rows @ ..] = &rows[..] else {
-        return summary;
-    };
-    if rows.is_empty() {
-        return summary;
-    }
-    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let headings: Vec<_> = headings
-        .iter()
-        .chain(last)
-        .map(|text| text[..1].to_owned() + &text[1..].to_lowercase())
-        .collect();
-    let rule = vec!["---".to_owned(); headings.len()];
-    let rows = rows.iter().map(|(cells, causes)| {
-        let causes = listed_within(causes, MOST_FOR_CAUSES_IN_MARKDOWN, as_code);
-        cells
-            .iter()
-            .map(|cell| as_code(cell))
-            .chain([causes])
-            .collect()
-    });
-    format!(
-        "{}\n{summary}",
-        [headings, rule]
-            .into_iter()
-            .chain(rows)
-            .map(line)
-            .collect::<String>()
-    )
 }
 
 /// In code, Markdown makes no link, mention or emphasis. Anything that could end the code or the cell is an entity.
 fn as_code(text: &str) -> String {
-    if text
-        .chars()
-        .all(|c| c.is_alphanumeric() || "-_./:=[]() ".contains(c))
-    {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:=[]() ".contains(c);
+    if text.chars().all(is_plain) {
         return format!("`{text}`");
     }
-    let escaped = |c: char| {
-        if c.is_ascii_punctuation() {
-            format!("&#{};", u32::from(c))
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if character.is_ascii_punctuation() {
+            escaped += &format!("&#{};", u32::from(character));
         } else {
-            c.to_string()
+            escaped.push(character);
         }
-    };
-    format!(
-        "<code>{}</code>",
-        text.chars().map(escaped).collect::<String>()
-    )
+    }
+    format!("<code>{escaped}</code>")
 }
 
-/// As many of `causes` as fit in `width`, and a count of the rest.
-fn listed_within(causes: &[String], width: usize, show: fn(&str) -> String) -> String {
-    let Some(first) = causes.first() else {
+/// As many of `names` as fit in `width`, and a count of the rest: "a, b and 3 more".
+fn list_within(names: &[String], width: usize, show: fn(&str) -> String) -> String {
+    let Some(first) = names.first() else {
         return "-".to_owned();
     };
-    let rest = |shown: usize| {
-        if shown < causes.len() {
-            format!(" and {} more", causes.len() - shown)
-        } else {
-            String::new()
-        }
+    let rest_after = |count: usize| match names.len() - count {
+        0 => String::new(),
+        rest => format!(" and {rest} more"),
     };
-    let fits =
-        |&shown: &usize| causes[..shown].join(", ").chars().count() + rest(shown).len() <= width;
-    match (1..=causes.len().min(width)).rev().find(fits) {
-        Some(shown) => {
-            causes[..shown]
-                .iter()
-                .map(|cause| show(cause))
-                .collect::<Vec<_>>()
-                .join(", ")
-                + &rest(shown)
+    for count in (1..=names.len().min(width)).rev() {
+        let rest = rest_after(count);
+        if names[..count].join(", ").chars().count() + rest.len() <= width {
+            let shown: Vec<_> = names[..count].iter().map(|name| show(name)).collect();
+            return shown.join(", ") + &rest;
         }
-        None => {
-            show(&table::shortened(
-                first,
-                width.saturating_sub(rest(1).len()),
-            )) + &rest(1)
-        }
+    }
+    let rest = rest_after(1);
+    show(&table::shortened(first, width.saturating_sub(rest.len()))) + &rest
+}
+
+fn tools_sentence(tools: BTreeSet<&str>) -> Option<String> {
+    if tools.is_empty() {
+        return None;
+    }
+    let names = Vec::from_iter(tools).join(", ");
+    Some(format!("Deployed with: {names}."))
+}
+
+/// Such as "Total: 3 workloads; 2 rollout (5 pods), 1 unaffected."
+fn total_sentence(forecasts: &[&Forecast]) -> String {
+    let mut by_effect = BTreeMap::<UpdateEffect, Vec<&Forecast>>::new();
+    for forecast in forecasts {
+        by_effect.entry(forecast.effect).or_default().push(forecast);
+    }
+    let mut parts = Vec::new();
+    for (effect, forecasts) in by_effect {
+        let count = forecasts.len();
+        parts.push(match effect {
+            UpdateEffect::None => format!("{count} unaffected"),
+            UpdateEffect::Rollout => format!("{count} {}{}", effect.name(), pod_count(&forecasts)),
+            _ => format!("{count} {}", effect.name()),
+        });
+    }
+    let workloads = with_noun(forecasts.len() as u64, "workload");
+    if parts.is_empty() {
+        return format!("Total: {workloads}.");
+    }
+    format!("Total: {workloads}; {}.", parts.join(", "))
+}
+
+/// Such as " (at least 5 pods)". It is empty if no workload states its replicas.
+fn pod_count(forecasts: &[&Forecast]) -> String {
+    let known: Vec<u64> = forecasts
+        .iter()
+        .filter_map(|forecast| forecast.replicas)
+        .collect();
+    if known.is_empty() {
+        return String::new();
+    }
+    let pods = with_noun(known.iter().copied().fold(0, u64::saturating_add), "pod");
+    if known.len() < forecasts.len() {
+        format!(" (at least {pods})")
+    } else {
+        format!(" ({pods})")
     }
 }
 
-fn total<'f>(affected: impl Iterator<Item = &'f Forecast>, workloads: usize) -> String {
-    let mut by_effect = BTreeMap::<_, Vec<_>>::new();
-    affected.for_each(|forecast| {
-        by_effect
-            .entry(forecast.effect)
-            .or_default()
-            .push(forecast.replicas)
-    });
-    let counted = |count: u64, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    let parts = by_effect.iter().map(|(effect, replicas)| {
-        let pods = replicas
-            .iter()
-            .flatten()
-            .fold(0, |sum: u64, count| sum.saturating_add(*count));
-        let bound = if replicas.contains(&None) {
-            "at least "
-        } else {
-            ""
-        };
-        let is_shown = *effect == UpdateEffect::Rollout && replicas.iter().any(Option::is_some);
-        let pods = if is_shown {
-            format!(" ({bound}{})", counted(pods, "pod"))
-        } else {
-            String::new()
-        };
-        format!("{} {}{pods}", replicas.len(), effect.name())
-    });
-    let unaffected = workloads - by_effect.values().map(Vec::len).sum::<usize>();
-    let parts: Vec<_> = parts
-        .chain((unaffected > 0).then(|| format!("{unaffected} unaffected")))
-        .collect();
-    format!(
-        "Total: {}{}{}.\n",
-        counted(workloads as u64, "workload"),
-        if parts.is_empty() { "" } else { "; " },
-        parts.join(", ")
-    )
+fn with_noun(count: u64, noun: &str) -> String {
+    match count {
+        1 => format!("1 {noun}"),
+        _ => format!("{count} {noun}s"),
+    }
 }
