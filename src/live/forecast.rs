@@ -84,7 +84,7 @@ impl Forecaster<'_> {
         let mut live = None;
         let mut forecast = match self.running {
             Some(running) if self.kinds.is_workload(resource.group(), resource.kind) => {
-                live = running.counterpart(resource)?;
+                live = running.workload_for(resource)?;
                 match &live {
                     Some(live) => against_running(live, workload)?,
                     None => self.of_new_workload(workload, running),

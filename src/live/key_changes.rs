@@ -55,7 +55,7 @@ impl RunningWorkload<'_> {
         let draft = metadata.draft(field);
         let running = self.matching(metadata);
         let tracked_map = match running {
-            Some(running) => Some(self.place_of(running, field)?),
+            Some(running) => Some(self.tracked_map(running, field)?),
             None => None,
         };
         for (key, text) in draft.result() {
@@ -100,7 +100,7 @@ impl RunningWorkload<'_> {
         let Some(running) = self.matching(metadata) else {
             return Ok(false);
         };
-        Ok(!removed.is_empty() || self.place_of(running, field)?.is_in_last_manifest())
+        Ok(!removed.is_empty() || self.tracked_map(running, field)?.is_in_last_manifest())
     }
 
     /// The keys that the deploy removes from `metadata`, even if its maps stay.
@@ -139,7 +139,7 @@ impl RunningWorkload<'_> {
         let record_counts = field == Field::Annotations
             && (apply == Apply::ClientSide || !self.provenance()?.is_known());
         let record = self.record()?;
-        let tracked_map = self.place_of(running, field)?;
+        let tracked_map = self.tracked_map(running, field)?;
 
         for key in running.draft(field).keys() {
             if metadata.draft(field).will_hold(key) || is_tools_key(metadata, key) {

@@ -92,7 +92,7 @@ impl<'r> RunningObjects<'r> {
     }
 
     /// The running workload that a deploy of `new` updates.
-    pub fn counterpart(&self, new: &Resource<'_>) -> Result<Option<RunningWorkload<'r>>, Fault> {
+    pub fn workload_for(&self, new: &Resource<'_>) -> Result<Option<RunningWorkload<'r>>, Fault> {
         let Some(id) = self.find(new)? else {
             return Ok(None);
         };

@@ -102,7 +102,7 @@ impl<'r> RunningWorkload<'r> {
     }
 
     /// Who set the annotations or labels of `running`, which is a part of the running object.
-    pub fn place_of(
+    pub fn tracked_map(
         &self,
         running: &PodMetadata<'_>,
         field: Field,
@@ -116,11 +116,6 @@ impl<'r> RunningWorkload<'r> {
         self.workload
             .everywhere()
             .find(|running| running.site.identity == new.site.identity)
-    }
-
-    pub fn reaction(&self, new: &Workload<'_>) -> Result<(UpdateEffect, Option<u64>), Fault> {
-        let reaction = self.reaction_to(new)?;
-        Ok((reaction.effect, reaction.replicas))
     }
 
     pub fn reaction_to(&self, new: &Workload<'_>) -> Result<Reaction, Fault> {

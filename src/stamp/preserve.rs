@@ -7,7 +7,7 @@ use super::stamped::SkippedKey;
 use super::subject::Subject;
 use crate::config::{Config, Rule};
 use crate::diagnostic::{Fault, Topic};
-use crate::k8s::{Cause, Draft, Field, PodMetadata, Requester, Workload, keys};
+use crate::k8s::{Cause, Draft, Field, MetadataPath, PodMetadata, Requester, Workload, keys};
 use crate::live::{Record, RunningObjects, RunningWorkload};
 use crate::yaml::Problem;
 
@@ -27,180 +27,208 @@ pub fn carry_over_and_record<'d>(
     subject: &mut Subject<'d>,
     previous: Option<&RunningObjects<'_>>,
 ) -> Result<(), Fault> {
-    let resource = &subject.workload.resource;
-    let Some(previous) =
-        previous.filter(|_| config.kinds.is_workload(resource.group(), resource.kind))
-    else {
+    let Some(previous) = previous else {
         return Ok(());
     };
-    let (live, by) = (
-        previous.counterpart(resource)?,
-        config
-            .origin_of("preserveFrom")
-            .unwrap_or(Requester::Webhook),
-    );
-    let by_hand = live
-        .as_ref()
-        .map(|live| take_hand_set_keys(live, subject))
-        .transpose()?
-        .unwrap_or_default();
-    let record = record_of(&subject.workload)?;
-    if let Some(live) = &live {
-        carry_over(live, by_hand, &record, subject, by)?;
+    let resource = &subject.workload.resource;
+    if !config.kinds.is_workload(resource.group(), resource.kind) {
+        return Ok(());
     }
-    subject.workload.own.annotations.put_text(
-        keys::DECLARED,
-        Some(&record.to_text()),
-        Cause::Record,
-        by,
-    );
+    let by = config
+        .origin_of("preserveFrom")
+        .unwrap_or(Requester::Webhook);
+    let record = match previous.workload_for(resource)? {
+        Some(live) => {
+            let hand_set = find_hand_set_keys(&live, subject)?;
+            withdraw_defaults(&hand_set, subject);
+            let record = record_of(&subject.workload)?;
+            let carried = carry_over(&hand_set, &record, subject, by);
+            note_if_nothing_was_declared(&live, carried, subject)?;
+            record
+        }
+        None => record_of(&subject.workload)?,
+    };
+    let annotations = &mut subject.workload.own.annotations;
+    annotations.put_text(keys::DECLARED, Some(&record.to_text()), Cause::Record, by);
     Ok(())
 }
 
 fn record_of(workload: &Workload<'_>) -> Result<Record, Problem> {
-    let earlier = Record::of(&workload.resource)?;
     let mut record = Record::default();
-    for template in workload.everywhere() {
-        record.add(&template.site.identity, template.annotations.keys());
+    for metadata in workload.everywhere() {
+        record.add(&metadata.site.identity, metadata.annotations.keys());
     }
     // A key that was moved to the pods is still the manifest's, and must not come back from the cluster.
-    let (site, own) = (&workload.own.site.identity, &workload.own.annotations);
-    record.add(
-        site,
-        own.written()
-            .keys()
-            .copied()
-            .filter(|key| !own.is_hidden(key)),
-    );
-    record.add(
-        site,
-        earlier.iter().flat_map(|earlier| earlier.listed(site)),
-    );
+    let own_path = &workload.own.site.identity;
+    let own = &workload.own.annotations;
+    let written_keys = own.written().keys().copied();
+    record.add(own_path, written_keys.filter(|key| !own.is_hidden(key)));
+    if let Some(earlier) = Record::of(&workload.resource)? {
+        record.add(own_path, earlier.listed(own_path));
+    }
     Ok(record)
 }
 
+/// An annotation that was set by hand on the running workload.
+struct HandSetKey<'l> {
+    key: &'l str,
+    value: &'l str,
+    /// `--if-absent` has asked for a value, and this one wins over it.
+    overrides_default: bool,
+}
+
+/// One list for the workload's own metadata, and then one for each pod template.
+fn find_hand_set_keys<'l>(
+    live: &'l RunningWorkload<'_>,
+    subject: &Subject<'_>,
+) -> Result<Vec<Vec<HandSetKey<'l>>>, Fault> {
+    subject
+        .workload
+        .everywhere()
+        .map(|metadata| hand_set_keys_in(metadata, live, subject))
+        .collect()
+}
+
+fn hand_set_keys_in<'l>(
+    metadata: &PodMetadata<'_>,
+    live: &'l RunningWorkload<'_>,
+    subject: &Subject<'_>,
+) -> Result<Vec<HandSetKey<'l>>, Fault> {
+    let mut found = Vec::new();
+    let last_record = live.record()?;
+    let Some(running) = live.matching(metadata) else {
+        return Ok(found);
+    };
+    let tracked_map = live.tracked_map(running, Field::Annotations)?;
+    for (&key, value) in running.annotations.written() {
+        if !keys::can_be_carried(key) {
+            continue;
+        }
+        let tracked = tracked_map.child(key);
+        let was_declared = match last_record {
+            Some(record) => record.lists(&metadata.site.identity, key),
+            None => tracked.is_declared(),
+        };
+        let overrides_default = is_default(&metadata.annotations, key, subject);
+        let is_edited_default =
+            overrides_default && tracked.is_edited_to(value.text().unwrap_or_default());
+        if was_declared && !is_edited_default {
+            continue;
+        }
+        let removes =
+            |rule| assign::removes_by_pattern(rule, &metadata.site, Field::Annotations, key);
+        if subject.rules.iter().any(|(_, rule)| removes(rule)) {
+            continue;
+        }
+        let value = value
+            .utf8_text(key)
+            .map_err(|problem| live.fault(problem))?;
+        found.push(HandSetKey {
+            key,
+            value,
+            overrides_default,
+        });
+    }
+    Ok(found)
+}
+
 /// Whether the value that `key` is about to get is only a default, from `--if-absent`.
-fn is_default(draft: &Draft<'_>, key: &str, rules: &[(usize, &Rule)]) -> bool {
-    let Some(request) = draft.request(key).filter(|request| request.value.is_some()) else {
+fn is_default(draft: &Draft<'_>, key: &str, subject: &Subject<'_>) -> bool {
+    let Some(request) = draft.request(key) else {
         return false;
     };
-    let asks = |rule: &Rule| {
-        rule.assignments
-            .iter()
-            .any(|one| rule.source.origin("annotate", one.line) == request.by)
-    };
-    !draft.is_stated(key)
-        && !draft.written().contains_key(key)
-        && rules.iter().any(|(_, rule)| rule.if_absent && asks(rule))
-}
-
-/// For each template, the annotations that were set by hand on `live`. A default for one of them is withdrawn.
-fn take_hand_set_keys<'l>(
-    live: &'l RunningWorkload<'_>,
-    subject: &mut Subject<'_>,
-) -> Result<Vec<Vec<(&'l str, &'l str)>>, Fault> {
-    let (earlier, mut all) = (live.record()?, Vec::new());
-    for template in subject.workload.everywhere_mut() {
-        let (site, mut found, mut defaults) = (&template.site, Vec::new(), BTreeSet::new());
-        if let Some(running) = live.matching(template) {
-            let place = live.place_of(running, Field::Annotations)?;
-            for (&key, value) in running
-                .annotations
-                .written()
-                .iter()
-                .filter(|(key, _)| keys::can_be_carried(key))
-            {
-                let was_declared = earlier.map_or_else(
-                    || place.child(key).is_declared(),
-                    |earlier| earlier.lists(&site.identity, key),
-                );
-                let is_default = is_default(&template.annotations, key, &subject.rules);
-                let is_removed = || {
-                    subject.rules.iter().any(|(_, rule)| {
-                        assign::removes_by_pattern(rule, site, Field::Annotations, key)
-                    })
-                };
-                if was_declared
-                    && !(is_default
-                        && place
-                            .child(key)
-                            .is_edited_to(value.text().unwrap_or_default()))
-                    || is_removed()
-                {
-                    continue;
-                }
-                found.push((
-                    key,
-                    value
-                        .utf8_text(key)
-                        .map_err(|problem| live.fault(problem))?,
-                ));
-                defaults.extend(is_default.then_some(key));
-            }
-        }
-        template.annotations.withdraw(|key| defaults.contains(key));
-        subject.skipped_keys.extend(
-            defaults
-                .iter()
-                .map(|key| SkippedKey::new(key, "it has a value already")),
-        );
-        all.push(found);
+    if request.value.is_none() || draft.is_stated(key) || draft.written().contains_key(key) {
+        return false;
     }
-    Ok(all)
+    let made_request = |rule: &Rule| {
+        let mut assignments = rule.assignments.iter();
+        assignments.any(|assignment| rule.source.origin("annotate", assignment.line) == request.by)
+    };
+    let mut rules = subject.rules.iter();
+    rules.any(|(_, rule)| rule.if_absent && made_request(rule))
 }
 
-fn carry_over<'d>(
-    live: &RunningWorkload<'_>,
-    by_hand: Vec<Vec<(&str, &str)>>,
+fn withdraw_defaults(hand_set: &[Vec<HandSetKey<'_>>], subject: &mut Subject<'_>) {
+    for (metadata, hand_set) in subject.workload.everywhere_mut().zip(hand_set) {
+        let overridden: BTreeSet<&str> = hand_set
+            .iter()
+            .filter(|annotation| annotation.overrides_default)
+            .map(|annotation| annotation.key)
+            .collect();
+        metadata
+            .annotations
+            .withdraw(|key| overridden.contains(key));
+        for key in overridden {
+            let skipped = SkippedKey::new(key, "it has a value already");
+            subject.skipped_keys.push(skipped);
+        }
+    }
+}
+
+/// Returns the keys that it has carried over.
+fn carry_over<'d, 'l>(
+    hand_set: &[Vec<HandSetKey<'l>>],
     record: &Record,
-    Subject {
-        workload,
-        notices,
-        skipped_keys,
-        ..
-    }: &mut Subject<'d>,
+    subject: &mut Subject<'d>,
     by: Requester<'d>,
-) -> Result<(), Fault> {
-    let (mark, mut carried) = (workload.resource.node.mark(), BTreeSet::new());
-    for (
-        PodMetadata {
-            site, annotations, ..
-        },
-        by_hand,
-    ) in workload.everywhere_mut().zip(by_hand)
-    {
-        let names: Option<HashSet<_>> = site
-            .pod_spec()
-            .filter(|_| !by_hand.is_empty() && site.images().next().is_some())
-            .map(|_| site.images().filter_map(|(name, _)| name).collect());
-        for (key, text) in by_hand {
-            if !annotations.accepts_carried(key) || record.lists(&site.identity, key) {
+) -> BTreeSet<&'l str> {
+    let mark = subject.workload.resource.node.mark();
+    let mut carried = BTreeSet::new();
+    for (metadata, hand_set) in subject.workload.everywhere_mut().zip(hand_set) {
+        if hand_set.is_empty() {
+            continue;
+        }
+        let containers = container_names(&metadata.site);
+        for &HandSetKey { key, value, .. } in hand_set {
+            if !metadata.annotations.accepts_carried(key)
+                || record.lists(&metadata.site.identity, key)
+            {
                 continue;
             }
-            if key
-                .strip_prefix(keys::APP_ARMOR_PREFIX)
-                .zip(names.as_ref())
-                .is_some_and(|(name, names)| !names.contains(name))
+            if let Some(container) = key.strip_prefix(keys::APP_ARMOR_PREFIX)
+                && let Some(containers) = &containers
+                && !containers.contains(container)
             {
                 let message = format!(
                     "{key} is not carried over, since the pod no longer has that container"
                 );
                 let help = "if your deploy tool keeps keys that were added by hand, remove it from the running object";
-                notices.push(Topic::AbsentContainer.note(Problem::at(mark, message).help(help)));
-                skipped_keys.push(SkippedKey::new(key, "the pod has no such container"));
-            } else {
-                annotations.put_text(key, Some(text), Cause::Live, by);
-                carried.insert(key);
+                let problem = Problem::at(mark, message).help(help);
+                subject.notices.push(Topic::AbsentContainer.note(problem));
+                let skipped = SkippedKey::new(key, "the pod has no such container");
+                subject.skipped_keys.push(skipped);
+                continue;
             }
+            metadata
+                .annotations
+                .put_text(key, Some(value), Cause::Live, by);
+            carried.insert(key);
         }
     }
-    if !carried.is_empty() && live.record()?.is_none() && !live.provenance()?.is_known() {
-        let keys = Vec::from_iter(carried).join(", ");
-        let message = format!(
-            "nothing says what its last release declared, so these count as added by hand: {keys}"
-        );
-        let help = "get the running objects with --show-managed-fields, or drop a key with --annotate KEY-";
-        notices.push(Topic::NoRecord.note(Problem::at(mark, message).help(help)));
+    carried
+}
+
+/// `None` if the manifest lists no containers, as where an operator builds the pods.
+fn container_names<'d>(path: &MetadataPath<'d>) -> Option<HashSet<&'d str>> {
+    path.images().next()?;
+    Some(path.images().filter_map(|(name, _)| name).collect())
+}
+
+fn note_if_nothing_was_declared(
+    live: &RunningWorkload<'_>,
+    carried: BTreeSet<&str>,
+    subject: &mut Subject<'_>,
+) -> Result<(), Fault> {
+    if carried.is_empty() || live.record()?.is_some() || live.provenance()?.is_known() {
+        return Ok(());
     }
+    let keys = Vec::from_iter(carried).join(", ");
+    let message = format!(
+        "nothing says what its last release declared, so these count as added by hand: {keys}"
+    );
+    let help =
+        "get the running objects with --show-managed-fields, or drop a key with --annotate KEY-";
+    let problem = Problem::at(subject.workload.resource.node.mark(), message).help(help);
+    subject.notices.push(Topic::NoRecord.note(problem));
     Ok(())
 }
