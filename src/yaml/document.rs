@@ -29,7 +29,8 @@ impl Document<'_> {
 
     /// Where text starts that kubectl silently drops: after `...`, or a second value with no `---`.
     pub fn ignored_text(&self) -> Option<Mark> {
-        self.0.slots.ignored_from.map(|at| self.0.text.mark(at))
+        let at = self.0.nodes.ignored_from?;
+        Some(self.0.text.mark(at))
     }
 
     /// The sorted, disjoint splices that make `edits`, at offsets in the whole input. The result has

@@ -2,12 +2,14 @@
 
 use super::dialect::Dialect;
 use super::limits;
-use super::scalar::{code_unit, double_quoted, is_printable};
+use super::quoting::push_escaped;
+use super::scalar::{SurrogateEscape, surrogate_escape};
 
 /// A YAML document that means what the valid `json` does.
 pub fn json_as_yaml(json: &[u8]) -> String {
     let text = String::from_utf8_lossy(json);
-    let (mut out, mut rest) = (String::with_capacity(json.len()), &*text);
+    let mut out = String::with_capacity(json.len());
+    let mut rest = &*text;
     while let Some(quote) = rest.find('"') {
         out.push_str(&rest[..quote]);
         let start = out.len();
@@ -18,14 +20,13 @@ pub fn json_as_yaml(json: &[u8]) -> String {
         };
 
         // YAML looks for a key's colon only on the same line, and only so far, unless a `?` announces the key.
-        let (length, limit) = (
-            out[start..].chars().count(),
-            limits::max_key_length(Dialect::Yaml),
-        );
+        let length = out[start..].chars().count();
+        let limit = limits::max_key_length(Dialect::Yaml);
         if length > limit {
             out.insert_str(start, "? ");
         } else if length + gap.len() > limit || gap.contains(['\n', '\r']) {
-            out.extend([":", gap]);
+            out.push(':');
+            out.push_str(gap);
             rest = after_colon;
         }
     }
@@ -34,38 +35,47 @@ pub fn json_as_yaml(json: &[u8]) -> String {
 
 /// Adds the string that `text` starts with, and returns what follows it.
 fn push_string<'t>(out: &mut String, text: &'t str) -> &'t str {
+    let is_stop = |byte| matches!(byte, b'"' | b'\\' | 0x7f..);
     out.push('"');
     let mut rest = &text[1..];
-    while let Some(stop) = rest
-        .bytes()
-        .position(|byte| matches!(byte, b'"' | b'\\' | 0x7f..))
-    {
+    while let Some(stop) = rest.bytes().position(is_stop) {
         out.push_str(&rest[..stop]);
         rest = &rest[stop..];
-        let units = (
-            code_unit(rest.as_bytes()),
-            rest.as_bytes().get(6..).and_then(code_unit),
-        );
-        let (replacement, length) = match (units, rest.chars().next()) {
-            ((Some(high @ 0xd800..0xdc00), Some(low @ 0xdc00..0xe000)), _) => {
-                (char::decode_utf16([high, low]).flatten().next(), 12)
-            }
-            ((Some(0xd800..0xe000), _), _) => (Some('\u{fffd}'), 6),
-            (_, Some('\\')) => (rest.starts_with("\\/").then_some('/'), 2),
-            (_, Some('"') | None) => break,
-            (_, Some(character)) => (Some(character), character.len_utf8()),
-        };
-        match replacement {
-            Some(character) if is_printable(character) => out.push(character),
-            Some(character) => {
-                out.push_str(double_quoted(character.encode_utf8(&mut [0; 4])).trim_matches('"'))
-            }
-            None => out.push_str(&rest[..length]),
+        if rest.starts_with('"') {
+            break;
         }
+        let length = match character_to_respell(rest) {
+            Some((character, length)) => {
+                push_escaped(out, character);
+                length
+            }
+            None => {
+                out.push_str(&rest[..2]);
+                2
+            }
+        };
         rest = &rest[length..];
     }
     out.push('"');
     &rest[1..]
+}
+
+/// The character that `text` starts with, and the length of its spelling.
+/// `None` for an escape that YAML reads as JSON does, such as `\n`.
+fn character_to_respell(text: &str) -> Option<(char, usize)> {
+    if let Some(surrogate) = surrogate_escape(text.as_bytes()) {
+        return Some(match surrogate {
+            SurrogateEscape::Pair(character) => (character, 12),
+            SurrogateEscape::Half => (char::REPLACEMENT_CHARACTER, 6),
+        });
+    }
+    if text.starts_with("\\/") {
+        return Some(('/', 2));
+    }
+    match text.chars().next()? {
+        '\\' => None,
+        character => Some((character, character.len_utf8())),
+    }
 }
 
 #[cfg(test)]

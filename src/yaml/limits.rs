@@ -8,7 +8,7 @@ pub const MAX_DEPTH: usize = 255;
 /// Offsets in a tree are 32 bits wide.
 pub const MAX_DOCUMENT_BYTES: usize = u32::MAX as usize - 2;
 
-/// Each repair of an oddity costs one more parse, so their number is bounded by this many bytes parsed.
+/// Each repair of text that only kubectl accepts costs one more parse. All of them may parse this many bytes.
 const REPAIR_BYTES: usize = 64 << 20;
 const MIN_REPAIRS: usize = 4;
 
@@ -26,7 +26,8 @@ pub fn max_expansion(own: u64) -> u64 {
     (10_000 + 100 * own).min(2_000_000 + own)
 }
 
-/// In characters. YAML sets its own. JSON has none, but the parser holds this much text back.
+/// The longest key, in characters. YAML defines its limit. JSON has none, but the parser looks
+/// only this far for a key's colon.
 pub fn max_key_length(dialect: Dialect) -> usize {
     match dialect {
         Dialect::Yaml => 1024,

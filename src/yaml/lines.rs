@@ -14,11 +14,12 @@ pub fn is_break(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
-impl Lines<'_> {
+impl<'t> Lines<'t> {
     pub fn byte(self, at: usize) -> Option<u8> {
         self.0.get(at).copied()
     }
 
+    /// Where the line that holds `at` begins.
     pub fn start(self, at: usize) -> usize {
         memchr::memrchr2(b'\n', b'\r', &self.0[..at]).map_or(0, |found| found + 1)
     }
@@ -30,7 +31,11 @@ impl Lines<'_> {
 
     /// Where the line after the one that holds `at` begins.
     pub fn next(self, at: usize) -> usize {
-        let end = self.end(at);
+        self.after_break(self.end(at))
+    }
+
+    /// Past the line break that begins at `end`, if the text does not end there.
+    pub fn after_break(self, end: usize) -> usize {
         match self.0[end..] {
             [b'\r', b'\r', b'\n', ..] => end + 3,
             [b'\r', b'\n', ..] => end + 2,
@@ -52,19 +57,23 @@ impl Lines<'_> {
         at - self.start(at)
     }
 
-    pub fn skip_blanks(self, at: usize) -> usize {
-        at + self.0[at..]
-            .iter()
-            .take_while(|&&byte| is_blank(byte))
-            .count()
+    pub fn skip_blanks(self, mut at: usize) -> usize {
+        while self.byte(at).is_some_and(is_blank) {
+            at += 1;
+        }
+        at
     }
 
-    pub fn skip_blanks_back(self, at: usize) -> usize {
-        at - self.0[..at]
-            .iter()
-            .rev()
-            .take_while(|&&byte| is_blank(byte))
-            .count()
+    pub fn skip_blanks_back(self, mut at: usize) -> usize {
+        while at > 0 && is_blank(self.0[at - 1]) {
+            at -= 1;
+        }
+        at
+    }
+
+    /// The blanks that begin the line which starts at `start`.
+    pub fn indentation(self, start: usize) -> &'t [u8] {
+        &self.0[start..self.skip_blanks(start)]
     }
 
     /// Skips white space and comments. `at` must be between two tokens.
@@ -101,12 +110,12 @@ impl Lines<'_> {
         (self.byte(first) == Some(b'#')).then_some(first - start)
     }
 
-    /// The start of the comment lines directly above the line of `at`, looking no further back than `floor`.
-    pub fn start_of_comments_above(self, at: usize, floor: usize) -> usize {
+    /// The start of the comment lines directly above the line of `at`, looking no further back than `limit`.
+    pub fn start_of_comments_above(self, at: usize, limit: usize) -> usize {
         let mut start = self.start(at);
-        while start > floor {
+        while start > limit {
             let above = self.start(self.previous_end(start));
-            if above < floor || self.comment_column(above).is_none() {
+            if above < limit || self.comment_column(above).is_none() {
                 break;
             }
             start = above;
@@ -116,13 +125,15 @@ impl Lines<'_> {
 
     /// The line break in use around `at`.
     pub fn line_break(self, at: usize) -> &'static str {
-        let found = match self.end(at) {
-            end if end < self.0.len() => end,
-            _ => match self.start(at) {
-                0 => return "\n",
-                start => self.previous_end(start),
-            },
-        };
+        let mut found = self.end(at);
+        if found == self.0.len() {
+            // The last line has no break, so the one before it decides.
+            let start = self.start(at);
+            if start == 0 {
+                return "\n";
+            }
+            found = self.previous_end(start);
+        }
         match self.0[found..] {
             [b'\r', b'\r', b'\n', ..] => "\r\r\n",
             [b'\r', b'\n', ..] => "\r\n",

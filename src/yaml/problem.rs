@@ -10,7 +10,7 @@ impl Mark {
     }
 }
 
-/// A fault or a doubt that does not yet know the name of its input.
+/// The text and place of an error or a warning, before the name of its input is added.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
     pub mark: Option<Mark>,

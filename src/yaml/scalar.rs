@@ -1,12 +1,9 @@
-//! What an unquoted scalar means, and how text is spelled so that it stays text.
+//! What a scalar means to kubectl.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-
-use super::search::{self, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScalarType {
@@ -18,11 +15,14 @@ pub enum ScalarType {
 
 /// The type that kubectl gives an unquoted scalar.
 pub fn resolve(plain: &str) -> ScalarType {
-    match plain {
-        _ if is_null(plain) => ScalarType::Null,
-        _ if boolean(plain).is_some() => ScalarType::Bool,
-        _ if number(plain).is_some() => ScalarType::Number,
-        _ => ScalarType::Text,
+    if is_null(plain) {
+        ScalarType::Null
+    } else if boolean(plain).is_some() {
+        ScalarType::Bool
+    } else if number(plain).is_some() {
+        ScalarType::Number
+    } else {
+        ScalarType::Text
     }
 }
 
@@ -61,12 +61,7 @@ pub fn number(plain: &str) -> Option<Number> {
         ".nan" | ".NaN" | ".NAN" => return Some(Number::Float(f64::NAN)),
         _ => {}
     }
-    // After a leading point, an underscore counts only between two digits.
-    let between_digits = |part: &str| {
-        part.starts_with(|c: char| c.is_ascii_digit() || c == '.')
-            && part.ends_with(|c: char| c.is_ascii_digit())
-    };
-    if plain.starts_with('.') && !plain.split('_').all(between_digits) {
+    if plain.starts_with('.') && !has_underscores_only_between_digits(plain) {
         return None;
     }
     let digits = if plain.contains('_') {
@@ -74,18 +69,26 @@ pub fn number(plain: &str) -> Option<Number> {
     } else {
         Cow::Borrowed(plain)
     };
-    integer(&digits)
-        .filter(|value| (i128::from(i64::MIN)..=i128::from(u64::MAX)).contains(value))
-        .map(Number::Integer)
-        .or_else(|| {
-            float(&digits)
-                .filter(|value| value.is_finite())
-                .map(Number::Float)
-        })
+    let in_64_bits = i128::from(i64::MIN)..=i128::from(u64::MAX);
+    if let Some(value) = integer(&digits)
+        && in_64_bits.contains(&value)
+    {
+        return Some(Number::Integer(value));
+    }
+    let value = float(&digits)?;
+    value.is_finite().then_some(Number::Float(value))
+}
+
+/// After a leading point, kubectl takes `.5_5` for a number, and `._5` for text.
+fn has_underscores_only_between_digits(plain: &str) -> bool {
+    plain.split('_').all(|part| {
+        matches!(part.as_bytes().first(), Some(b'0'..=b'9' | b'.'))
+            && matches!(part.as_bytes().last(), Some(b'0'..=b'9'))
+    })
 }
 
 /// The digits of an integer and their base.
-fn radix_digits(text: &str) -> Option<(&str, u32)> {
+pub(super) fn radix_digits(text: &str) -> Option<(&str, u32)> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (digits, radix) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&unsigned[2..], 16),
@@ -94,7 +97,10 @@ fn radix_digits(text: &str) -> Option<(&str, u32)> {
         [b'0', ..] => (unsigned, 8),
         _ => (unsigned, 10),
     };
-    (!digits.is_empty() && digits.chars().all(|c| c.is_digit(radix))).then_some((digits, radix))
+    if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
+        return None;
+    }
+    Some((digits, radix))
 }
 
 fn integer(text: &str) -> Option<i128> {
@@ -111,112 +117,53 @@ fn integer(text: &str) -> Option<i128> {
     })
 }
 
-fn float(text: &str) -> Option<f64> {
-    text.bytes()
-        .all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte))
-        .then(|| text.parse().ok())?
+pub(super) fn float(text: &str) -> Option<f64> {
+    // Rust would also read words such as `inf`.
+    let is_allowed = |byte: u8| byte.is_ascii_digit() || b"+-.eE".contains(&byte);
+    if !text.bytes().all(is_allowed) {
+        return None;
+    }
+    text.parse().ok()
 }
 
 /// The text that kubectl makes of an unquoted key that is not a string: `on` is `true`, `0x10` is `16`.
 pub fn normal_key(plain: &str) -> Option<String> {
-    boolean(plain)
-        .map(|value| value.to_string())
-        .or_else(|| match number(plain)? {
-            Number::Integer(value) => Some(value.to_string()),
-            Number::Float(value) => value.is_finite().then(|| (value as f32).to_string()),
-        })
-}
-
-/// Whether any YAML 1.1 or 1.2 reader might take the unquoted `text` for something else.
-fn looks_typed(text: &str) -> bool {
-    const WORDS: [&str; 14] = [
-        "y", "n", "yes", "no", "on", "off", "true", "false", "null", "~", "=", "<<", ".inf", ".nan",
-    ];
-    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if WORDS.iter().any(|word| word.eq_ignore_ascii_case(unsigned)) {
-        return true;
+    if let Some(value) = boolean(plain) {
+        return Some(value.to_string());
     }
-    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == '_') {
-        return false;
-    }
-    // Dropping `:` covers base 60, and `,` covers Ruby's thousands.
-    let digits = unsigned.replace(['_', ':', ','], "");
-    let date = matches!(text.as_bytes(), [a, b, c, d, b'-', e, ..] if [a, b, c, d, e].iter().all(|digit| digit.is_ascii_digit()));
-    date || matches!(&*digits, "" | ".")
-        || radix_digits(&digits).is_some()
-        || float(&digits).is_some()
-        || number(text).is_some()
-}
-
-/// Whether `character` may stand for itself inside one line.
-pub fn is_printable(character: char) -> bool {
-    !character.is_control()
-        && !matches!(
-            character,
-            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-        )
-}
-
-/// Whether each character of `text` is printable, or one of the control characters in `allowed`.
-pub fn is_printable_text(mut text: &str, allowed: &[u8]) -> bool {
-    loop {
-        let mut rest = text[search::find(text.as_bytes(), 0, Window::is_special)..].chars();
-        match rest.next() {
-            None => return true,
-            Some(next)
-                if is_printable(next) || allowed.iter().any(|&byte| next == char::from(byte)) => {}
-            Some(_) => return false,
-        }
-        text = rest.as_str();
+    match number(plain)? {
+        Number::Integer(value) => Some(value.to_string()),
+        Number::Float(value) if value.is_finite() => Some((value as f32).to_string()),
+        Number::Float(_) => None,
     }
 }
 
-/// Whether `text`, unquoted, is one scalar with that very text, whatever its type.
-pub fn is_plain_syntax(text: &str, in_flow: bool) -> bool {
-    let starts_well = match text.as_bytes() {
-        [] | [b'-'] | [b'-', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] => false,
-        [first, ..] => !b" ?:,[]{}#&*!|>'\"%@`".contains(first),
-    };
-    starts_well
-        && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && is_printable_text(text, b"")
-        && !(in_flow
-            && (text.contains([',', '[', ']', '{', '}', '?', ':']) || text.ends_with(" -")))
+/// JSON's escape for a character beyond U+FFFF.
+pub enum SurrogateEscape {
+    /// Both halves, as in `\ud83d\ude80`.
+    Pair(char),
+    /// One half alone, which kubectl reads as U+FFFD.
+    Half,
 }
 
-/// Whether every reader takes the unquoted `text` for that string.
-pub fn is_plain_safe(text: &str, in_flow: bool) -> bool {
-    is_plain_syntax(text, in_flow) && !looks_typed(text)
-}
-
-/// Quotes `text` with only the escapes that JSON and every YAML reader share.
-pub fn double_quoted(text: &str) -> String {
-    let mut out = String::with_capacity(text.len() + 2);
-    out.push('"');
-    for character in text.chars() {
-        match character {
-            '"' => out.push_str("\\\""),
-            '\\' => out.push_str("\\\\"),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            '\t' => out.push_str("\\t"),
-            _ if is_printable(character) => out.push(character),
-            _ => drop(write!(out, "\\u{:04x}", u32::from(character))),
-        }
+/// `None` unless `text` starts with the escape of a surrogate.
+pub fn surrogate_escape(text: &[u8]) -> Option<SurrogateEscape> {
+    let first = code_unit(text)?;
+    if !(0xd800..0xe000).contains(&first) {
+        return None;
     }
-    out.push('"');
-    out
+    if let Some(second) = code_unit(&text[6..])
+        && let Some(Ok(character)) = char::decode_utf16([first, second]).next()
+    {
+        return Some(SurrogateEscape::Pair(character));
+    }
+    Some(SurrogateEscape::Half)
 }
 
 /// The value of the `\uXXXX` escape that `text` starts with.
-pub fn code_unit(text: &[u8]) -> Option<u16> {
-    u16::from_str_radix(
-        str::from_utf8(text.strip_prefix(b"\\u")?.get(..4)?).ok()?,
-        16,
-    )
-    .ok()
+fn code_unit(text: &[u8]) -> Option<u16> {
+    let digits = text.strip_prefix(b"\\u")?.get(..4)?;
+    u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
 }
 
 /// Decodes base64 as Go does: line breaks are skipped, and spare bits need not be zero.
@@ -244,51 +191,9 @@ mod tests {
     }
 
     #[test]
-    fn text_that_any_reader_would_type_is_quoted() {
-        for text in
-            "1:20 2001-01-01 1e400 tRUE = << 1,000 0xFFFFFFFFFFFFFFFFFF N ~ -.inf :a ---".split(' ')
-        {
-            assert!(!is_plain_safe(text, false), "{text}");
-        }
-        for text in [
-            "1.2.3",
-            "v1",
-            "example.com/app:1.2",
-            "a, b [c]",
-            "--flag",
-            "Zoë 東京",
-            "3abc",
-        ] {
-            assert!(is_plain_safe(text, false), "{text}");
-        }
-        assert!(!is_plain_safe("a, b", true));
-    }
-
-    #[test]
-    fn one_unprintable_character_is_found_wherever_it_is() {
-        for (length, odd) in (0..20)
-            .flat_map(|length| ['\0', '\n', '\x7f', '\u{85}', '\u{2028}'].map(|odd| (length, odd)))
-        {
-            let before = "é\t".to_owned() + &"a".repeat(length);
-            assert!(is_printable_text(&before, b"\t") && !is_printable_text(&before, b""));
-            assert!(!is_printable_text(&format!("{before}{odd}"), b"\t"));
-        }
-    }
-
-    #[test]
     fn keys_are_normalised() {
         let keys = ["on", "0x10", "1.10", "1e3", "010"].map(|key| normal_key(key).unwrap());
         assert_eq!(keys, ["true", "16", "1.1", "1000", "8"]);
         assert_eq!(normal_key("team"), None);
-    }
-
-    #[test]
-    fn quoted_text_is_json() {
-        let text = "a\"\\\n\u{1b}\u{7f}\u{85}\u{2028}🚀";
-        assert_eq!(
-            serde_json::from_str::<String>(&double_quoted(text)).unwrap(),
-            text
-        );
-        assert!(double_quoted(text).chars().all(is_printable));
     }
 }

@@ -4,7 +4,7 @@ use wide::{bytemuck, i8x16};
 
 pub const WIDTH: usize = 16;
 
-/// Consecutive bytes. Each test sets the lanes that pass it, and results combine with `|` and `&`.
+/// Consecutive bytes. Each test marks the bytes that pass it, and results combine with `|` and `&`.
 #[derive(Clone, Copy)]
 pub struct Window(i8x16);
 
@@ -12,15 +12,6 @@ impl Window {
     #[inline(always)]
     pub fn new(bytes: &[u8; WIDTH]) -> Self {
         Self(bytemuck::cast(*bytes))
-    }
-
-    /// The bytes from `at` on. Past the end of `bytes` they are zero.
-    #[inline(always)]
-    pub fn at(bytes: &[u8], at: usize) -> Self {
-        match bytes.get(at..).and_then(<[u8]>::first_chunk) {
-            Some(window) => Self::new(window),
-            None => Self::new(&padded(bytes, at)),
-        }
     }
 
     #[inline(always)]
@@ -42,23 +33,27 @@ impl Window {
     }
 }
 
-#[cold]
-fn padded(bytes: &[u8], at: usize) -> [u8; WIDTH] {
-    let (mut window, rest) = ([0; WIDTH], bytes.get(at..).unwrap_or_default());
-    window[..rest.len()].copy_from_slice(rest);
-    window
-}
-
 /// The first offset from `at` on whose byte passes `test`. Zero must pass, so that the search ends with `bytes`.
 #[inline(always)]
 pub fn find(bytes: &[u8], mut at: usize, test: impl Fn(Window) -> i8x16) -> usize {
-    loop {
-        let found = test(Window::at(bytes, at)).to_bitmask();
+    while let Some(window) = bytes.get(at..at + WIDTH).and_then(<[u8]>::first_chunk) {
+        let found = test(Window::new(window)).to_bitmask();
         if found != 0 {
             return at + found.trailing_zeros() as usize;
         }
         at += WIDTH;
     }
+    let found = test(Window::new(&padded(bytes, at))).to_bitmask();
+    at + found.trailing_zeros() as usize
+}
+
+/// The last bytes from `at` on, fewer than `N`, and zeros after them.
+#[cold]
+pub fn padded<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    let rest = bytes.get(at..).unwrap_or_default();
+    let mut window = [0; N];
+    window[..rest.len()].copy_from_slice(rest);
+    window
 }
 
 #[inline(always)]
@@ -72,16 +67,16 @@ mod tests {
 
     #[test]
     fn every_byte_is_classified_at_every_offset() {
-        for (byte, at) in (0..=u8::MAX).flat_map(|byte| (0..40).map(move |at| (byte, at))) {
-            let mut bytes = [b' '; 40];
-            bytes[at] = byte;
-            let expected = |is_found| if is_found { at } else { bytes.len() };
-            assert_eq!(
-                find(&bytes, 0, Window::is_special),
-                expected(!(b' '..=b'~').contains(&byte))
-            );
-            assert_eq!(find(&bytes, 0, Window::is_control), expected(byte < b' '));
-            assert_eq!(skip_spaces(&bytes, 0), expected(byte != b' '));
+        for byte in 0..=u8::MAX {
+            for at in 0..40 {
+                let mut bytes = [b' '; 40];
+                bytes[at] = byte;
+                let expected = |is_found| if is_found { at } else { bytes.len() };
+                let is_special = !(b' '..=b'~').contains(&byte);
+                assert_eq!(find(&bytes, 0, Window::is_special), expected(is_special));
+                assert_eq!(find(&bytes, 0, Window::is_control), expected(byte < b' '));
+                assert_eq!(skip_spaces(&bytes, 0), expected(byte != b' '));
+            }
         }
     }
 }

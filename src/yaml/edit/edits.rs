@@ -1,7 +1,26 @@
 //! Changes as values: which keys of which maps get what.
 
+use super::new_value::NewValue;
 use super::sorted_map::SortedMap;
 use crate::yaml::tree::node::Node;
+
+/// The edits to one map or list.
+#[derive(Default)]
+pub struct Edits<'d> {
+    pub(super) keys: SortedMap<Box<str>, Edit<'d>>,
+    pub(super) items: SortedMap<usize, Edits<'d>>,
+    pub(super) appended: Vec<NewValue<'d>>,
+    /// The path to these edits ends in a `PathStep::LeadingKey`.
+    goes_first: bool,
+}
+
+/// The edit to one key of a map.
+pub enum Edit<'d> {
+    Set(NewValue<'d>),
+    Remove,
+    /// Edits the value, which is created if it is missing or null.
+    Within(Edits<'d>),
+}
 
 /// One step from a node to a child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,34 +31,6 @@ pub enum PathStep<'d> {
     Index(usize),
 }
 
-/// Data to write.
-#[derive(Clone)]
-pub enum NewValue<'d> {
-    Text(String),
-    /// A number, a boolean or null, as it is to be spelled.
-    Literal(String),
-    /// Whatever the node means, in its own spelling where that fits.
-    Copy(Node<'d>),
-    Map(Vec<(String, NewValue<'d>)>),
-    List(Vec<NewValue<'d>>),
-}
-
-pub enum Edit<'d> {
-    Set(NewValue<'d>),
-    Remove,
-    /// Edits the value, which is created if it is missing or null.
-    Within(Edits<'d>),
-}
-
-/// The edits to one map or list.
-#[derive(Default)]
-pub struct Edits<'d> {
-    pub(super) keys: SortedMap<Box<str>, Edit<'d>>,
-    pub(super) items: SortedMap<usize, Edits<'d>>,
-    pub(super) appended: Vec<NewValue<'d>>,
-    pub(super) leads: bool,
-}
-
 impl<'d> Edits<'d> {
     pub fn is_empty(&self) -> bool {
         self.keys.is_empty() && self.items.is_empty() && self.appended.is_empty()
@@ -47,22 +38,29 @@ impl<'d> Edits<'d> {
 
     /// The edits to the node at `path`. They take the place of a `Set` or `Remove` on the way.
     pub fn at(&mut self, path: &[PathStep<'_>]) -> &mut Self {
-        path.iter().fold(self, |edits, step| match *step {
-            PathStep::Index(index) => edits.items.get_or_insert_with(index, Self::default),
-            PathStep::Key(key) | PathStep::LeadingKey(key) => {
-                let inner = edits
-                    .keys
-                    .get_or_insert_with(key.into(), || Edit::Remove)
-                    .make_within();
-                inner.leads = matches!(step, PathStep::LeadingKey(_));
-                inner
+        let mut edits = self;
+        for step in path {
+            match *step {
+                PathStep::Index(index) => {
+                    edits = edits.items.get_or_insert_with(index, Self::default)
+                }
+                PathStep::Key(key) | PathStep::LeadingKey(key) => {
+                    edits = edits.key_mut(key).make_within();
+                    edits.goes_first = matches!(step, PathStep::LeadingKey(_));
+                }
             }
-        })
+        }
+        edits
     }
 
     /// Sets the edit to one key of a map, in place of any earlier one.
     pub fn insert(&mut self, key: &str, edit: Edit<'d>) {
-        *self.keys.get_or_insert_with(key.into(), || Edit::Remove) = edit;
+        *self.key_mut(key) = edit;
+    }
+
+    /// A key that has no edit yet gets `Remove`, for the caller to overwrite.
+    fn key_mut(&mut self, key: &str) -> &mut Edit<'d> {
+        self.keys.get_or_insert_with(key.into(), || Edit::Remove)
     }
 
     /// Adds an item to the end of a list.
@@ -75,9 +73,18 @@ impl<'d> Edits<'d> {
         self.keys.iter().map(|(key, edit)| (&**key, edit))
     }
 
-    #[inline]
     pub(super) fn key(&self, key: &str) -> Option<&Edit<'d>> {
         self.keys.get(key)
+    }
+
+    /// Like `key`, for a key of the document. Among few edits, its length alone mostly decides.
+    #[inline]
+    pub(super) fn written_key(&self, key: Node<'_>) -> Option<&Edit<'d>> {
+        let Some(few) = self.keys.few_entries() else {
+            return self.key(key.key_text());
+        };
+        let (_, edit) = few.iter().find(|(name, _)| key.is_key(name))?;
+        Some(edit)
     }
 
     /// The edits to one item of a list.
@@ -88,56 +95,61 @@ impl<'d> Edits<'d> {
     /// What `node` means once edited.
     pub fn applied_to(&self, node: Option<Node<'d>>) -> NewValue<'d> {
         if node.is_some_and(Node::is_list) || !self.appended.is_empty() {
-            let items = node
-                .into_iter()
-                .flat_map(Node::items)
-                .enumerate()
-                .map(|(index, item)| {
-                    self.item(index)
-                        .map_or(NewValue::Copy(item), |edits| edits.applied_to(Some(item)))
-                });
-            return NewValue::List(items.chain(self.appended.iter().cloned()).collect());
+            self.applied_to_list(node)
+        } else {
+            self.applied_to_map(node)
         }
-        let old = node.map(Node::entries).unwrap_or_default();
-        let mut entries: Vec<_> = old
-            .iter()
-            .filter_map(|(&key, &value)| match self.key(key) {
-                Some(edit) => Some((key.to_owned(), edit.applied_to(Some(value))?)),
-                None => Some((key.to_owned(), NewValue::Copy(value))),
-            })
-            .collect();
-        let was_sorted = old.keys().is_sorted();
-        let added = self.keys().filter(|(key, _)| !old.contains_key(key));
-        entries
-            .extend(added.filter_map(|(key, edit)| Some((key.to_owned(), edit.applied_to(None)?))));
-        entries.sort_by(|(a, _), (b, _)| {
-            let trails =
-                |key: &str| old.contains_key(key) || !self.key(key).is_some_and(Edit::leads);
-            trails(a).cmp(&trails(b)).then(if was_sorted {
-                a.cmp(b)
-            } else {
-                std::cmp::Ordering::Equal
-            })
-        });
-        NewValue::Map(entries)
+    }
+
+    fn applied_to_list(&self, list: Option<Node<'d>>) -> NewValue<'d> {
+        let mut items = Vec::new();
+        if let Some(list) = list {
+            for (index, item) in list.items().enumerate() {
+                items.push(match self.item(index) {
+                    Some(edits) => edits.applied_to(Some(item)),
+                    None => NewValue::Copy(item),
+                });
+            }
+        }
+        items.extend_from_slice(&self.appended);
+        NewValue::List(items)
+    }
+
+    /// New keys that go first do. The others keep a sorted map sorted, and otherwise go last.
+    fn applied_to_map(&self, map: Option<Node<'d>>) -> NewValue<'d> {
+        let old = map.map(Node::entries).unwrap_or_default();
+        let mut leading = Vec::new();
+        let mut entries = Vec::new();
+        for (&key, &old_value) in &old {
+            let value = match self.key(key) {
+                Some(edit) => edit.applied_to(Some(old_value)),
+                None => Some(NewValue::Copy(old_value)),
+            };
+            if let Some(value) = value {
+                entries.push((key.to_owned(), value));
+            }
+        }
+        for (key, edit) in self.keys() {
+            if !old.contains_key(key)
+                && let Some(value) = edit.applied_to(None)
+            {
+                let group = if edit.goes_first() {
+                    &mut leading
+                } else {
+                    &mut entries
+                };
+                group.push((key.to_owned(), value));
+            }
+        }
+        if old.keys().is_sorted() {
+            entries.sort_by(|(left, _), (right, _)| left.cmp(right));
+        }
+        leading.append(&mut entries);
+        NewValue::Map(leading)
     }
 }
 
 impl<'d> Edit<'d> {
-    fn make_within(&mut self) -> &mut Edits<'d> {
-        match self {
-            Self::Within(edits) => edits,
-            _ => {
-                *self = Self::Within(Edits::default());
-                self.make_within()
-            }
-        }
-    }
-
-    pub(super) fn leads(&self) -> bool {
-        matches!(self, Self::Within(edits) if edits.leads)
-    }
-
     /// The value of a key that held `old`, or `None` if it is removed.
     pub fn applied_to(&self, old: Option<Node<'d>>) -> Option<NewValue<'d>> {
         match self {
@@ -146,38 +158,19 @@ impl<'d> Edit<'d> {
             Self::Within(edits) => Some(edits.applied_to(old)),
         }
     }
-}
 
-#[cfg(feature = "webhook")]
-impl NewValue<'_> {
-    pub fn to_json(&self) -> Result<serde_json::Value, crate::yaml::problem::Problem> {
-        match self {
-            Self::Text(text) => Ok(text.as_str().into()),
-            Self::Literal(literal) => serde_json::from_str(literal)
-                .map_err(|error| crate::yaml::problem::Problem::new(error.to_string())),
-            Self::Copy(node) => node.to_json(),
-            Self::Map(entries) => entries
-                .iter()
-                .map(|(key, value)| Ok((key.as_str(), value.to_json()?)))
-                .collect(),
-            Self::List(items) => items.iter().map(Self::to_json).collect(),
-        }
+    /// Whether the key goes before its siblings if it has to be created.
+    pub(super) fn goes_first(&self) -> bool {
+        matches!(self, Self::Within(edits) if edits.goes_first)
     }
-}
 
-impl From<serde_json::Value> for NewValue<'_> {
-    fn from(json: serde_json::Value) -> Self {
-        match json {
-            serde_json::Value::String(text) => Self::Text(text),
-            serde_json::Value::Array(items) => {
-                Self::List(items.into_iter().map(Self::from).collect())
+    fn make_within(&mut self) -> &mut Edits<'d> {
+        match self {
+            Self::Within(edits) => edits,
+            _ => {
+                *self = Self::Within(Edits::default());
+                self.make_within()
             }
-            serde_json::Value::Object(map) => Self::Map(
-                map.into_iter()
-                    .map(|(key, value)| (key, value.into()))
-                    .collect(),
-            ),
-            literal => Self::Literal(literal.to_string()),
         }
     }
 }

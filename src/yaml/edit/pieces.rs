@@ -11,9 +11,11 @@ pub struct Splice {
 
 /// `input` with sorted, disjoint `splices` applied. No piece is empty.
 pub fn pieces<'a>(input: &'a [u8], splices: &'a [Splice]) -> Vec<&'a [u8]> {
-    let (mut pieces, mut at) = (Vec::with_capacity(2 * splices.len() + 1), 0);
+    let mut pieces = Vec::with_capacity(2 * splices.len() + 1);
+    let mut at = 0;
     for splice in splices {
-        pieces.extend([&input[at..splice.range.start], &splice.text]);
+        pieces.push(&input[at..splice.range.start]);
+        pieces.push(&splice.text);
         at = splice.range.end;
     }
     pieces.push(&input[at..]);

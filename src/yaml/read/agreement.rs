@@ -1,9 +1,11 @@
 //! Holds the fast reader to the general one. The result check uses the same readers as the edit,
 //! so it could not notice a misreading. Debug builds, the tests and the fuzzer call this.
 
+use std::fmt::Debug;
+
 use super::general;
 use super::split::Chunk;
-use crate::yaml::tree::node::Tree;
+use crate::yaml::tree::node::{Node, Tree};
 
 /// Panics unless both readers give one tree for each document of `input` that the fast reader takes,
 /// and for all of it as one document. Returns whether the fast reader took every document.
@@ -11,10 +13,11 @@ use crate::yaml::tree::node::Tree;
 pub fn assert_readers_agree(input: &[u8]) -> bool {
     assert_json_ends_agree(input);
     both_trees(Chunk::whole(input, crate::yaml::dialect::Dialect::Yaml));
-    super::split::split(input)
-        .filter(|&chunk| both_trees(chunk).is_none())
-        .count()
-        == 0
+    let mut takes_all = true;
+    for chunk in super::split::split(input) {
+        takes_all &= both_trees(chunk).is_some();
+    }
+    takes_all
 }
 
 /// The trees of the fast and the general reader, which have been found equal. `None` if the fast one declines.
@@ -31,48 +34,57 @@ pub fn matching_general_tree<'t>(chunk: Chunk<'t>, fast: &Tree<'t>) -> Tree<'t> 
     let general = general::read(chunk)
         .unwrap_or_else(|problem| panic!("only one reader finds {problem:?} in {shown:?}"));
 
-    let [ours, theirs] = [fast, &general].map(|Tree { text, slots, .. }| {
-        let flags = [slots.has_aliases, slots.has_anchors, slots.has_merge_keys];
-        (
-            slots.all().len(),
-            flags,
-            slots.ignored_from,
-            &text.readable,
-            &text.unmasked,
-            &text.separators,
-            &text.range,
-        )
-    });
-    assert_eq!(ours, theirs, "in {shown:?}");
-    for id in 0..fast.slots.all().len() {
-        let [ours, theirs] = [fast.node(id), general.node(id)].map(|node| {
-            (
-                node.shape(),
-                [node.lead(), node.start(), node.end()],
-                node.subtree(),
-                node.raw_text(),
-                node.block_indent(),
-            )
-        });
-        assert_eq!(ours, theirs, "in {shown:?}");
+    assert_eq!(facts_of_tree(fast), facts_of_tree(&general), "in {shown:?}");
+    for id in 0..fast.nodes.records().len() {
+        assert_eq!(
+            facts_of_node(fast.node(id)),
+            facts_of_node(general.node(id)),
+            "in {shown:?}"
+        );
     }
     general
 }
 
+/// Everything in a tree but its nodes.
+fn facts_of_tree<'t>(tree: &'t Tree<'t>) -> impl PartialEq + Debug {
+    let Tree { text, nodes, .. } = tree;
+    let flags = [nodes.has_aliases, nodes.has_anchors, nodes.has_merge_keys];
+    let of_nodes = (nodes.records().len(), flags, nodes.ignored_from);
+    let of_text = (
+        &text.readable,
+        &text.unmasked,
+        &text.separators,
+        &text.range,
+    );
+    (of_nodes, of_text)
+}
+
+fn facts_of_node(node: Node<'_>) -> impl PartialEq + Debug {
+    let offsets = [node.outer_start(), node.start(), node.end()];
+    (
+        node.shape(),
+        offsets,
+        node.subtree(),
+        node.raw_text(),
+        node.block_indent(),
+    )
+}
+
 #[cfg(any(test, fuzzing))]
 fn assert_json_ends_agree(input: &[u8]) {
-    if input.starts_with(b"{") {
-        let mut values =
-            serde_json::Deserializer::from_slice(input).into_iter::<serde::de::IgnoredAny>();
-        let expected = values
-            .next()
-            .and_then(Result::ok)
-            .map(|_| values.byte_offset());
-        assert_eq!(
-            super::json_end::json_end(input, 0),
-            expected,
-            "in {:?}",
-            String::from_utf8_lossy(input)
-        );
+    if !input.starts_with(b"{") {
+        return;
     }
+    let mut values =
+        serde_json::Deserializer::from_slice(input).into_iter::<serde::de::IgnoredAny>();
+    let expected = match values.next() {
+        Some(Ok(_)) => Some(values.byte_offset()),
+        _ => None,
+    };
+    let shown = String::from_utf8_lossy(input);
+    assert_eq!(
+        super::json_end::json_end(input, 0),
+        expected,
+        "in {shown:?}"
+    );
 }

@@ -14,28 +14,20 @@ pub enum Encoding {
 impl Encoding {
     /// The encoding and, for UTF-16, the text as UTF-8 without its byte order mark.
     pub fn decode(bytes: &[u8]) -> Result<(Self, Option<Vec<u8>>), Problem> {
-        let unreadable = |cause: &str| Problem::new(cause).help("save the file as UTF-8");
-        let (encoding, unit): (_, fn([u8; 2]) -> u16) = match bytes {
-            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-                return Err(unreadable(
-                    "the input is UTF-32, which kubectl does not read",
-                ));
-            }
-            [0xff, 0xfe, ..] => (Self::Utf16Le, u16::from_le_bytes),
-            [0xfe, 0xff, ..] => (Self::Utf16Be, u16::from_be_bytes),
-            [0, ..] | [_, 0, ..] => {
-                return Err(unreadable(
-                    "the input is binary, or UTF-16 without a byte order mark",
-                ));
-            }
-            _ => return Ok((Self::Utf8, None)),
-        };
-        let (pairs, odd_byte) = bytes[2..].as_chunks();
-        match char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>() {
-            Ok(text) if odd_byte.is_empty() => Ok((encoding, Some(text.into_bytes()))),
-            _ => Err(unreadable(
-                "the input starts as UTF-16 but is not valid UTF-16",
+        match bytes {
+            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Err(unreadable(
+                "the input is UTF-32, which kubectl does not read",
             )),
+            [0xff, 0xfe, rest @ ..] => {
+                Ok((Self::Utf16Le, Some(to_utf8(rest, u16::from_le_bytes)?)))
+            }
+            [0xfe, 0xff, rest @ ..] => {
+                Ok((Self::Utf16Be, Some(to_utf8(rest, u16::from_be_bytes)?)))
+            }
+            [0, ..] | [_, 0, ..] => Err(unreadable(
+                "the input is binary, or UTF-16 without a byte order mark",
+            )),
+            _ => Ok((Self::Utf8, None)),
         }
     }
 
@@ -53,6 +45,22 @@ impl Encoding {
             .flat_map(unit)
             .collect()
     }
+}
+
+fn to_utf8(utf16: &[u8], to_unit: fn([u8; 2]) -> u16) -> Result<Vec<u8>, Problem> {
+    let (pairs, odd_byte) = utf16.as_chunks();
+    let units = pairs.iter().copied().map(to_unit);
+    let text: Result<String, _> = char::decode_utf16(units).collect();
+    match text {
+        Ok(text) if odd_byte.is_empty() => Ok(text.into_bytes()),
+        _ => Err(unreadable(
+            "the input starts as UTF-16 but is not valid UTF-16",
+        )),
+    }
+}
+
+fn unreadable(cause: &str) -> Problem {
+    Problem::new(cause).help("save the file as UTF-8")
 }
 
 #[cfg(test)]

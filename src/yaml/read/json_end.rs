@@ -6,11 +6,11 @@ use crate::yaml::search;
 pub fn json_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     let json = Json(bytes);
     // The bracket that closes the innermost collection, and those of the collections around it.
-    let (mut closer, mut outer) = (None, Vec::new());
+    let mut closer = None;
+    let mut outer = Vec::new();
     loop {
         if closer == Some(b'}') {
-            at = json.token(json.string(at)?);
-            at = (json.byte(at) == b':').then(|| json.token(at + 1))?;
+            at = json.key(at)?;
         }
         at = match json.byte(at) {
             b'"' => json.string(at)?,
@@ -25,6 +25,7 @@ pub fn json_end(bytes: &[u8], mut at: usize) -> Option<usize> {
             }
             _ => json.literal(at)?,
         };
+        // After a value come the brackets that close around it, and then a comma or the end.
         loop {
             let Some(expected) = closer else {
                 return Some(at);
@@ -32,7 +33,10 @@ pub fn json_end(bytes: &[u8], mut at: usize) -> Option<usize> {
             at = json.token(at);
             match json.byte(at) {
                 b',' => break,
-                byte if byte == expected => (closer, at) = (outer.pop()?, at + 1),
+                byte if byte == expected => {
+                    closer = outer.pop()?;
+                    at += 1;
+                }
                 _ => return None,
             }
         }
@@ -40,6 +44,7 @@ pub fn json_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
+/// Each method that reads something returns where it ends, or `None` if it is not there.
 #[derive(Clone, Copy)]
 struct Json<'t>(&'t [u8]);
 
@@ -63,9 +68,22 @@ impl Json<'_> {
         }
     }
 
+    /// A key, its colon and the white space after that.
+    #[inline(always)]
+    fn key(self, start: usize) -> Option<usize> {
+        let colon = self.token(self.string(start)?);
+        if self.byte(colon) != b':' {
+            return None;
+        }
+        Some(self.token(colon + 1))
+    }
+
     #[inline(always)]
     fn string(self, start: usize) -> Option<usize> {
-        let mut at = (self.byte(start) == b'"').then_some(start + 1)?;
+        if self.byte(start) != b'"' {
+            return None;
+        }
+        let mut at = start + 1;
         loop {
             at = search::find(self.0, at, |window| {
                 window.is(b'"') | window.is(b'\\') | window.is_control()
@@ -73,17 +91,16 @@ impl Json<'_> {
             if self.byte(at) == b'"' {
                 return Some(at + 1);
             }
-            at += match self.0[at..] {
-                [
-                    b'\\',
-                    b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't',
-                    ..,
-                ] => 2,
-                [b'\\', b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(u8::is_ascii_hexdigit) => {
-                    6
-                }
-                _ => return None,
-            };
+            at = self.escape(at)?;
+        }
+    }
+
+    fn escape(self, at: usize) -> Option<usize> {
+        let (letter, rest) = self.0[at..].strip_prefix(b"\\")?.split_first()?;
+        match letter {
+            b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => Some(at + 2),
+            b'u' if rest.get(..4)?.iter().all(u8::is_ascii_hexdigit) => Some(at + 6),
+            _ => None,
         }
     }
 
@@ -104,7 +121,11 @@ impl Json<'_> {
             at = self.digits(at + 1)?;
         }
         if matches!(self.byte(at), b'e' | b'E') {
-            at = self.digits(at + 1 + usize::from(matches!(self.byte(at + 1), b'+' | b'-')))?;
+            at += 1;
+            if matches!(self.byte(at), b'+' | b'-') {
+                at += 1;
+            }
+            at = self.digits(at)?;
         }
         Some(at)
     }

@@ -21,10 +21,8 @@ use super::tree::node::Tree;
 
 pub fn tree(chunk: Chunk<'_>) -> Result<Tree<'_>, Problem> {
     if chunk.bytes.len() > limits::MAX_DOCUMENT_BYTES {
-        return Err(Problem::at(
-            chunk.mark(),
-            "one document exceeds the size limit of 4 GiB",
-        ));
+        let message = "one document exceeds the size limit of 4 GiB";
+        return Err(Problem::at(chunk.mark(), message));
     }
     if chunk.follows_stray_bom {
         let message =

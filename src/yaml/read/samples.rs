@@ -76,18 +76,28 @@ struct Writer<'r> {
     out: String,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Collection {
+    Map,
+    List,
+}
+
 pub fn document(rng: &mut Rng) -> String {
     let mut writer = Writer {
         rng,
         out: String::new(),
     };
     match writer.rng.u8(..8) {
-        0 => writer.json_members(3, true),
+        0 => writer.json_members(3, Collection::Map),
         1 => writer.flow(0, 3),
         _ => {
-            let (column, is_list) = (writer.rng.usize(..8) / 6, writer.rng.u8(..6) == 0);
+            let column = writer.rng.usize(..8) / 6;
+            let collection = match writer.rng.u8(..6) {
+                0 => Collection::List,
+                _ => Collection::Map,
+            };
             writer.pad(column);
-            writer.block(column, 3, is_list);
+            writer.block(column, 3, collection);
         }
     }
     let Writer { rng, mut out } = writer;
@@ -138,35 +148,39 @@ impl Writer<'_> {
     }
 
     /// A map or list whose first member starts where the text now ends.
-    fn block(&mut self, column: usize, depth: usize, is_list: bool) {
+    fn block(&mut self, column: usize, depth: usize, collection: Collection) {
         for index in 0..self.rng.usize(1..4) {
             self.pad(if index == 0 { 0 } else { column });
-            if is_list {
+            if collection == Collection::List {
                 self.out.push('-');
             } else {
                 self.scalar(None);
                 self.any(&[":", ":", ":", " :"]);
             }
-            self.block_value(column, depth, is_list);
+            self.block_value(column, depth, collection);
         }
     }
 
-    fn block_value(&mut self, parent: usize, depth: usize, is_item: bool) {
-        let is_list = self.rng.bool();
+    fn block_value(&mut self, parent: usize, depth: usize, within: Collection) {
+        let collection = if self.rng.bool() {
+            Collection::List
+        } else {
+            Collection::Map
+        };
         match self.rng.u8(if depth == 0 { 4 } else { 0 }..12) {
-            0 | 1 if is_item => {
+            0 | 1 if within == Collection::List => {
                 let column = self.indent(0) + parent + 1;
-                self.block(column, depth - 1, is_list);
+                self.block(column, depth - 1, collection);
             }
             0 => {
                 self.end_line();
                 self.pad(parent);
-                self.block(parent, depth - 1, true);
+                self.block(parent, depth - 1, Collection::List);
             }
             1..4 => {
                 self.end_line();
                 let column = self.indent(parent);
-                self.block(column, depth - 1, is_list);
+                self.block(column, depth - 1, collection);
             }
             4 => self.end_line(),
             choice => {
@@ -204,7 +218,10 @@ impl Writer<'_> {
         let quote = ["", "", "'", "\""][self.rng.usize(..4)];
         self.out += quote;
         for index in 0..self.rng.usize(usize::from(quote.is_empty())..4) {
-            if let Some(parent) = parent.filter(|_| index > 0 && self.rng.bool()) {
+            if let Some(parent) = parent
+                && index > 0
+                && self.rng.bool()
+            {
                 self.any(if quote == "\"" {
                     &["\n", "\\\n", " \\\n\n", "\t\n"]
                 } else {
@@ -256,8 +273,9 @@ impl Writer<'_> {
         self.pad(width);
     }
 
-    fn json_members(&mut self, depth: usize, is_object: bool) {
+    fn json_members(&mut self, depth: usize, collection: Collection) {
         const GAPS: &[&str] = &["", "", " ", "\n  ", "\n\t\t", "\n                    "];
+        let is_object = collection == Collection::Map;
         self.out.push(if is_object { '{' } else { '[' });
         for index in 0..self.rng.usize(..4) {
             self.out += if index > 0 { "," } else { "" };
@@ -267,7 +285,8 @@ impl Writer<'_> {
                 self.any(&[":", ": ", " : "]);
             }
             match self.rng.u8(if depth == 0 { 2 } else { 0 }..5) {
-                choice @ 0..2 => self.json_members(depth - 1, choice == 0),
+                0 => self.json_members(depth - 1, Collection::Map),
+                1 => self.json_members(depth - 1, Collection::List),
                 2 => self.any(&["0", "-0", "12", "1.5e+3", "-2E9", "true", "false", "null"]),
                 _ => self.json_string(),
             }

@@ -37,11 +37,10 @@ fn escape_may_hide(text: &[u8], at: usize) -> bool {
         }
         _ => return false,
     };
-    let hex = text
-        .get(at + 2..at + 2 + digits)
-        .and_then(|hex| str::from_utf8(hex).ok());
-    hex.and_then(|hex| u8::from_str_radix(hex, 16).ok())
-        .is_some_and(is_in_word)
+    let Some(Ok(hex)) = text.get(at + 2..at + 2 + digits).map(str::from_utf8) else {
+        return false;
+    };
+    u8::from_str_radix(hex, 16).is_ok_and(is_in_word)
 }
 
 /// Whether the `!` at `at` may belong to the tag `!!binary`, whose scalar is base64 of any text.
@@ -53,10 +52,9 @@ fn tag_may_hide(text: &[u8], at: usize) -> bool {
     let [b'!' | b'<', rest @ ..] = &text[at + 1..] else {
         return false;
     };
-    let name = &rest[..rest
-        .iter()
-        .take_while(|&&byte| byte.is_ascii_alphanumeric() || b":.,%".contains(&byte))
-        .count()];
+    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b":.,%".contains(byte);
+    let length = rest.iter().take_while(is_in_name).count();
+    let name = &rest[..length];
     name.ends_with(b"binary") || name.contains(&b'%')
 }
 

@@ -17,7 +17,7 @@ pub struct Chunk<'t> {
     pub bytes: &'t [u8],
     pub dialect: Dialect,
     start: usize,
-    /// A byte order mark comes just before it, which kubectl takes for text.
+    /// It follows a `---` and a byte order mark, in a place where kubectl takes the mark for text.
     pub(super) follows_stray_bom: bool,
 }
 
@@ -39,71 +39,112 @@ impl<'t> Chunk<'t> {
         Mark(self.start)
     }
 
-    /// kubectl ends the last line of YAML, which matters to a block scalar. It also spares edits a special case.
+    /// The bytes, with a line break added to an unterminated last line of YAML. kubectl adds one too,
+    /// which matters to a block scalar. It also spares edits a special case.
     pub(super) fn terminated(self) -> Cow<'t, [u8]> {
-        match self.bytes.last() {
-            Some(&last) if self.dialect == Dialect::Yaml && !is_break(last) => Cow::Owned(
-                [
-                    self.bytes,
-                    Lines(self.bytes).line_break(self.bytes.len()).as_bytes(),
-                ]
-                .concat(),
-            ),
-            _ => Cow::Borrowed(self.bytes),
+        let is_terminated = self.bytes.last().is_none_or(|&last| is_break(last));
+        if is_terminated || self.dialect == Dialect::Json {
+            return Cow::Borrowed(self.bytes);
         }
+        let line_break = Lines(self.bytes).line_break(self.bytes.len());
+        Cow::Owned([self.bytes, line_break.as_bytes()].concat())
     }
 }
 
 /// The documents of `input`, in order. The bytes between them carry no meaning.
 pub fn split(input: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
-    let mut start = after_bom(input, 0);
-    // kubectl reads JSON values for as long as it can, and only at the very start.
-    let mut dialect = Dialect::Json;
-    let separators = Finder::new(b"\n---");
-    // A separator with no document before it goes to kubectl's parser with the next one, so it ends none.
-    let mut is_after_opening = false;
-    let chunks = std::iter::from_fn(move || {
-        if let Some(value) = (dialect == Dialect::Json)
-            .then(|| json_object_at(input, start))
-            .flatten()
+    let splitter = Splitter {
+        input,
+        start: after_bom(input, 0),
+        previous: Previous::Nothing,
+        dashes: Finder::new(b"\n---"),
+    };
+    splitter.filter(|chunk| !chunk.bytes.trim_ascii_start().is_empty())
+}
+
+/// Gives every chunk of an input, the blank ones too.
+struct Splitter<'t> {
+    input: &'t [u8],
+    /// Where the next chunk starts.
+    start: usize,
+    previous: Previous,
+    dashes: Finder<'static>,
+}
+
+/// What comes before the next chunk.
+#[derive(Clone, Copy, PartialEq)]
+enum Previous {
+    Nothing,
+    Json,
+    /// A separator that ends a document.
+    ClosingSeparator,
+    /// A separator with no document before it. kubectl gives it to its parser with the next document.
+    OpeningSeparator,
+}
+
+impl<'t> Iterator for Splitter<'t> {
+    type Item = Chunk<'t>;
+
+    fn next(&mut self) -> Option<Chunk<'t>> {
+        // kubectl reads JSON values for as long as it can, and only at the very start.
+        if matches!(self.previous, Previous::Nothing | Previous::Json)
+            && let Some(value) = json_object_at(self.input, self.start)
         {
-            start = value.end;
+            self.previous = Previous::Json;
+            self.start = value.end;
             return Some(Chunk {
                 start: value.start,
-                ..Chunk::whole(&input[value], dialect)
+                ..Chunk::whole(&self.input[value], Dialect::Json)
             });
         }
-        let is_after_json = std::mem::replace(&mut dialect, Dialect::Yaml) == Dialect::Json
-            && start > after_bom(input, 0);
-        let from = start;
-        let rest = input.get(from..).filter(|rest| !rest.is_empty())?;
-        let line_starts =
-            std::iter::once(from).chain(separators.find_iter(rest).map(|at| from + at + 1));
-        let mut separators = line_starts
-            .filter_map(|line| Some((line, after_separator(input, line, line == from)?)));
-        let (end, next) = separators
-            .find(|&(_, next)| next > from)
-            .unwrap_or((input.len(), input.len()));
-        start = after_bom(input, next);
-        let (bytes, follows_stray_bom) = (
-            &input[from..end],
-            is_after_opening && input[..from].ends_with(BOM),
-        );
-        is_after_opening = !is_after_opening
-            && if is_after_json {
-                bytes.trim_ascii()
-            } else {
-                bytes
+        self.next_yaml()
+    }
+}
+
+impl<'t> Splitter<'t> {
+    fn next_yaml(&mut self) -> Option<Chunk<'t>> {
+        let input = self.input;
+        if self.start == input.len() {
+            return None;
+        }
+        let separator = self.next_separator().unwrap_or(input.len()..input.len());
+        let chunk = Chunk {
+            bytes: &input[self.start..separator.start],
+            dialect: Dialect::Yaml,
+            start: self.start,
+            follows_stray_bom: self.previous == Previous::OpeningSeparator
+                && input[..self.start].ends_with(BOM),
+        };
+        let ends_document = match self.previous {
+            Previous::OpeningSeparator => true,
+            Previous::Json => !chunk.bytes.trim_ascii().is_empty(),
+            Previous::Nothing | Previous::ClosingSeparator => !chunk.bytes.is_empty(),
+        };
+        self.previous = if ends_document {
+            Previous::ClosingSeparator
+        } else {
+            Previous::OpeningSeparator
+        };
+        self.start = after_bom(input, separator.end);
+        Some(chunk)
+    }
+
+    /// The bytes between the chunk at `start` and the one after it.
+    fn next_separator(&self) -> Option<Range<usize>> {
+        let input = self.input;
+        if input[self.start..].starts_with(b"---")
+            && let Some(end) = after_leading_separator(input, self.start)
+        {
+            return Some(self.start..end);
+        }
+        for found in self.dashes.find_iter(&input[self.start..]) {
+            let line = self.start + found + 1;
+            if let Some(end) = after_separator(input, line) {
+                return Some(line..end);
             }
-            .is_empty();
-        Some(Chunk {
-            bytes,
-            dialect,
-            start: from,
-            follows_stray_bom,
-        })
-    });
-    chunks.filter(|chunk| !chunk.bytes.trim_ascii_start().is_empty())
+        }
+        None
+    }
 }
 
 /// The first document that is more than comments.
@@ -122,39 +163,50 @@ fn after_bom(input: &[u8], at: usize) -> usize {
 
 fn json_object_at(input: &[u8], at: usize) -> Option<Range<usize>> {
     let rest = input[at..].trim_ascii_start();
-    let start = input.len() - rest.len();
-    if rest.starts_with(b"{") {
-        Some(start..json_end(input, start)?)
-    } else {
-        None
-    }
-}
-
-/// Where the next document starts, if the line at `line` is a separator.
-fn after_separator(input: &[u8], line: usize, is_first: bool) -> Option<usize> {
-    let (lines, rest) = (Lines(input), line + 3);
-    if !input[line..].starts_with(b"---") {
+    if !rest.starts_with(b"{") {
         return None;
     }
-    // kubectl leaves a separator with no document before it to the parser, for which a CR ends a line too.
-    if is_first && lines.ends_line(rest) {
+    let start = input.len() - rest.len();
+    Some(start..json_end(input, start)?)
+}
+
+/// Where the next document starts, if the line at `line`, which begins with `---`, is a separator.
+fn after_separator(input: &[u8], line: usize) -> Option<usize> {
+    let lines = Lines(input);
+    let after_dashes = line + 3;
+    if let Some(next_line) = after_blank_line(input, after_dashes) {
+        return Some(next_line);
+    }
+    if lines.ends_line(after_dashes) {
         return Some(lines.next(line));
     }
-    after_blank_line(input, rest)
-        .or_else(|| lines.ends_line(rest).then(|| lines.next(line)))
-        // `--- !tag` and `--- {a: b}` are YAML, though not kubectl's. The parser gets the whole line.
-        .or_else(|| (lines.skip_blanks(rest) > rest).then_some(line))
+    // `--- !tag` and `--- {a: b}` are YAML, though not kubectl's. The parser gets the whole line.
+    if lines.skip_blanks(after_dashes) > after_dashes {
+        return Some(line);
+    }
+    None
+}
+
+/// Like `after_separator`, for a `---` with no document before it.
+fn after_leading_separator(input: &[u8], line: usize) -> Option<usize> {
+    let lines = Lines(input);
+    // kubectl leaves such a separator to its parser, for which a CR ends a line too.
+    if lines.ends_line(line + 3) {
+        return Some(lines.next(line));
+    }
+    after_blank_line(input, line + 3)
 }
 
 /// Past the next LF, if only a comment and white space of any kind come before it.
 fn after_blank_line(input: &[u8], at: usize) -> Option<usize> {
+    // Nearly every separator ends so.
+    if input.get(at) == Some(&b'\n') {
+        return Some(at + 1);
+    }
     let end = memchr::memchr(b'\n', &input[at..]).map_or(input.len(), |found| at + found + 1);
     let before_comment = input[at..end].split(|&byte| byte == b'#').next()?;
-    str::from_utf8(before_comment)
-        .ok()?
-        .trim()
-        .is_empty()
-        .then_some(end)
+    let is_blank = str::from_utf8(before_comment).is_ok_and(|text| text.trim().is_empty());
+    is_blank.then_some(end)
 }
 
 #[cfg(test)]

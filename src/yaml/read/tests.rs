@@ -10,21 +10,24 @@ use super::samples::{damage, document};
 use super::split::split;
 use super::{fast, general};
 use crate::yaml::edit::checked_splices;
-use crate::yaml::edit::edits::{Edit, Edits, NewValue, PathStep};
+use crate::yaml::edit::edits::{Edit, Edits, PathStep};
+use crate::yaml::edit::new_value::NewValue;
 use crate::yaml::tree::node::Node;
 
 /// `PODSTAMP_CASES=1000000` overrides `count`, to search further.
 fn seeds(count: u64) -> impl Iterator<Item = Rng> {
-    (0..std::env::var("PODSTAMP_CASES").map_or(count, |count| count.parse().unwrap()))
-        .map(Rng::with_seed)
+    let count = match std::env::var("PODSTAMP_CASES") {
+        Ok(chosen) => chosen.parse().unwrap(),
+        Err(_) => count,
+    };
+    (0..count).map(Rng::with_seed)
 }
 
 /// The share of `results` that are true, in percent.
 fn percent(results: impl Iterator<Item = bool>) -> usize {
-    let (passed, all) = results.fold((0, 0), |(passed, all), result| {
-        (passed + usize::from(result), all + 1)
-    });
-    100 * passed / all
+    let results: Vec<bool> = results.collect();
+    let passed = results.iter().filter(|&&result| result).count();
+    100 * passed / results.len()
 }
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
@@ -120,22 +123,25 @@ fn the_limits_on_depth_and_key_length_are_the_same() {
 }
 
 /// Adds a key to every map, and removes the first key of those in lists.
-fn edit_every_map<'d>(node: Node<'d>, is_item: bool, edits: &mut Edits<'d>) {
-    for (index, item) in node.items().enumerate().filter(|(_, item)| item.is_map()) {
-        edit_every_map(item, true, edits.at(&[PathStep::Index(index)]));
+fn edit_every_map<'d>(node: Node<'d>, edits: &mut Edits<'d>) {
+    for (index, item) in node.items().enumerate() {
+        if !item.is_map() {
+            continue;
+        }
+        let of_item = edits.at(&[PathStep::Index(index)]);
+        edit_every_map(item, of_item);
+        if let Some((key, _)) = item.entries().first() {
+            of_item.insert(key, Edit::Remove);
+        }
     }
     let entries = node.entries();
-    for (key, &value) in entries
-        .iter()
-        .filter(|(_, value)| value.is_map() || value.is_list())
-    {
-        edit_every_map(value, false, edits.at(&[PathStep::Key(key)]));
-    }
-    if let Some((key, &value)) = entries.first() {
-        edits.insert("new", Edit::Set(NewValue::Copy(value)));
-        if is_item {
-            edits.insert(key, Edit::Remove);
+    for (key, &value) in &entries {
+        if value.is_map() || value.is_list() {
+            edit_every_map(value, edits.at(&[PathStep::Key(key)]));
         }
+    }
+    if let Some((_, &value)) = entries.first() {
+        edits.insert("new", Edit::Set(NewValue::Copy(value)));
     }
 }
 
@@ -147,7 +153,7 @@ fn golden_files_give_one_tree_and_one_edited_result() {
         for trees in split(&input).filter_map(both_trees) {
             let [fast, general] = trees.each_ref().map(|tree| {
                 let mut edits = Edits::default();
-                edit_every_map(tree.root()?, false, &mut edits);
+                edit_every_map(tree.root()?, &mut edits);
                 Some(
                     checked_splices(tree, &edits)
                         .unwrap_or_else(|problem| panic!("{path:?}: {problem:?}")),
@@ -175,7 +181,10 @@ fn the_fast_reader_takes_the_corpus() {
         "Pod",
     ];
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
-    let (mut documents, mut workloads, mut of_kbld) = (Vec::new(), Vec::new(), Vec::new());
+    // For each document, whether the fast reader takes it.
+    let mut documents = Vec::new();
+    let mut workloads = Vec::new();
+    let mut of_kbld = Vec::new();
     for path in files(&folder) {
         let input = fs::read(&path).unwrap();
         for chunk in split(&input) {
@@ -186,11 +195,12 @@ fn the_fast_reader_takes_the_corpus() {
                 .as_ref()
                 .and_then(|tree| tree.root()?.find_text(&["kind"]));
             documents.push(is_taken);
-            workloads.extend(
-                kind.is_some_and(|kind| WORKLOADS.contains(&kind))
-                    .then_some(is_taken),
-            );
-            of_kbld.extend(path.ends_with("kbld/charts.yaml").then_some(is_taken));
+            if kind.is_some_and(|kind| WORKLOADS.contains(&kind)) {
+                workloads.push(is_taken);
+            }
+            if path.ends_with("kbld/charts.yaml") {
+                of_kbld.push(is_taken);
+            }
             if !is_taken {
                 println!(
                     "declined: {kind:?} at byte {} of {}",

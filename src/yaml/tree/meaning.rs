@@ -1,18 +1,24 @@
 //! Reads a document's meaning: aliases followed, merges applied, the last duplicate winning.
 
+use std::collections::HashSet;
+use std::ops::Range;
+
 use indexmap::IndexMap;
+use serde_json::Value as Json;
 
 use super::node::{Node, Tree};
-use super::slots::{Scalar, Shape, Spelling, Style, Tag};
+use super::record::{Shape, Spelling, Style, Tag};
+use super::table::Children;
 use crate::yaml::problem::{Mark, Problem};
 use crate::yaml::scalar::{self, Number, ScalarType};
 
 impl Tree<'_> {
     /// `None` for a document that is empty, only comments, or `null`.
     pub fn root(&self) -> Option<Node<'_>> {
-        (!self.slots.all().is_empty())
-            .then(|| self.node(0))
-            .filter(|root| !root.is_null())
+        if self.nodes.records().is_empty() || self.node(0).is_null() {
+            return None;
+        }
+        Some(self.node(0))
     }
 }
 
@@ -26,8 +32,9 @@ impl<'d> Node<'d> {
     }
 
     /// Where the value is written in its input. For an alias, that is at the anchor.
-    pub fn written_range(self) -> std::ops::Range<usize> {
-        self.resolved().mark().offset()..self.resolved().end_mark().offset()
+    pub fn written_range(self) -> Range<usize> {
+        let written = self.resolved();
+        written.mark().offset()..written.end_mark().offset()
     }
 
     pub fn is_map(self) -> bool {
@@ -39,14 +46,12 @@ impl<'d> Node<'d> {
     }
 
     pub fn is_null(self) -> bool {
-        match self.scalar() {
-            Some(Scalar {
-                tag: None,
-                style: Style::Plain,
-                ..
-            }) => self.raw_text().is_some_and(scalar::is_null),
-            Some(Scalar { tag, .. }) => tag == Some(Tag::Core(ScalarType::Null)),
-            None => false,
+        let Some(scalar) = self.scalar() else {
+            return false;
+        };
+        match scalar.tag {
+            Some(tag) => tag == Tag::Core(ScalarType::Null),
+            None => scalar.style == Style::Plain && self.raw_text().is_some_and(scalar::is_null),
         }
     }
 
@@ -71,18 +76,18 @@ impl<'d> Node<'d> {
 
     /// Like `text`, for a value that is going to be written somewhere. `name` is for the error.
     pub fn utf8_text(self, name: &str) -> Result<&'d str, Problem> {
-        let name = || format!("the value of {}", name.escape_debug());
-        if self
-            .scalar()
-            .is_some_and(|scalar| scalar.spelling == Spelling::InvalidUtf8)
+        let subject = || format!("the value of {}", name.escape_debug());
+        if let Some(scalar) = self.scalar()
+            && scalar.spelling == Spelling::InvalidUtf8
         {
-            return Err(Problem::at(self.mark(), name() + " is not valid UTF-8")
-                .help("save the file as UTF-8"));
+            let problem = Problem::at(self.mark(), subject() + " is not valid UTF-8");
+            return Err(problem.help("save the file as UTF-8"));
         }
-        self.text().ok_or_else(|| {
-            self.mistyped(&name(), "text")
-                .help("quote it, or write it as a `|` block")
-        })
+        let Some(text) = self.text() else {
+            let problem = self.mistyped(&subject(), "text");
+            return Err(problem.help("quote it, or write it as a `|` block"));
+        };
+        Ok(text)
     }
 
     /// Whether the node is a scalar with a tag that YAML does not define.
@@ -113,17 +118,23 @@ impl<'d> Node<'d> {
 
     /// The value of `key`, null included. This scans the map, so loops should use `entries`.
     pub fn get(self, key: &str) -> Option<Self> {
-        if !self.tree.slots.has_merge_keys {
-            return self
-                .resolved()
-                .pairs()
-                .filter(|(name, _)| name.is_key(key))
-                .last()
-                .map(|(_, value)| value);
+        if self.tree.nodes.has_merge_keys {
+            return self.get_with_merges(key);
         }
         let mut found = None;
+        for (name, value) in self.resolved().pairs() {
+            if name.is_key(key) {
+                found = Some(value);
+            }
+        }
+        found
+    }
+
+    #[cold]
+    fn get_with_merges(self, key: &str) -> Option<Self> {
+        let mut found = None;
         self.each_entry(&mut |name, value| {
-            if name.key_text() == key {
+            if name.is_key(key) {
                 found = Some(value);
             }
         });
@@ -132,9 +143,11 @@ impl<'d> Node<'d> {
 
     /// Follows `keys` through nested maps. A null counts as absent.
     pub fn find(self, keys: &[&str]) -> Option<Self> {
-        keys.iter()
-            .try_fold(self, |node, key| node.get(key))
-            .filter(|node| !node.is_null())
+        let mut node = self;
+        for key in keys {
+            node = node.get(key)?;
+        }
+        if node.is_null() { None } else { Some(node) }
     }
 
     /// The text at `keys`, unless it is empty.
@@ -144,7 +157,8 @@ impl<'d> Node<'d> {
 
     /// The items of the list at `keys`.
     pub fn find_items(self, keys: &[&str]) -> impl Iterator<Item = Self> + use<'d> {
-        self.find(keys).into_iter().flat_map(Self::items)
+        let ids = self.find(keys).map(Self::item_ids).unwrap_or_default();
+        ids.map(move |id| self.tree.node(id))
     }
 
     /// The entries of a map. Anything else has none.
@@ -165,57 +179,58 @@ impl<'d> Node<'d> {
 
     /// Where `key` is written, or else the map.
     pub fn key_mark(self, key: &str) -> Mark {
-        let written = self
-            .resolved()
-            .pairs()
-            .filter(|(name, _)| name.key_text() == key);
-        written.last().map_or(self, |(name, _)| name).mark()
+        let mut place = self;
+        for (name, _) in self.resolved().pairs() {
+            if name.is_key(key) {
+                place = name;
+            }
+        }
+        place.mark()
     }
 
     /// The first key that is written a second time, and where.
     pub fn repeated_key(self) -> Option<(&'d str, Mark)> {
-        let mut seen = std::collections::HashSet::new();
-        let mut keys = self
-            .resolved()
-            .pairs()
-            .map(|(key, _)| key)
-            .filter(|key| !key.is_merge_key());
-        keys.find(|key| !seen.insert(key.key_text()))
-            .map(|key| (key.key_text(), key.mark()))
+        let mut seen = HashSet::new();
+        for (key, _) in self.resolved().pairs() {
+            if !key.is_merge_key() && !seen.insert(key.key_text()) {
+                return Some((key.key_text(), key.mark()));
+            }
+        }
+        None
     }
 
     /// The items of a list. Anything else has none.
     pub fn items(self) -> impl Iterator<Item = Self> {
-        self.is_list()
-            .then(|| self.resolved().children())
-            .into_iter()
-            .flatten()
+        self.item_ids().map(move |id| self.tree.node(id))
     }
 
-    pub fn to_json(self) -> Result<serde_json::Value, Problem> {
-        use serde_json::Value as Json;
+    fn item_ids(self) -> Children<'d> {
+        if self.is_list() {
+            self.tree.nodes.children(self.resolved().id)
+        } else {
+            Children::default()
+        }
+    }
+
+    pub fn to_json(self) -> Result<Json, Problem> {
         let text = self.text().unwrap_or_default();
         let json = match self.scalar_type() {
             None if self.is_list() => return self.items().map(Self::to_json).collect(),
-            None => {
-                return self
-                    .entries()
-                    .into_iter()
-                    .map(|(key, value)| Ok((key, value.to_json()?)))
-                    .collect();
-            }
+            None => return self.map_to_json(),
             Some(ScalarType::Null) => Some(Json::Null),
             Some(ScalarType::Text) => Some(self.utf8_text("a field")?.into()),
             Some(ScalarType::Bool) => scalar::boolean(text).map(Json::Bool),
-            Some(ScalarType::Number) => match scalar::number(text) {
-                Some(Number::Integer(value)) => {
-                    serde_json::Number::from_i128(value).map(Json::Number)
-                }
-                Some(Number::Float(value)) => serde_json::Number::from_f64(value).map(Json::Number),
-                None => None,
-            },
+            Some(ScalarType::Number) => json_number(text).map(Json::Number),
         };
         json.ok_or_else(|| Problem::at(self.mark(), "JSON cannot hold this value"))
+    }
+
+    fn map_to_json(self) -> Result<Json, Problem> {
+        let mut object = serde_json::Map::new();
+        for (key, value) in self.entries() {
+            object.insert(key.to_owned(), value.to_json()?);
+        }
+        Ok(Json::Object(object))
     }
 
     /// Visits entries so that, of two with one key, the one that kubectl keeps comes later.
@@ -231,9 +246,18 @@ impl<'d> Node<'d> {
 
     /// Visits the entries that this value of a `<<` brings. Of several maps, the first wins.
     pub(in crate::yaml) fn each_merged_entry(self, visit: &mut impl FnMut(Self, Self)) {
+        // The value is one map or a list of maps, so only one of these two visits finds entries.
         self.each_entry(visit);
-        for map in self.items().collect::<Vec<_>>().into_iter().rev() {
+        let maps: Vec<_> = self.items().collect();
+        for map in maps.into_iter().rev() {
             map.each_entry(visit);
         }
+    }
+}
+
+fn json_number(text: &str) -> Option<serde_json::Number> {
+    match scalar::number(text)? {
+        Number::Integer(value) => serde_json::Number::from_i128(value),
+        Number::Float(value) => serde_json::Number::from_f64(value),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod meaning;
 pub mod node;
+pub mod record;
 pub mod shared;
-pub mod slots;
+pub mod table;
 pub mod text;

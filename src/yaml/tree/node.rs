@@ -3,15 +3,9 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::slots::{Layout, NodeId, Scalar, Shape, Slot, Slots, Style};
-use super::text::Text;
-
-pub struct Tree<'t> {
-    pub text: Text<'t>,
-    pub slots: Slots,
-    /// A copy that owns its text, once a node has been shared.
-    pub shared: OnceLock<Arc<Tree<'static>>>,
-}
+use super::record::{Layout, NodeId, NodeRecord, Scalar, Shape, Style};
+use super::table::NodeTable;
+use super::text::DocumentText;
 
 #[derive(Clone, Copy)]
 pub struct Node<'d> {
@@ -19,7 +13,22 @@ pub struct Node<'d> {
     pub(in crate::yaml) id: NodeId,
 }
 
-impl Tree<'_> {
+pub struct Tree<'t> {
+    pub text: DocumentText<'t>,
+    pub nodes: NodeTable,
+    /// A copy that owns its text, once a node has been shared.
+    pub(super) shared: OnceLock<Arc<Tree<'static>>>,
+}
+
+impl<'t> Tree<'t> {
+    pub fn new(text: DocumentText<'t>, nodes: NodeTable) -> Self {
+        Self {
+            text,
+            nodes,
+            shared: OnceLock::new(),
+        }
+    }
+
     #[inline]
     pub fn node(&self, id: NodeId) -> Node<'_> {
         Node { tree: self, id }
@@ -28,15 +37,16 @@ impl Tree<'_> {
 
 impl<'d> Node<'d> {
     #[inline]
-    fn slot(self) -> &'d Slot {
-        &self.tree.slots.all()[self.id]
+    fn record(self) -> &'d NodeRecord {
+        &self.tree.nodes.records()[self.id]
     }
 
     #[inline]
     pub(in crate::yaml) fn shape(self) -> Shape {
-        self.slot().shape
+        self.record().shape
     }
 
+    /// `None` for a scalar or an alias.
     #[inline]
     pub(in crate::yaml) fn layout(self) -> Option<Layout> {
         match self.shape() {
@@ -45,29 +55,30 @@ impl<'d> Node<'d> {
         }
     }
 
-    /// Where the anchor or tag starts; `start` if there is neither.
-    pub(in crate::yaml) fn lead(self) -> usize {
-        self.tree.slots.lead(self.id)
+    /// Where the anchor or tag starts. It equals `start` if there is neither.
+    pub(in crate::yaml) fn outer_start(self) -> usize {
+        self.tree.nodes.outer_start(self.id)
     }
 
     #[inline]
     pub(in crate::yaml) fn start(self) -> usize {
-        self.slot().start as usize
+        self.record().start as usize
     }
 
     #[inline]
     pub(in crate::yaml) fn end(self) -> usize {
-        self.slot().end as usize
+        self.record().end as usize
     }
 
     #[inline]
     pub(in crate::yaml) fn subtree(self) -> Range<NodeId> {
-        self.id..self.id + self.slot().size()
+        self.id..self.id + self.record().size()
     }
 
+    /// The target of an alias. Any other node stands for itself.
     #[inline]
     pub(in crate::yaml) fn resolved(self) -> Self {
-        self.tree.node(self.tree.slots.resolve(self.id))
+        self.tree.node(self.tree.nodes.resolve(self.id))
     }
 
     #[inline]
@@ -80,7 +91,7 @@ impl<'d> Node<'d> {
 
     /// The indentation of a block scalar's lines. `None` for any other node.
     pub(in crate::yaml) fn block_indent(self) -> Option<usize> {
-        self.tree.slots.block_indent(self.slot())
+        self.tree.nodes.block_indent(self.record())
     }
 
     pub(in crate::yaml) fn is_block_scalar(self) -> bool {
@@ -89,15 +100,14 @@ impl<'d> Node<'d> {
 
     /// The source text, without anchor and tag.
     pub(in crate::yaml) fn spelling(self) -> &'d str {
-        &self.tree.text.readable[self.slot().span()]
+        &self.tree.text.readable[self.record().span()]
     }
 
     /// A scalar's text, in which a null keeps its spelling.
     #[inline]
     pub(in crate::yaml) fn raw_text(self) -> Option<&'d str> {
-        self.tree
-            .slots
-            .value(self.resolved().slot(), &self.tree.text.readable)
+        let record = self.resolved().record();
+        self.tree.nodes.value(record, &self.tree.text.readable)
     }
 
     #[inline]
@@ -108,54 +118,64 @@ impl<'d> Node<'d> {
     /// Compares `key_text` with `key`. The length alone rules out most keys, without a look at the text.
     #[inline]
     pub(in crate::yaml) fn is_key(self, key: &str) -> bool {
-        let slot = self.slot();
-        let quotes = if matches!(
-            slot.shape,
-            Shape::Scalar(Scalar {
-                style: Style::Plain,
-                ..
-            })
-        ) {
-            0
-        } else {
-            2
-        };
-        (!slot.is_verbatim() || (slot.end - slot.start) as usize == key.len() + quotes)
-            && self.key_text() == key
+        let record = self.record();
+        if record.is_verbatim() && record.style() == Some(Style::Plain) {
+            let length = (record.end - record.start) as usize;
+            return length == key.len()
+                && self.tree.text.readable.as_bytes()[record.span()] == *key.as_bytes();
+        }
+        self.key_text() == key
     }
 
     #[inline]
     pub(in crate::yaml) fn is_merge_key(self) -> bool {
-        self.tree.slots.has_merge_keys && self.slot().is_merge_key(&self.tree.text.readable)
+        self.tree.nodes.has_merge_keys && self.record().is_merge_key(&self.tree.text.readable)
     }
 
     pub(in crate::yaml) fn has_merge_key(self) -> bool {
-        self.tree.slots.has_merge_keys && self.pairs().any(|(key, _)| key.is_merge_key())
+        self.tree.nodes.has_merge_keys && self.pairs().any(|(key, _)| key.is_merge_key())
     }
 
+    /// A list's items, or a map's keys and values in turn, as written.
     #[inline]
     pub(in crate::yaml) fn children(self) -> impl Iterator<Item = Self> + Clone {
-        self.tree
-            .slots
-            .children(self.id)
-            .map(move |id| self.tree.node(id))
+        let ids = self.tree.nodes.children(self.id);
+        ids.map(move |id| self.tree.node(id))
     }
 
-    /// A map's keys and values as written, duplicates and `<<` included.
+    /// A map's keys and values as written, duplicates and `<<` included. Anything else has none.
     #[inline]
-    pub(in crate::yaml) fn pairs(self) -> impl Iterator<Item = (Self, Self)> + Clone {
-        let slots = self.tree.slots.all();
-        let mut key = self.id + 1;
-        let end = if matches!(self.shape(), Shape::Map(_)) {
-            self.subtree().end
-        } else {
-            key
+    pub(in crate::yaml) fn pairs(self) -> Pairs<'d> {
+        let end = match self.shape() {
+            Shape::Map(_) => self.subtree().end,
+            _ => 0,
         };
+        Pairs {
+            tree: self.tree,
+            records: &self.tree.nodes.records()[..end],
+            next_key: self.id + 1,
+        }
+    }
+}
+
+/// The keys of a map, each with its value.
+#[derive(Clone)]
+pub struct Pairs<'d> {
+    tree: &'d Tree<'d>,
+    /// The table, up to the end of the map's subtree.
+    records: &'d [NodeRecord],
+    next_key: NodeId,
+}
+
+impl<'d> Iterator for Pairs<'d> {
+    type Item = (Node<'d>, Node<'d>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
         // Both readers refuse a key that is a map or a list, so a key is always one node.
-        std::iter::from_fn(move || {
-            let pair = (key < end).then(|| (self.tree.node(key), self.tree.node(key + 1)))?;
-            key += 1 + slots[key + 1].size();
-            Some(pair)
-        })
+        let key = self.next_key;
+        let value = key + 1;
+        self.next_key = value + self.records.get(value)?.size();
+        Some((self.tree.node(key), self.tree.node(value)))
     }
 }

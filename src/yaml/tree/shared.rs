@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::node::{Node, Tree};
-use super::slots::NodeId;
-use super::text::Text;
+use super::record::NodeId;
+use super::text::DocumentText;
 
 #[derive(Clone)]
 pub struct SharedNode {
@@ -15,28 +15,12 @@ pub struct SharedNode {
 impl Node<'_> {
     /// The first call for a document copies its text and its flat list of nodes. Nothing is parsed again.
     pub fn share(self) -> SharedNode {
-        let Tree {
-            text,
-            slots,
-            shared,
-        } = self.tree;
-        let copy = || {
-            let (readable, range) = (text.readable.to_string().into(), text.range.clone());
-            let text = Text {
-                readable,
-                unmasked: None,
-                separators: Vec::new(),
-                range,
-                dialect: text.dialect,
-            };
-            Arc::new(Tree {
-                text,
-                slots: slots.clone(),
-                shared: Default::default(),
-            })
-        };
+        let tree = self
+            .tree
+            .shared
+            .get_or_init(|| Arc::new(owning_copy(self.tree)));
         SharedNode {
-            tree: Arc::clone(shared.get_or_init(copy)),
+            tree: Arc::clone(tree),
             id: self.id,
         }
     }
@@ -54,4 +38,11 @@ impl SharedNode {
             id: other.id,
         }
     }
+}
+
+/// A copy that can be read but not edited, since it lacks any bytes that were masked.
+fn owning_copy(tree: &Tree<'_>) -> Tree<'static> {
+    let readable = tree.text.readable.to_string().into();
+    let text = DocumentText::new(readable, tree.text.range.clone(), tree.text.dialect);
+    Tree::new(text, tree.nodes.clone())
 }

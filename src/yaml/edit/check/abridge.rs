@@ -2,19 +2,42 @@
 //!
 //! Consecutive entries that no splice touches or borders read as they did, provided that the first
 //! key is still a key of their map, in the same column. So all that follows that key's colon is
-//! replaced by a placeholder, and the check demands the placeholder under that key.
+//! replaced by a placeholder, and the check demands the placeholder under that key. For example, the
+//! lines from `containers:` to the end of `volumes` in a pod's spec become `containers: ""`.
 
 use std::ops::Range;
 
 use crate::yaml::edit::edits::{Edit, Edits};
 use crate::yaml::edit::pieces::Splice;
 use crate::yaml::tree::node::Node;
-use crate::yaml::tree::slots::{Layout, NodeId};
+use crate::yaml::tree::record::{Layout, NodeId};
 
 /// Less text than this costs less to parse than to leave out.
 const MIN_OMITTED_BYTES: usize = 24;
 /// Quoted, so that it is JSON too and cannot run into a comment that follows with no space.
 pub const PLACEHOLDER: &str = "\"\"";
+
+pub fn abridge(root: Node<'_>, edits: &Edits<'_>, splices: &[Splice]) -> Abridged {
+    let bytes = root.tree.text.bytes();
+    let result = Abridged {
+        text: Vec::with_capacity(512),
+        omissions: Vec::new(),
+    };
+    let mut abridger = Abridger {
+        bytes,
+        splices,
+        copied: 0,
+        result,
+    };
+    // An anchor lets one part of the text change the meaning of another.
+    // And how far the parser looks into ignored text depends on the length and the lines of what precedes it.
+    if !root.tree.nodes.has_anchors && root.tree.nodes.ignored_from.is_none() {
+        abridger.visit(root, Some(edits));
+    }
+    abridger.apply_splices(bytes.len());
+    abridger.copy(bytes.len());
+    abridger.result
+}
 
 /// Consecutive entries of one map that were left out.
 pub struct Omission {
@@ -33,33 +56,18 @@ pub struct Abridged {
 
 struct Abridger<'a> {
     bytes: &'a [u8],
-    /// Those that are not yet in the result.
+    /// The splices that are not yet in the result.
     splices: &'a [Splice],
     /// How much of `bytes` is in the result.
     copied: usize,
     result: Abridged,
 }
 
-pub fn abridge(root: Node<'_>, edits: &Edits<'_>, splices: &[Splice]) -> Abridged {
-    let bytes = root.tree.text.bytes();
-    let result = Abridged {
-        text: Vec::with_capacity(512),
-        omissions: Vec::new(),
-    };
-    let mut abridger = Abridger {
-        bytes,
-        splices,
-        copied: 0,
-        result,
-    };
-    // An anchor lets one part of the text change the meaning of another.
-    // And how far the parser looks into ignored text depends on the length and the lines of what precedes it.
-    if !root.tree.slots.has_anchors && root.tree.slots.ignored_from.is_none() {
-        abridger.visit(root, Some(edits));
-    }
-    abridger.apply_splices(bytes.len());
-    abridger.copy(bytes.len());
-    abridger.result
+/// Consecutive entries of one map that no splice touches.
+#[derive(Clone, Copy)]
+struct UntouchedEntries<'d> {
+    first_key: Node<'d>,
+    last_value: Node<'d>,
 }
 
 impl Abridger<'_> {
@@ -71,18 +79,17 @@ impl Abridger<'_> {
 
     /// Applies the splices that end at `limit` or before it.
     fn apply_splices(&mut self, limit: usize) {
-        while let Some((splice, rest)) = self
-            .splices
-            .split_first()
-            .filter(|(splice, _)| splice.range.end <= limit)
+        while let [splice, rest @ ..] = self.splices
+            && splice.range.end <= limit
         {
             self.copy(splice.range.start);
             self.result.text.extend_from_slice(&splice.text);
-            (self.copied, self.splices) = (splice.range.end, rest);
+            self.copied = splice.range.end;
+            self.splices = rest;
         }
     }
 
-    /// Whether a splice lies within `range` or at its end.
+    /// Applies the splices before `range`, and tells whether the next lies within it or at its end.
     fn is_touched(&mut self, range: Range<usize>) -> bool {
         self.apply_splices(range.start);
         self.splices
@@ -104,61 +111,69 @@ impl Abridger<'_> {
     }
 
     fn visit_map(&mut self, map: Node<'_>, edits: Option<&Edits<'_>>) {
-        let (lines, in_block) = (map.tree.text.lines(), map.layout() == Some(Layout::Block));
-        // The first key and the last value of the entries that can be left out so far.
-        let mut run: Option<(Node<'_>, Node<'_>)> = None;
+        let lines = map.tree.text.lines();
+        let is_block = map.layout() == Some(Layout::Block);
+        let mut untouched: Option<UntouchedEntries<'_>> = None;
         let mut pairs = map.pairs();
         while let Some((key, value)) = pairs.next() {
-            let edit = edits.and_then(|edits| edits.key(key.key_text()));
-            if edit.is_none() {
-                // A block value runs until the next token, so a splice anywhere before that borders it.
-                let end = if in_block {
-                    lines.next_token(value.end())
-                } else {
-                    value.end()
-                };
-                if let Some((first, _)) =
-                    run.filter(|(first, _)| !self.is_touched(first.lead()..end))
+            if let Some(edit) = edits.and_then(|edits| edits.written_key(key)) {
+                self.omit(untouched.take());
+                // Of duplicate keys only the last is compared, so only the last can hold placeholders.
+                let name = key.key_text();
+                if let Edit::Within(inner) = edit
+                    && !pairs.clone().any(|(later, _)| later.is_key(name))
                 {
-                    run = Some((first, value));
-                    continue;
-                }
-                self.omit(run.take());
-                // A missing key stands at the end of the token before it, whose colon is not its own.
-                let has_colon = key.start() < key.end() && lines.byte(key.end()) == Some(b':');
-                if has_colon && !self.is_touched(key.lead()..end) {
-                    run = Some((key, value));
-                } else {
-                    self.visit(value, None);
+                    self.visit(value, Some(inner));
                 }
                 continue;
             }
-            self.omit(run.take());
-            // Of duplicate keys only the last is compared, so only the last can hold placeholders.
-            if let Some(Edit::Within(inner)) = edit
-                && !pairs.clone().any(|(later, _)| later.is_key(key.key_text()))
+            // A block value runs until the next token, so a splice anywhere before that borders it.
+            let end = if is_block {
+                lines.next_token(value.end())
+            } else {
+                value.end()
+            };
+            if let Some(entries) = &mut untouched
+                && !self.is_touched(entries.first_key.outer_start()..end)
             {
-                self.visit(value, Some(inner));
+                entries.last_value = value;
+                continue;
+            }
+            self.omit(untouched.take());
+            // A missing key stands at the end of the token before it, whose colon is not its own.
+            let has_colon = key.start() < key.end() && lines.byte(key.end()) == Some(b':');
+            if has_colon && !self.is_touched(key.outer_start()..end) {
+                untouched = Some(UntouchedEntries {
+                    first_key: key,
+                    last_value: value,
+                });
+            } else {
+                self.visit(value, None);
             }
         }
-        self.omit(run);
+        self.omit(untouched);
     }
 
-    fn omit(&mut self, run: Option<(Node<'_>, Node<'_>)>) {
-        let Some((key, value)) =
-            run.filter(|(key, value)| value.end() > key.end() + MIN_OMITTED_BYTES)
+    fn omit(&mut self, entries: Option<UntouchedEntries<'_>>) {
+        let Some(UntouchedEntries {
+            first_key,
+            last_value,
+        }) = entries
         else {
             return;
         };
-        self.copy(key.end() + 1);
+        if last_value.end() <= first_key.end() + MIN_OMITTED_BYTES {
+            return;
+        }
+        self.copy(first_key.end() + 1);
         self.result.text.push(b' ');
         let placeholder = self.result.text.len();
         self.result.omissions.push(Omission {
-            first_key: key.id,
-            last_value: value.id,
+            first_key: first_key.id,
+            last_value: last_value.id,
             placeholder,
         });
         self.result.text.extend_from_slice(PLACEHOLDER.as_bytes());
-        self.copied = value.end();
+        self.copied = last_value.end();
     }
 }

@@ -9,36 +9,38 @@ use crate::yaml::dialect::Dialect;
 use crate::yaml::read::{self, json_end::json_end, split::Chunk};
 use crate::yaml::tree::node::Node;
 
+/// What the check learnt about an edited text that passed.
 pub struct Checked {
     pub ends_in_block_scalar: bool,
 }
 
 /// `None` unless `splices` make the document of `root` mean what `edits` ask for.
 pub fn check<'d>(root: Node<'d>, edits: &Edits<'d>, splices: &[Splice]) -> Option<Checked> {
-    let (abridged, dialect) = (
-        abridge::abridge(root, edits, splices),
-        root.tree.text.dialect,
-    );
+    let abridged = abridge::abridge(root, edits, splices);
+    let dialect = root.tree.text.dialect;
     // The readers take any flow YAML, and kubectl's reader of JSON does not.
     if dialect == Dialect::Json && json_end(&abridged.text, 0) != Some(abridged.text.len()) {
         return None;
     }
     let result = read::tree(Chunk::whole(&abridged.text, dialect)).ok()?;
     let new_root = result.root()?;
-    let drops_the_same =
-        result.slots.ignored_from.is_some() == root.tree.slots.ignored_from.is_some();
+    if result.nodes.ignored_from.is_some() != root.tree.nodes.ignored_from.is_some() {
+        return None;
+    }
+    if !compare::is_edited(new_root, root, edits, &abridged.omissions) {
+        return None;
+    }
     let last = result.node(new_root.subtree().end - 1);
-    (drops_the_same && compare::is_edited(new_root, root, edits, &abridged.omissions)).then(|| {
-        Checked {
-            ends_in_block_scalar: last.is_block_scalar(),
-        }
+    Some(Checked {
+        ends_in_block_scalar: last.is_block_scalar(),
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::yaml::edit::edits::{Edit, NewValue, PathStep};
+    use crate::yaml::edit::edits::{Edit, PathStep};
+    use crate::yaml::edit::new_value::NewValue;
 
     const TEXT: &str = "top:\n  map:\n    a: b\n  large:\n    text: |\n      a value long enough to be left out of the check\nlast: c\n";
 

@@ -2,39 +2,140 @@
 
 use std::ops::Range;
 
-use super::changes::{Addition, Changes};
+use super::changes::{Addition, MemberChanges};
 use super::member::CollectionMember;
 use super::splicer::{SpliceMode, Splicer};
-use crate::yaml::edit::edits::NewValue;
-use crate::yaml::edit::emit::{Block, Parts, spaces};
+use crate::yaml::edit::emit::{BlockStyle, BlockValue, spaces};
+use crate::yaml::edit::new_value::NewValue;
 use crate::yaml::tree::node::Node;
 
 impl<'d> Splicer<'d> {
-    /// Spells something that goes before the line at `next_line`, without block scalars if they
-    /// would swallow what follows.
-    fn spell_before<T>(
-        &self,
-        next_line: usize,
+    pub fn add_and_remove_lines(
+        &mut self,
+        node: Node<'d>,
+        changes: &MemberChanges<'_, 'd>,
+        step: usize,
+    ) {
+        let column = self.lines.column(node.start());
+        for group in changes
+            .additions
+            .chunk_by(|left, right| left.before == right.before)
+        {
+            self.add_lines(changes, group, column, step);
+        }
+        for written in &changes.written {
+            if !written.stays() {
+                self.remove_lines(&written.member, column);
+            }
+        }
+        if changes.additions.is_empty() && !changes.keeps_any() {
+            // With no lines at all, the map would turn into null.
+            let end = self.lines.next(node.end());
+            self.insert(end, spaces(column) + "{}\n");
+        }
+    }
+
+    /// Adds members that all go to one place.
+    fn add_lines(
+        &mut self,
+        changes: &MemberChanges<'_, 'd>,
+        group: &[Addition<'_, 'd>],
         column: usize,
         step: usize,
-        spell: impl Fn(Block) -> T,
-    ) -> T {
+    ) {
+        let before = group[0].before;
+        let first = &changes.written[0];
+        let at = if before > 0 {
+            self.line_after(&changes.written[before - 1].member, column)
+        } else if self.lines.begins_line(first.member.start()) {
+            self.line_before_first(&first.member, column)
+        } else if !first.stays() {
+            self.line_after(&first.member, column)
+        } else {
+            // The first key shares its line with a dash, and the new one takes its place there.
+            let style = BlockStyle {
+                step,
+                allows_block_scalars: self.mode == SpliceMode::Normal,
+            };
+            let lines = spell_lines(style, group, column) + &spaces(column);
+            self.insert(first.member.start(), &lines[column..]);
+            return;
+        };
+        let style = self.style_before(at, column, step);
+        self.insert(at, spell_lines(style, group, column));
+    }
+
+    /// The start of the line after `member`. A comment that is indented further belongs to the member.
+    fn line_after(&self, member: &CollectionMember<'d>, column: usize) -> usize {
+        let mut line = self.lines.next(member.end());
+        while self
+            .lines
+            .comment_column(line)
+            .is_some_and(|comment| comment > column)
+        {
+            line = self.lines.next(line);
+        }
+        line
+    }
+
+    /// Where lines go that precede a map's first member: above the comments that describe it.
+    /// Comments at the top of a document describe all of it, so they stay on top.
+    fn line_before_first(&self, first: &CollectionMember<'d>, column: usize) -> usize {
+        if column == 0 || first.parent.id == self.root.id {
+            return self.lines.start(first.start());
+        }
+        self.lines.start_of_comments_above(first.start(), 0)
+    }
+
+    /// The style for a member at `column` whose last line comes just before `next_line`.
+    fn style_before(&self, next_line: usize, column: usize, step: usize) -> BlockStyle {
+        BlockStyle {
+            step,
+            allows_block_scalars: self.mode == SpliceMode::Normal
+                && self.ends_block_scalar(next_line, column),
+        }
+    }
+
+    /// Whether the text from `line` on would stay out of a block scalar whose key is at `column`.
+    fn ends_block_scalar(&self, mut line: usize, column: usize) -> bool {
         let lines = self.lines;
-        let is_last = next_line == lines.0.len() && !self.text.padding().is_empty();
-        let mut line = next_line;
-        let mut is_clear = !is_last && self.mode == SpliceMode::Normal;
-        while is_clear && line < lines.0.len() {
+        if line == lines.0.len() {
+            // In an input with no final line break, the scalar would lose its own.
+            return self.text.padding().is_empty();
+        }
+        while line < lines.0.len() {
             let first = lines.skip_blanks(line);
-            is_clear = first - line <= column || !lines.ends_line(line);
-            if first < lines.end(first) {
-                break;
+            if !lines.ends_line(first) {
+                return true;
+            }
+            // The line is blank or a comment. If it is indented further, it would be text.
+            if first - line > column {
+                return false;
+            }
+            if lines.byte(first) == Some(b'#') {
+                return true;
             }
             line = lines.next(line);
         }
-        spell(Block {
-            step,
-            block_scalars: is_clear,
-        })
+        true
+    }
+
+    /// Comments stay, each on a line of its own.
+    fn remove_lines(&mut self, member: &CollectionMember<'d>, column: usize) {
+        let lines = self.lines;
+        let start = member.start();
+        let mut end = lines.next(member.end());
+        if self.mode == SpliceMode::Cautious {
+            while end < lines.0.len() && lines.ends_line(end) {
+                end = lines.next(end);
+            }
+        }
+        let mut comments = self.comment_lines(&member.comments(start..end), column);
+        if !lines.begins_line(start) {
+            // The dash before the member keeps its line.
+            comments.insert(0, b'\n');
+        }
+        self.splice(lines.skip_blanks_back(start)..end, comments);
     }
 
     pub fn replace_in_block(
@@ -43,52 +144,56 @@ impl<'d> Splicer<'d> {
         value: &NewValue<'d>,
         step: usize,
     ) {
-        let (lines, old) = (self.lines, member.value);
+        let lines = self.lines;
+        let old = member.value;
         let column = lines.column(member.parent.start());
-        let from = member.after_indicator().unwrap_or(old.lead());
-        let (line_end, next_line) = (lines.end(old.end()), lines.next(old.end()));
-        let Parts { head, body } =
-            self.spell_before(next_line, column, step, |block| match member.key {
-                Some(_) => block.of_key(value, column),
-                None => block.of_item(value, column),
-            });
+        let from = member.after_indicator().unwrap_or(old.outer_start());
+        let next_line = lines.next(old.end());
+        let style = self.style_before(next_line, column, step);
+        let BlockValue { head, body } = match member.key {
+            Some(_) => style.value_of_key(value, column),
+            None => style.value_of_item(value, column),
+        };
 
+        // If neither value takes more lines, the rest of the line stays as it is.
         if body.is_empty() && !lines.has_break(from, old.end()) {
-            let before = if old.lead() == from { " " } else { "" };
-            let after = if lines.byte(old.end()) == Some(b'#') {
-                " "
-            } else {
-                ""
-            };
-            return self.splice(old.lead()..old.end(), format!("{before}{head}{after}"));
+            let before = if old.outer_start() == from { " " } else { "" };
+            let after = self.space_before_comment(old.end());
+            self.splice(
+                old.outer_start()..old.end(),
+                [before, &head, after].concat(),
+            );
+            return;
         }
+        // A map or list goes below a key that has no value.
         if head.is_empty() && old.end() == from {
-            return self.splice(next_line..next_line, body);
+            self.insert(next_line, body);
+            return;
         }
-
-        let comments = member.comments(from..line_end);
+        let comments = member.comments(from..lines.end(old.end()));
+        // A map or list starts on the line of its dash.
         if head.is_empty() && member.key.is_none() && comments.is_empty() {
-            return self.splice(
+            self.splice(
                 from..next_line,
                 format!(" {}", body.trim_start_matches(' ')),
             );
+            return;
         }
-        let mut text = if head.is_empty() {
-            Vec::new()
-        } else {
-            format!(" {head}").into_bytes()
-        };
-        let (beside, below) = comments.split_at(usize::from(
-            comments
-                .first()
-                .is_some_and(|first| !lines.has_break(from, first.start)),
-        ));
-        for comment in beside {
-            let start = lines.skip_blanks_back(comment.start);
-            text.extend((start == comment.start).then_some(b' '));
-            text.extend_from_slice(&self.text.bytes()[start..comment.end]);
+
+        let mut text = Vec::new();
+        if !head.is_empty() {
+            text.push(b' ');
+            text.extend(head.bytes());
+        }
+        let mut below = &comments[..];
+        if let Some((first, rest)) = comments.split_first()
+            && !lines.has_break(from, first.start)
+        {
+            text.extend(self.comment_with_its_blanks(first));
+            below = rest;
         }
         text.push(b'\n');
+        // Comments cannot stand between the header of a block scalar and its lines.
         if head.is_empty() {
             text.extend(self.comment_lines(below, column + step));
             text.extend(body.bytes());
@@ -99,101 +204,34 @@ impl<'d> Splicer<'d> {
         self.splice(from..next_line, text);
     }
 
+    /// The comment after the blanks that precede it, or else after one space.
+    fn comment_with_its_blanks(&self, comment: &Range<usize>) -> Vec<u8> {
+        let start = self.lines.skip_blanks_back(comment.start);
+        let mut text = self.text.bytes()[start..comment.end].to_vec();
+        if start == comment.start {
+            text.insert(0, b' ');
+        }
+        text
+    }
+
     pub fn comment_lines(&self, comments: &[Range<usize>], column: usize) -> Vec<u8> {
-        let line = |comment: &Range<usize>| {
-            [
-                spaces(column).as_bytes(),
-                &self.text.bytes()[comment.clone()],
-                b"\n",
-            ]
-            .concat()
-        };
-        comments.iter().flat_map(line).collect()
+        let mut text = Vec::new();
+        for comment in comments {
+            text.extend(spaces(column).bytes());
+            text.extend_from_slice(&self.text.bytes()[comment.clone()]);
+            text.push(b'\n');
+        }
+        text
     }
+}
 
-    pub fn add_and_remove_lines(&mut self, node: Node<'d>, changes: &Changes<'_, 'd>, step: usize) {
-        let column = self.lines.column(node.start());
-        for group in changes.additions.chunk_by(|a, b| a.before == b.before) {
-            self.add_lines(changes, group, column, step);
-        }
-        for (member, _) in changes.members.iter().filter(|(_, action)| !action.stays()) {
-            self.remove_lines(member, column);
-        }
-        if changes.additions.is_empty() && !changes.keeps_any() {
-            // With no lines at all, the map would turn into null.
-            let end = self.lines.next(node.end());
-            self.splice(end..end, format!("{}{{}}\n", spaces(column)));
+fn spell_lines(style: BlockStyle, additions: &[Addition<'_, '_>], column: usize) -> String {
+    let mut lines = String::new();
+    for addition in additions {
+        match addition.key {
+            Some(key) => style.push_entry(&mut lines, key, &addition.value, column),
+            None => style.push_item(&mut lines, &addition.value, column),
         }
     }
-
-    fn add_lines(
-        &mut self,
-        changes: &Changes<'_, 'd>,
-        group: &[Addition<'_, 'd>],
-        column: usize,
-        step: usize,
-    ) {
-        let lines = self.lines;
-        let spell = |block: Block| -> String {
-            let member = |addition: &Addition<'_, 'd>| match addition.key {
-                Some(key) => block.entry(key, &addition.value, column),
-                None => block.item(&addition.value, column),
-            };
-            group.iter().map(member).collect()
-        };
-        let (first, first_action) = &changes.members[0];
-        let at = match group[0].before {
-            0 if lines.begins_line(first.start) => self.start_of_first_line(first, column),
-            // The first key shares its line with a dash, and the new one takes its place there.
-            0 if first_action.stays() => {
-                let text = spell(Block {
-                    step,
-                    block_scalars: self.mode == SpliceMode::Normal,
-                });
-                return self.splice(
-                    first.start..first.start,
-                    format!("{}{}", text.trim_start_matches(' '), spaces(column)),
-                );
-            }
-            before => {
-                let mut at = lines.next(changes.members[before.saturating_sub(1)].0.end());
-                // A comment that is indented further belongs to the member above it.
-                while lines
-                    .comment_column(at)
-                    .is_some_and(|comment| comment > column)
-                {
-                    at = lines.next(at);
-                }
-                at
-            }
-        };
-        let text = self.spell_before(at, column, step, spell);
-        self.splice(at..at, text);
-    }
-
-    /// Above the comments that describe a map's first member. Those above a whole document describe more.
-    fn start_of_first_line(&self, first: &CollectionMember<'d>, column: usize) -> usize {
-        if column == 0 || first.parent.id == 0 {
-            return self.lines.start(first.start);
-        }
-        self.lines.start_of_comments_above(first.start, 0)
-    }
-
-    /// Comments stay, each on a line of its own.
-    fn remove_lines(&mut self, member: &CollectionMember<'d>, column: usize) {
-        let lines = self.lines;
-        let mut end = lines.next(member.end());
-        while self.mode == SpliceMode::Cautious && end < lines.0.len() && lines.ends_line(end) {
-            end = lines.next(end);
-        }
-        let comments = self.comment_lines(&member.comments(member.start..end), column);
-        if lines.begins_line(member.start) {
-            self.splice(lines.start(member.start)..end, comments);
-        } else {
-            self.splice(
-                lines.skip_blanks_back(member.start)..end,
-                [b"\n", &comments[..]].concat(),
-            );
-        }
-    }
+    lines
 }

@@ -2,158 +2,100 @@
 
 use std::ops::Range;
 
-use super::changes::{Addition, Changes};
+use super::changes::{Addition, MemberChanges, WrittenMember};
 use super::member::CollectionMember;
 use super::splicer::Splicer;
-use crate::yaml::edit::edits::NewValue;
-use crate::yaml::edit::emit::Flow;
+use crate::yaml::edit::emit::{FlowStyle, spaces};
+use crate::yaml::edit::new_value::NewValue;
+
+/// Where a removed member stands among those that stay.
+#[derive(Clone, Copy, PartialEq)]
+enum RemovedAt {
+    BeforeLastKept,
+    AfterLastKept,
+}
+
+/// Whether the collection has a comma after its last member, as `[a, b,]` does.
+#[derive(Clone, Copy, PartialEq)]
+enum TrailingComma {
+    Present,
+    Absent,
+}
 
 impl<'d> Splicer<'d> {
-    /// The blanks before a member that begins its line.
-    fn indent_of(&self, member: &CollectionMember<'d>) -> Option<&'d str> {
-        let start = self.lines.skip_blanks_back(member.start);
-        self.lines
-            .begins_line(member.start)
-            .then(|| &self.text.readable[start..member.start])
-    }
-
-    /// The habits that `member` shows or, if it has no key to show them, that the document does.
-    fn flow_style(&self, member: &CollectionMember<'d>) -> Flow {
-        let text = &*self.text.readable;
-        let own_entry = member
-            .key
-            .map(|key| (key, member.value))
-            .or_else(|| member.value.pairs().next());
-        let entry = own_entry.or_else(|| self.root.pairs().next());
-        let quoted = entry.is_some_and(|(key, _)| key.spelling().starts_with('"'));
-        let colon = match entry.map(|(key, value)| &text[key.end()..value.lead()]) {
-            Some(":") if quoted => ":",
-            Some(" : ") => " : ",
-            _ => ": ",
-        };
-        let step = self.indent_of(member).map(|indent| {
-            let opening_line = self.lines.start(member.parent.start());
-            let outer = &text[opening_line..self.lines.skip_blanks(opening_line)];
-            indent.strip_prefix(outer).unwrap_or("  ").to_owned()
-        });
-        Flow {
-            quoted,
-            colon,
-            comma: if colon == ":" { "," } else { ", " },
-            step,
-        }
-    }
-
-    pub fn replace_in_flow(&mut self, member: &CollectionMember<'d>, value: &NewValue<'d>) {
-        let (lines, old) = (self.lines, member.value);
-        let indent = self.indent_of(member).unwrap_or_default();
-        let mut text = self.flow_style(member).value(value, indent).into_bytes();
-        if member.key.is_some() && old.lead() == old.end() {
-            text.insert(0, b' ');
-        }
-        text.extend(self.comments_within(member, old.lead()..old.end()));
-        text.extend((lines.byte(old.end()) == Some(b'#')).then_some(b' '));
-        self.splice(old.lead()..old.end(), text);
-    }
-
-    /// The comments in a range that is about to go, spelled so that they can take its place.
-    fn comments_within(&self, member: &CollectionMember<'d>, range: Range<usize>) -> Vec<u8> {
-        let with_break = |comment: Range<usize>| {
-            let indent = vec![b' '; self.lines.column(member.start)];
-            [b" ", &self.text.bytes()[comment], b"\n", &indent[..]].concat()
-        };
-        member
-            .comments(range)
-            .into_iter()
-            .flat_map(with_break)
-            .collect()
-    }
-
     /// At least one member stays, or the whole collection would have been replaced.
-    pub fn add_and_remove_flow_members(&mut self, changes: &Changes<'_, 'd>) {
-        let Some(last_kept) = changes
-            .members
-            .iter()
-            .rposition(|(_, action)| action.stays())
-        else {
+    pub fn add_and_remove_flow_members(&mut self, changes: &MemberChanges<'_, 'd>) {
+        let written = &changes.written;
+        let Some(last_kept) = written.iter().rposition(WrittenMember::stays) else {
             return;
         };
         let mut additions = &changes.additions[..];
-        let tail = self.tail_before_bracket(changes, last_kept);
-        let apart = if tail.is_some() {
-            last_kept + 1
-        } else {
-            changes.members.len()
-        };
-        for (index, (member, action)) in changes.members[..apart].iter().enumerate() {
-            if !action.stays() {
-                self.remove_flow_member(member, index > last_kept);
-                continue;
+        for (index, current) in written[..=last_kept].iter().enumerate() {
+            if current.stays() {
+                let count = additions.partition_point(|addition| addition.before <= index);
+                self.add_before(&current.member, &additions[..count]);
+                additions = &additions[count..];
+            } else {
+                self.remove_flow_member(&current.member, RemovedAt::BeforeLastKept);
             }
-            let (before, rest) =
-                additions.split_at(additions.partition_point(|addition| addition.before <= index));
-            self.add_before(member, before);
-            additions = rest;
         }
-        let trailing_comma = changes
-            .members
-            .last()
-            .is_some_and(|(member, _)| member.comma().is_some());
-        self.add_after_last(&changes.members[last_kept].0, additions, trailing_comma);
-        tail.into_iter().for_each(|tail| self.splice(tail, ""));
-    }
 
-    /// The members after `last_kept`, if the closing bracket shares their last line and can move up in their place.
-    fn tail_before_bracket(
-        &self,
-        changes: &Changes<'_, 'd>,
-        last_kept: usize,
-    ) -> Option<Range<usize>> {
-        let removed = &changes.members[last_kept + 1..];
-        let end =
-            |member: &CollectionMember<'d>| member.comma().map_or(member.end(), |comma| comma + 1);
-        let ((first, _), (last, _)) = (removed.first()?, removed.last()?);
-        let has_comments = removed
-            .iter()
-            .any(|(member, _)| !member.comments(member.floor..end(member)).is_empty());
-        let is_followed = changes
-            .additions
-            .iter()
-            .any(|addition| addition.before > last_kept);
-        (!has_comments && !is_followed && !self.lines.ends_line(end(last)))
-            .then(|| first.floor..end(last))
-    }
-
-    fn spell_members(
-        &self,
-        flow: &Flow,
-        additions: &[Addition<'_, 'd>],
-        indent: &str,
-    ) -> Vec<String> {
-        let spell = |addition: &Addition<'_, 'd>| match addition.key {
-            Some(key) => flow.entry(key, &addition.value, indent),
-            None => flow.value(&addition.value, indent),
+        let removed = &written[last_kept + 1..];
+        let tail = if additions.is_empty() {
+            self.tail_before_bracket(removed)
+        } else {
+            None
         };
-        additions.iter().map(spell).collect()
+        if tail.is_none() {
+            for current in removed {
+                self.remove_flow_member(&current.member, RemovedAt::AfterLastKept);
+            }
+        }
+        let trailing_comma = match written[written.len() - 1].member.comma() {
+            Some(_) => TrailingComma::Present,
+            None => TrailingComma::Absent,
+        };
+        self.add_after_last(&written[last_kept].member, additions, trailing_comma);
+        if let Some(tail) = tail {
+            self.splice(tail, "");
+        }
+    }
+
+    /// All the text of the last members, which are `removed`, if the closing bracket shares their
+    /// last line and can move up in their place.
+    fn tail_before_bracket(&self, removed: &[WrittenMember<'_, 'd>]) -> Option<Range<usize>> {
+        let start = removed.first()?.member.previous_end;
+        let end = removed.last()?.member.end_with_comma();
+        for WrittenMember { member, .. } in removed {
+            if !member
+                .comments(member.previous_end..member.end_with_comma())
+                .is_empty()
+            {
+                return None;
+            }
+        }
+        if self.lines.ends_line(end) {
+            None
+        } else {
+            Some(start..end)
+        }
     }
 
     fn add_before(&mut self, member: &CollectionMember<'d>, additions: &[Addition<'_, 'd>]) {
         if additions.is_empty() {
             return;
         }
-        let (flow, indent) = (self.flow_style(member), self.indent_of(member));
-        let members = self
-            .spell_members(&flow, additions, indent.unwrap_or_default())
-            .into_iter();
-        let (at, text): (_, String) = match indent {
-            Some(indent) => (
-                self.lines
-                    .start_of_comments_above(member.start, member.floor),
-                members.map(|new| format!("{indent}{new},\n")).collect(),
-            ),
-            None => (member.start, members.map(|new| new + flow.comma).collect()),
-        };
-        self.splice(at..at, text);
+        let style = self.flow_style(member);
+        if let Some(indent) = self.indent_of(member) {
+            let members = spell_members(&style, additions, indent).join(&format!(",\n{indent}"));
+            let at = self
+                .lines
+                .start_of_comments_above(member.start(), member.previous_end);
+            self.insert(at, format!("{indent}{members},\n"));
+        } else {
+            let members = spell_members(&style, additions, "").join(style.comma);
+            self.insert(member.start(), members + style.comma);
+        }
     }
 
     /// Adds members after the last one that stays, and settles the comma after it.
@@ -161,75 +103,159 @@ impl<'d> Splicer<'d> {
         &mut self,
         last: &CollectionMember<'d>,
         additions: &[Addition<'_, 'd>],
-        trailing_comma: bool,
+        trailing_comma: TrailingComma,
     ) {
-        let (lines, comma) = (self.lines, last.comma());
-        let (flow, indent) = (self.flow_style(last), self.indent_of(last));
-        let members = self.spell_members(&flow, additions, indent.unwrap_or_default());
-        // A comma right after an empty value would become part of its key, anchor or tag.
-        let gap = if last.value.spelling().is_empty() {
-            " "
-        } else {
-            ""
-        };
-        let tail = comma.map_or(last.end(), |comma| comma + 1);
-
-        if let Some(indent) = indent.filter(|_| !members.is_empty() && lines.ends_line(tail)) {
-            if comma.is_none() {
-                self.splice(tail..tail, format!("{gap},"));
-            }
-            let closing = if trailing_comma { "," } else { "" };
-            let at = lines.next(tail);
-            return self.splice(
-                at..at,
-                format!(
-                    "{indent}{}{closing}\n",
-                    members.join(&format!(",\n{indent}"))
-                ),
-            );
-        }
-        if !members.is_empty() {
-            let separator = indent.map_or(flow.comma.to_owned(), |indent| format!(",\n{indent}"));
-            let after = if lines.byte(last.end()) == Some(b'#') {
-                " "
-            } else {
-                ""
+        if !additions.is_empty() {
+            let style = self.flow_style(last);
+            let indent = self.indent_of(last);
+            let separator = match indent {
+                Some(indent) => format!(",\n{indent}"),
+                None => style.comma.to_owned(),
             };
-            self.splice(
-                last.end()..last.end(),
-                format!("{gap}{separator}{}{after}", members.join(&separator)),
-            );
-        }
-        if let Some(comma) = comma.filter(|_| !trailing_comma) {
-            self.remove_comma(comma);
-        }
-    }
-
-    fn remove_comma(&mut self, comma: usize) {
-        let keeps_comment_apart = self.lines.byte(comma + 1) == Some(b'#');
-        self.splice(comma..comma + 1, if keeps_comment_apart { " " } else { "" });
-    }
-
-    /// `at_end` says that no later member stays, so the blanks before this one go rather than those after it.
-    fn remove_flow_member(&mut self, member: &CollectionMember<'d>, at_end: bool) {
-        let lines = self.lines;
-        let end = member.comma().map_or(member.end(), |comma| comma + 1);
-        if self.indent_of(member).is_some() && lines.ends_line(end) {
-            let comments = member.comments(member.start..lines.end(end));
-            let text = self.comment_lines(&comments, lines.column(member.start));
-            return self.splice(lines.start(member.start)..lines.next(end), text);
-        }
-        let mut text = self.comments_within(member, member.start..end);
-        let range = if at_end || lines.ends_line(end) {
-            text.extend((lines.byte(end) == Some(b'#')).then_some(b' '));
-            if self.indent_of(member).is_some() {
-                member.start..end
-            } else {
-                lines.skip_blanks_back(member.start)..end
+            let members =
+                spell_members(&style, additions, indent.unwrap_or_default()).join(&separator);
+            if let Some(indent) = indent
+                && self.lines.ends_line(last.end_with_comma())
+            {
+                self.add_lines_below(last, format!("{indent}{members}"), trailing_comma);
+                return;
             }
+            let before = space_before_comma(last);
+            let after = self.space_before_comment(last.end());
+            self.insert(last.end(), [before, &separator, &members, after].concat());
+        }
+        if trailing_comma == TrailingComma::Absent
+            && let Some(comma) = last.comma()
+        {
+            self.splice(comma..comma + 1, self.space_before_comment(comma + 1));
+        }
+    }
+
+    /// Puts `lines` below `last`, which ends its line but for a comma and a comment.
+    fn add_lines_below(
+        &mut self,
+        last: &CollectionMember<'d>,
+        mut lines: String,
+        trailing_comma: TrailingComma,
+    ) {
+        if last.comma().is_none() {
+            self.insert(last.end(), [space_before_comma(last), ","].concat());
+        }
+        if trailing_comma == TrailingComma::Present {
+            lines.push(',');
+        }
+        lines.push('\n');
+        self.insert(self.lines.next(last.end_with_comma()), lines);
+    }
+
+    fn remove_flow_member(&mut self, member: &CollectionMember<'d>, place: RemovedAt) {
+        let lines = self.lines;
+        let start = member.start();
+        let end = member.end_with_comma();
+        if lines.begins_line(start) && lines.ends_line(end) {
+            let comments = member.comments(start..lines.end(end));
+            let text = self.comment_lines(&comments, lines.column(start));
+            self.splice(lines.start(start)..lines.next(end), text);
+            return;
+        }
+        let mut text = self.comments_within(member, start..end);
+        // The blanks after the member go with it if another follows on its line, and otherwise those before it.
+        if place == RemovedAt::BeforeLastKept && !lines.ends_line(end) {
+            self.splice(start..lines.skip_blanks(end), text);
+            return;
+        }
+        text.extend(self.space_before_comment(end).bytes());
+        if lines.begins_line(start) {
+            self.splice(start..end, text);
         } else {
-            member.start..lines.skip_blanks(end)
+            self.splice(lines.skip_blanks_back(start)..end, text);
+        }
+    }
+
+    pub fn replace_in_flow(&mut self, member: &CollectionMember<'d>, value: &NewValue<'d>) {
+        let old = member.value.outer_start()..member.value.end();
+        let indent = self.indent_of(member).unwrap_or_default();
+        let mut text = self.flow_style(member).value(value, indent).into_bytes();
+        if member.key.is_some() && old.is_empty() {
+            text.insert(0, b' ');
+        }
+        text.extend(self.comments_within(member, old.clone()));
+        text.extend(self.space_before_comment(old.end).bytes());
+        self.splice(old, text);
+    }
+
+    /// The comments in a range that is about to go, spelled so that they can take its place.
+    fn comments_within(&self, member: &CollectionMember<'d>, range: Range<usize>) -> Vec<u8> {
+        let mut text = Vec::new();
+        let comments = member.comments(range);
+        if comments.is_empty() {
+            return text;
+        }
+        let indent = spaces(self.lines.column(member.start()));
+        for comment in comments {
+            text.push(b' ');
+            text.extend_from_slice(&self.text.bytes()[comment]);
+            text.push(b'\n');
+            text.extend(indent.bytes());
+        }
+        text
+    }
+
+    /// The blanks before a member that begins its line.
+    fn indent_of(&self, member: &CollectionMember<'d>) -> Option<&'d str> {
+        let start = member.start();
+        if !self.lines.begins_line(start) {
+            return None;
+        }
+        Some(&self.text.readable[self.lines.skip_blanks_back(start)..start])
+    }
+
+    /// The style that `member` is written in. If it has no key to show that, the document's first key does.
+    fn flow_style(&self, member: &CollectionMember<'d>) -> FlowStyle {
+        let text = &*self.text.readable;
+        let example = match member.key {
+            Some(key) => Some((key, member.value)),
+            None => member.value.pairs().next().or(self.root.pairs().next()),
         };
-        self.splice(range, text);
+        let mut style = FlowStyle {
+            is_quoted: false,
+            colon: ": ",
+            comma: ", ",
+            step: None,
+        };
+        if let Some((key, value)) = example {
+            style.is_quoted = key.spelling().starts_with('"');
+            match &text[key.end()..value.outer_start()] {
+                ":" if style.is_quoted => {
+                    style.colon = ":";
+                    style.comma = ",";
+                }
+                " : " => style.colon = " : ",
+                _ => {}
+            }
+        }
+        if let Some(indent) = self.indent_of(member) {
+            let opening_line = self.lines.start(member.parent.start());
+            let outer = &text[opening_line..self.lines.skip_blanks(opening_line)];
+            style.step = Some(indent.strip_prefix(outer).unwrap_or("  ").to_owned());
+        }
+        style
+    }
+}
+
+fn spell_members(style: &FlowStyle, additions: &[Addition<'_, '_>], indent: &str) -> Vec<String> {
+    let spell = |addition: &Addition<'_, '_>| match addition.key {
+        Some(key) => style.entry(key, &addition.value, indent),
+        None => style.value(&addition.value, indent),
+    };
+    additions.iter().map(spell).collect()
+}
+
+/// A comma right after an empty value would become part of its key, anchor or tag.
+fn space_before_comma(member: &CollectionMember<'_>) -> &'static str {
+    if member.value.spelling().is_empty() {
+        " "
+    } else {
+        ""
     }
 }

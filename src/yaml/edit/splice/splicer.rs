@@ -4,8 +4,20 @@ use std::ops::Range;
 
 use crate::yaml::edit::pieces::Splice;
 use crate::yaml::lines::Lines;
-use crate::yaml::tree::node::Node;
-use crate::yaml::tree::text::Text;
+use crate::yaml::tree::node::{Node, Tree};
+use crate::yaml::tree::record::NodeId;
+use crate::yaml::tree::text::DocumentText;
+
+pub struct Splicer<'d> {
+    pub root: Node<'d>,
+    pub text: &'d DocumentText<'d>,
+    pub lines: Lines<'d>,
+    pub mode: SpliceMode,
+    /// In the order in which they were made.
+    pub splices: Vec<Splice>,
+    /// One for each node. It is empty unless the document has aliases.
+    pub impacts: Vec<Impact>,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SpliceMode {
@@ -19,32 +31,19 @@ pub enum SpliceMode {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Impact {
     Untouched,
+    /// The node is a map or list with an edit in it.
     Changed,
+    /// The node is removed or replaced.
     Gone,
-}
-
-pub struct Splicer<'d> {
-    pub root: Node<'d>,
-    pub text: &'d Text<'d>,
-    pub lines: Lines<'d>,
-    pub mode: SpliceMode,
-    /// In the order in which they were made.
-    pub splices: Vec<Splice>,
-    /// By node. Kept only for a document with aliases.
-    pub impacts: Vec<Impact>,
 }
 
 impl<'d> Splicer<'d> {
     pub fn new(root: Node<'d>, mode: SpliceMode) -> Self {
-        let (text, slots) = (&root.tree.text, &root.tree.slots);
-        let impacts = vec![
-            Impact::Untouched;
-            if slots.has_aliases {
-                slots.all().len()
-            } else {
-                0
-            }
-        ];
+        let Tree { text, nodes, .. } = root.tree;
+        let mut impacts = Vec::new();
+        if nodes.has_aliases {
+            impacts.resize(nodes.records().len(), Impact::Untouched);
+        }
         Self {
             root,
             text,
@@ -55,7 +54,7 @@ impl<'d> Splicer<'d> {
         }
     }
 
-    pub fn record(&mut self, nodes: Range<usize>, impact: Impact) {
+    pub fn record(&mut self, nodes: Range<NodeId>, impact: Impact) {
         if let Some(impacts) = self.impacts.get_mut(nodes) {
             impacts.fill(impact);
         }
@@ -67,15 +66,27 @@ impl<'d> Splicer<'d> {
         if text.contains(&b'\n') {
             let line_break = Lines(self.text.bytes()).line_break(range.start);
             if line_break != "\n" {
-                text = text
-                    .split(|&byte| byte == b'\n')
-                    .collect::<Vec<_>>()
-                    .join(line_break.as_bytes());
+                let lines: Vec<_> = text.split(|&byte| byte == b'\n').collect();
+                text = lines.join(line_break.as_bytes());
             }
         }
         self.splices.push(Splice { range, text });
     }
 
+    pub fn insert(&mut self, at: usize, text: impl Into<Vec<u8>>) {
+        self.splice(at..at, text);
+    }
+
+    /// A space if a comment starts at `at`, since the `#` would otherwise join new text before it.
+    pub fn space_before_comment(&self, at: usize) -> &'static str {
+        if self.lines.byte(at) == Some(b'#') {
+            " "
+        } else {
+            ""
+        }
+    }
+
+    /// Where two splices overlap, the later one is cut to start at the end of the earlier one.
     pub fn into_sorted_splices(self) -> Vec<Splice> {
         // The sort is stable: what was added to an inner map stays before what follows that map.
         let mut splices = self.splices;

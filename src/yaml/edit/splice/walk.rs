@@ -1,13 +1,17 @@
 //! Walks the edits and the tree together, down to the members that change.
 
-use super::changes::{Changes, EntryAction};
+use super::changes::{MemberAction, MemberChanges, WrittenMember};
 use super::member::CollectionMember;
 use super::splicer::{Impact, SpliceMode, Splicer};
-use crate::yaml::edit::edits::{Edits, NewValue};
+use crate::yaml::edit::edits::Edits;
+use crate::yaml::edit::new_value::NewValue;
 use crate::yaml::edit::pieces::Splice;
-use crate::yaml::scalar::double_quoted;
+use crate::yaml::quoting::double_quoted;
 use crate::yaml::tree::node::Node;
-use crate::yaml::tree::slots::{Layout, Shape};
+use crate::yaml::tree::record::{Layout, Shape};
+
+/// The indentation of new lines, in a document that shows none.
+const DEFAULT_STEP: usize = 2;
 
 /// The sorted, disjoint splices that should make `edits`, at offsets in the document.
 pub fn splices<'d>(root: Node<'d>, edits: &Edits<'d>, mode: SpliceMode) -> Vec<Splice> {
@@ -15,9 +19,9 @@ pub fn splices<'d>(root: Node<'d>, edits: &Edits<'d>, mode: SpliceMode) -> Vec<S
     let step = root
         .pairs()
         .find_map(|(_, value)| splicer.step_between(root, value))
-        .unwrap_or(2);
-    splicer.edit_members(root, Changes::new(root, edits), step);
-    if root.tree.slots.has_aliases {
+        .unwrap_or(DEFAULT_STEP);
+    splicer.edit_members(root, MemberChanges::new(root, edits), step);
+    if root.tree.nodes.has_aliases {
         splicer.separate_aliases(root, step);
     }
     splicer.into_sorted_splices()
@@ -26,46 +30,55 @@ pub fn splices<'d>(root: Node<'d>, edits: &Edits<'d>, mode: SpliceMode) -> Vec<S
 impl<'d> Splicer<'d> {
     /// The indentation step from one block map to another that it holds.
     fn step_between(&self, outer: Node<'_>, inner: Node<'_>) -> Option<usize> {
-        let column = |node: Node<'_>| {
-            matches!(node.shape(), Shape::Map(Layout::Block))
-                .then(|| self.lines.column(node.start()))
-        };
-        column(inner)?
-            .checked_sub(column(outer)?)
-            .filter(|&step| step > 0)
+        let is_block_map = |node: Node<'_>| matches!(node.shape(), Shape::Map(Layout::Block));
+        if !is_block_map(outer) || !is_block_map(inner) {
+            return None;
+        }
+        let outer_column = self.lines.column(outer.start());
+        let inner_column = self.lines.column(inner.start());
+        if inner_column > outer_column {
+            Some(inner_column - outer_column)
+        } else {
+            None
+        }
     }
 
+    /// Edits the members of the value where they are written, or else writes the whole value anew.
     fn edit_value(&mut self, member: &CollectionMember<'d>, edits: &Edits<'d>, step: usize) {
         let node = member.value;
-        if node.layout().is_some() {
-            let changes = Changes::new(node, edits);
-            let in_place = match node.layout() {
-                Some(Layout::Block) => true,
-                Some(Layout::Flow) => changes.keeps_any(),
-                _ => changes.keeps_any() && changes.additions.is_empty(),
+        if let Some(layout) = node.layout() {
+            let changes = MemberChanges::new(node, edits);
+            let is_editable = match layout {
+                Layout::Block => true,
+                Layout::Flow => changes.keeps_any(),
+                Layout::Pair => changes.keeps_any() && changes.additions.is_empty(),
             };
-            if in_place {
+            if is_editable {
                 let step = self.step_between(member.parent, node).unwrap_or(step);
-                return self.edit_members(node, changes, step);
+                self.edit_members(node, changes, step);
+                return;
             }
         }
         self.replace(member, &edits.applied_to(Some(node)), step);
     }
 
-    fn edit_members(&mut self, node: Node<'d>, changes: Changes<'_, 'd>, step: usize) {
+    fn edit_members(&mut self, node: Node<'d>, changes: MemberChanges<'_, 'd>, step: usize) {
         self.record(node.id..node.id + 1, Impact::Changed);
-        for (member, action) in &changes.members {
+        for WrittenMember { member, action } in &changes.written {
             match action {
-                EntryAction::Keep => {}
-                EntryAction::Replace(value) => self.replace(member, value, step),
-                EntryAction::Edit(edits) => self.edit_value(member, edits, step),
-                EntryAction::Remove => self.record(member.nodes(), Impact::Gone),
+                MemberAction::Keep => {}
+                MemberAction::Replace(value) => self.replace(member, value, step),
+                MemberAction::Edit(edits) => self.edit_value(member, edits, step),
+                MemberAction::Remove => self.record(member.node_ids(), Impact::Gone),
             }
         }
-        match node.layout() {
-            _ if !changes.changes_membership() => {}
-            Some(Layout::Block) => self.add_and_remove_lines(node, &changes, step),
-            _ => self.add_and_remove_flow_members(&changes),
+        if !changes.adds_or_removes() {
+            return;
+        }
+        if node.layout() == Some(Layout::Block) {
+            self.add_and_remove_lines(node, &changes, step);
+        } else {
+            self.add_and_remove_flow_members(&changes);
         }
     }
 
@@ -81,21 +94,24 @@ impl<'d> Splicer<'d> {
     /// Writes out the old value of every remaining alias whose anchor the edits reach.
     fn separate_aliases(&mut self, node: Node<'d>, step: usize) {
         for member in CollectionMember::all(node) {
-            let is_stale = |splicer: &Self, node: Node<'_>| {
-                node.shape() == Shape::Alias
-                    && splicer.impacts[node.resolved().id] != Impact::Untouched
-                    && splicer.impacts[node.id] != Impact::Gone
-            };
-            if let Some(key) = member.key.filter(|&key| is_stale(self, key)) {
+            if let Some(key) = member.key
+                && self.is_stale_alias(key)
+            {
                 self.splice(key.start()..key.end(), double_quoted(key.key_text()));
             }
-            if is_stale(self, member.value) {
-                self.replace(&member, &NewValue::Copy(member.value), step);
-            } else if member.value.layout().is_some()
-                && self.impacts[member.value.id] != Impact::Gone
-            {
-                self.separate_aliases(member.value, step);
+            let value = member.value;
+            if self.is_stale_alias(value) {
+                self.replace(&member, &NewValue::Copy(value), step);
+            } else if value.layout().is_some() && self.impacts[value.id] != Impact::Gone {
+                self.separate_aliases(value, step);
             }
         }
+    }
+
+    /// Whether `node` is an alias that stays, while its anchor's value changes or goes.
+    fn is_stale_alias(&self, node: Node<'d>) -> bool {
+        node.shape() == Shape::Alias
+            && self.impacts[node.resolved().id] != Impact::Untouched
+            && self.impacts[node.id] != Impact::Gone
     }
 }

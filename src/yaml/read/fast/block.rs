@@ -1,33 +1,42 @@
 //! Block maps and lists. Each function reads one node, and returns the token that follows it.
 
+use super::plain::PlainLine;
 use super::reader::{FastReader, Token};
 use crate::yaml::dialect::Dialect;
-use crate::yaml::tree::slots::{Layout, Scalar, Shape, Slot, Style};
+use crate::yaml::tree::record::{Layout, NodeRecord, Scalar, Shape, Style};
 
-/// A plain or quoted scalar, of which a plain one may go on in later lines.
-struct Phrase {
-    slot: Slot,
+/// A quoted scalar, or the first line of a plain one.
+struct InlineScalar {
+    record: NodeRecord,
     /// The colon that makes it a key.
     colon: Option<usize>,
 }
 
 impl FastReader<'_> {
     pub fn document(&mut self) -> Option<()> {
-        let end = if self.dialect == Dialect::Json {
-            self.flow_collection(0)?
-        } else {
-            let first = self.first_token(0)?;
-            match self.byte(first.at) {
-                _ if first.at == self.text.len() => first.at,
-                b'{' | b'[' => self.flow_value(first.at)?.at,
-                _ if self.is_dash(first.at) => self.list(first)?.at,
-                _ => {
-                    let key = self.phrase(first.at)?;
-                    self.map(first, key)?.at
-                }
-            }
+        let end = match self.dialect {
+            Dialect::Json => self.flow_collection(0)?,
+            Dialect::Yaml => self.root()?.at,
         };
-        (end == self.text.len()).then_some(())
+        if end == self.text.len() {
+            Some(())
+        } else {
+            None
+        }
+    }
+
+    fn root(&mut self) -> Option<Token> {
+        let first = self.first_token(0)?;
+        if first.at == self.text.len() {
+            Some(first)
+        } else if matches!(self.byte(first.at), b'{' | b'[') {
+            self.flow_value(first.at)
+        } else if self.is_dash(first.at) {
+            self.list(first)
+        } else {
+            let key = self.inline_scalar(first.at)?;
+            self.map(first, key)
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -36,41 +45,38 @@ impl FastReader<'_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn phrase(&mut self, at: usize) -> Option<Phrase> {
+    fn inline_scalar(&mut self, at: usize) -> Option<InlineScalar> {
         if !matches!(self.byte(at), b'"' | b'\'') {
-            let (end, colon) = self.plain_start(at)?;
-            return Some(Phrase {
-                slot: Slot::verbatim(Scalar::untagged(Style::Plain), at..end),
-                colon,
-            });
+            let PlainLine { end, colon } = self.plain_start(at)?;
+            let record = NodeRecord::verbatim(Scalar::PLAIN, at..end);
+            return Some(InlineScalar { record, colon });
         }
-        let slot = self.quoted(at)?;
-        let next = self.skip_blanks(slot.end as usize);
-        Some(Phrase {
-            slot,
-            colon: (self.byte(next) == b':' && self.is_white(next + 1)).then_some(next),
+        let record = self.quoted(at)?;
+        let next = self.skip_blanks(record.end as usize);
+        let is_key = self.byte(next) == b':' && self.is_white(next + 1);
+        Some(InlineScalar {
+            record,
+            colon: is_key.then_some(next),
         })
     }
 
-    /// `key` is the phrase at `first`.
-    fn map(&mut self, first: Token, mut key: Phrase) -> Option<Token> {
-        let (id, column) = (
-            self.open(Shape::Map(Layout::Block), first.at)?,
-            first.column,
-        );
+    /// `key` is the scalar at `first`, which has been read already.
+    fn map(&mut self, first: Token, key: InlineScalar) -> Option<Token> {
+        let id = self.open(Shape::Map(Layout::Block), first.at)?;
+        let mut colon = key.colon?;
+        let mut key_id = self.push_key(key.record, colon)?;
         loop {
-            let colon = key.colon?;
-            let value = self.push_key(key.slot, colon)? + 1;
-            let next = self.value_of_key(colon + 1, column)?;
-            if next.column < column || next.at == self.text.len() {
-                self.close(id, self.last_end(value));
+            let next = self.value_of_key(colon + 1, first.column)?;
+            if next.column < first.column || next.at == self.text.len() {
+                self.close(id, self.end_of(key_id + 1));
                 return Some(next);
             }
-            key = if next.column == column {
-                self.phrase(next.at)?
-            } else {
+            if next.column > first.column {
                 return None;
-            };
+            }
+            let key = self.inline_scalar(next.at)?;
+            colon = key.colon?;
+            key_id = self.push_key(key.record, colon)?;
         }
     }
 
@@ -80,8 +86,8 @@ impl FastReader<'_> {
             return match self.byte(at) {
                 b'|' | b'>' | b'{' | b'[' => self.bracket_or_block_scalar(at, column),
                 _ => {
-                    let phrase = self.phrase(at)?;
-                    self.scalar_value(phrase, column)
+                    let scalar = self.inline_scalar(at)?;
+                    self.scalar_value(scalar, column)
                 }
             };
         }
@@ -96,13 +102,17 @@ impl FastReader<'_> {
     }
 
     fn list(&mut self, first: Token) -> Option<Token> {
-        let (id, mut dash) = (self.open(Shape::List(Layout::Block), first.at)?, first);
+        let id = self.open(Shape::List(Layout::Block), first.at)?;
+        let mut dash = first;
         loop {
-            let item = self.slots.all().len();
+            let item_id = self.nodes.records().len();
             let next = self.item(dash)?;
-            if next.column != first.column || !self.is_dash(next.at) {
-                self.close(id, self.last_end(item));
-                return (next.column <= first.column).then_some(next);
+            if next.column > first.column {
+                return None;
+            }
+            if next.column < first.column || !self.is_dash(next.at) {
+                self.close(id, self.end_of(item_id));
+                return Some(next);
             }
             dash = next;
         }
@@ -124,25 +134,32 @@ impl FastReader<'_> {
         }
     }
 
-    /// Where a value starts on the line of its indicator. This `None` declines nothing.
+    /// Where a value starts on the line of its `:` or `-`. Here `None` means only that the line has no more tokens.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn token_beside(&self, mut at: usize) -> Option<usize> {
         while self.byte(at) == b' ' {
             at += 1;
         }
-        (!matches!(self.byte(at), b'\n' | b'\r' | b'#')).then_some(at)
+        match self.byte(at) {
+            b'\n' | b'\r' | b'#' => None,
+            _ => Some(at),
+        }
     }
 
     /// Any node within a map or list at the column `parent`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn node(&mut self, token: Token, parent: usize) -> Option<Token> {
-        match self.byte(token.at) {
-            b'|' | b'>' | b'{' | b'[' => self.bracket_or_block_scalar(token.at, parent),
-            _ if self.is_dash(token.at) => self.list(token),
-            _ => match self.phrase(token.at)? {
-                key @ Phrase { colon: Some(_), .. } => self.map(token, key),
-                phrase => self.scalar_value(phrase, parent),
-            },
+        if matches!(self.byte(token.at), b'|' | b'>' | b'{' | b'[') {
+            return self.bracket_or_block_scalar(token.at, parent);
+        }
+        if self.is_dash(token.at) {
+            return self.list(token);
+        }
+        let scalar = self.inline_scalar(token.at)?;
+        if scalar.colon.is_some() {
+            self.map(token, scalar)
+        } else {
+            self.scalar_value(scalar, parent)
         }
     }
 
@@ -160,21 +177,22 @@ impl FastReader<'_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn scalar_value(&mut self, Phrase { mut slot, .. }: Phrase, parent: usize) -> Option<Token> {
-        // A colon after the phrase is one more token on its line, so this declines it.
-        let mut next = self.token_below(slot.end as usize)?;
-        if next.column > parent && slot.shape == Shape::Scalar(Scalar::untagged(Style::Plain)) {
-            slot = self.plain_lines(slot.span(), parent)?;
-            next = self.token_below(slot.end as usize)?;
+    fn scalar_value(&mut self, scalar: InlineScalar, parent: usize) -> Option<Token> {
+        let record = scalar.record;
+        // A colon after the scalar is one more token on its line, so this declines `a: b: c`.
+        let next = self.token_below(record.end as usize)?;
+        if next.column > parent && record.style() == Some(Style::Plain) {
+            let whole = self.plain_lines(record.span(), parent)?;
+            self.nodes.push(whole);
+            return self.token_below(whole.end as usize);
         }
-        self.slots.push(slot);
+        self.nodes.push(record);
         Some(next)
     }
 
     /// A missing value stands right after its `:` or `-`.
     fn null(&mut self, at: usize, next: Token) -> Option<Token> {
-        self.slots
-            .push(Slot::verbatim(Scalar::untagged(Style::Plain), at..at));
+        self.nodes.push(NodeRecord::verbatim(Scalar::PLAIN, at..at));
         Some(next)
     }
 }

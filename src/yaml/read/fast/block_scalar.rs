@@ -3,7 +3,7 @@
 use super::reader::FastReader;
 use crate::yaml::lines::is_blank;
 use crate::yaml::search;
-use crate::yaml::tree::slots::{Scalar, Style};
+use crate::yaml::tree::record::{Scalar, Style};
 
 /// What becomes of the line breaks after the last line of text.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,65 +16,91 @@ enum Chomping {
 struct Header {
     is_folded: bool,
     chomping: Chomping,
-    /// The indentation indicator.
+    /// The digit in `|2`.
     step: Option<usize>,
     end: usize,
+}
+
+/// The lines below a header.
+struct Body {
+    /// The end of the last line that has text.
+    text_end: Option<usize>,
+    /// The end of the last line, which may be empty.
+    end: usize,
+    /// The number of line breaks after `text_end`.
+    trailing_breaks: usize,
+    next_line: usize,
 }
 
 impl FastReader<'_> {
     /// Reads the scalar at `start`, within a map or list at the column `parent`. Returns the start of the next line.
     pub fn block_scalar(&mut self, start: usize, parent: usize) -> Option<usize> {
         let header = self.header(start);
-        let mut line = self.next_line(header.end)?;
-        let indent = header.step.map_or_else(
-            || self.detect_indent(line).max(parent + 1),
-            |step| parent + step,
-        );
-
-        // The ends of the last line of text, and of the last line at all.
-        let (mut text_end, mut last_end) = (None, header.end);
-        // The line breaks since the last line of text, and whether that line can be folded.
-        let (mut breaks, mut can_fold) = (0, false);
-        loop {
-            let at = search::skip_spaces(self.bytes(), line).min(line + indent);
-            if matches!(self.byte(at), b'\n' | b'\r') {
-                last_end = at;
-            } else if at - line == indent {
-                last_end = self.line_end(at)?;
-                let could_fold =
-                    std::mem::replace(&mut can_fold, header.is_folded && !is_blank(self.byte(at)));
-                if could_fold && can_fold {
-                    self.fold(breaks)
-                } else {
-                    self.line_feeds(breaks)
-                };
-                self.slots.values.push_str(&self.text[at..last_end]);
-                (text_end, breaks) = (Some(last_end), 0);
-            } else if text_end.is_none() && at - line > parent {
-                return None;
-            } else {
-                break;
-            }
-            line = self.after_break(last_end)?;
-            breaks += 1;
-        }
-
-        let end = match (header.chomping, text_end) {
+        let first_line = self.next_line(header.end)?;
+        let indent = match header.step {
+            Some(step) => parent + step,
+            None => self.detect_indent(first_line).max(parent + 1),
+        };
+        let body = self.body(&header, first_line, indent, parent)?;
+        let end = match (header.chomping, body.text_end) {
             (Chomping::Keep, _) => {
-                self.line_feeds(breaks);
-                last_end
+                self.line_feeds(body.trailing_breaks);
+                body.end
             }
-            (chomping, Some(end)) => {
-                self.line_feeds(usize::from(chomping == Chomping::Clip));
+            (Chomping::Clip, Some(end)) => {
+                self.line_feeds(1);
                 end
             }
+            (Chomping::Strip, Some(end)) => end,
             (_, None) => header.end,
         };
-        let slot = self
-            .slots
-            .decoded_scalar(Scalar::untagged(Style::Block), start..end, indent);
-        self.slots.push(slot);
-        Some(line)
+        let scalar = Scalar::untagged(Style::Block);
+        let record = self.nodes.decoded_scalar(scalar, start..end, indent);
+        self.nodes.push(record);
+        Some(body.next_line)
+    }
+
+    /// Adds the text of the lines to the values, without the line breaks after the last one.
+    fn body(
+        &mut self,
+        header: &Header,
+        first_line: usize,
+        indent: usize,
+        parent: usize,
+    ) -> Option<Body> {
+        let mut body = Body {
+            text_end: None,
+            end: header.end,
+            trailing_breaks: 0,
+            next_line: first_line,
+        };
+        let mut previous_folds = false;
+        loop {
+            let line = body.next_line;
+            let at = search::skip_spaces(self.bytes(), line).min(line + indent);
+            if matches!(self.byte(at), b'\n' | b'\r') {
+                body.end = at;
+            } else if at - line == indent {
+                body.end = self.line_end(at)?;
+                // A line that is indented further keeps the breaks around it.
+                let folds = header.is_folded && !is_blank(self.byte(at));
+                if previous_folds && folds {
+                    self.fold(body.trailing_breaks);
+                } else {
+                    self.line_feeds(body.trailing_breaks);
+                }
+                previous_folds = folds;
+                self.nodes.values.push_str(&self.text[at..body.end]);
+                body.text_end = Some(body.end);
+                body.trailing_breaks = 0;
+            } else if body.text_end.is_none() && at - line > parent {
+                return None;
+            } else {
+                return Some(body);
+            }
+            body.next_line = self.after_break(body.end)?;
+            body.trailing_breaks += 1;
+        }
     }
 
     fn header(&self, start: usize) -> Header {

@@ -3,7 +3,7 @@
 use super::reader::FastReader;
 use crate::yaml::dialect::Dialect;
 use crate::yaml::search;
-use crate::yaml::tree::slots::{Layout, Shape};
+use crate::yaml::tree::record::{Layout, Shape};
 
 impl FastReader<'_> {
     pub fn flow_collection(&mut self, start: usize) -> Option<usize> {
@@ -51,13 +51,13 @@ impl FastReader<'_> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn flow_node(&mut self, at: usize) -> Option<usize> {
-        let slot = match self.byte(at) {
+        let record = match self.byte(at) {
             b'{' | b'[' => return self.flow_collection(at),
             b'"' | b'\'' => self.quoted(at)?,
             _ => self.plain_in_flow(at)?,
         };
-        self.slots.push(slot);
-        Some(slot.end as usize)
+        self.nodes.push(record);
+        Some(record.end as usize)
     }
 
     /// Skips white space and comments.
@@ -65,6 +65,7 @@ impl FastReader<'_> {
     fn flow_token(&self, mut at: usize) -> Option<usize> {
         loop {
             at = match self.byte(at) {
+                // These are all the visible characters but `!` and `#`.
                 b'$'.. | b'"' => return Some(at),
                 b' ' => at + 1,
                 b'\n' => self.first_token(at + 1)?.at,

@@ -2,7 +2,7 @@
 //!
 //! It reads block maps and lists, scalars of every style, comments, and flow collections. It
 //! declines anchors, aliases, tags, `<<`, `?`, tabs as indentation, unusual characters and line
-//! breaks, and every error. In this folder `None` always means that the document is declined.
+//! breaks, and every error. In this folder, unless a comment says otherwise, `None` means that the document is declined.
 //!
 //! Inlining is forced only in release builds. In others, it makes frames so large that deep nesting overflows the stack.
 
@@ -18,7 +18,7 @@ use std::borrow::Cow;
 use self::reader::FastReader;
 use super::split::Chunk;
 use crate::yaml::tree::node::Tree;
-use crate::yaml::tree::text::Text;
+use crate::yaml::tree::text::DocumentText;
 
 pub fn read(chunk: Chunk<'_>) -> Option<Tree<'_>> {
     let readable = match chunk.terminated() {
@@ -27,17 +27,7 @@ pub fn read(chunk: Chunk<'_>) -> Option<Tree<'_>> {
     };
     let mut reader = FastReader::new(&readable, chunk.dialect);
     reader.document()?;
-    let slots = reader.slots;
-    let text = Text {
-        readable,
-        unmasked: None,
-        separators: Vec::new(),
-        range: chunk.range(),
-        dialect: chunk.dialect,
-    };
-    Some(Tree {
-        text,
-        slots,
-        shared: Default::default(),
-    })
+    let nodes = reader.nodes;
+    let text = DocumentText::new(readable, chunk.range(), chunk.dialect);
+    Some(Tree::new(text, nodes))
 }

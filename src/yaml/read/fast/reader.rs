@@ -3,14 +3,15 @@
 use crate::yaml::dialect::Dialect;
 use crate::yaml::limits;
 use crate::yaml::lines::is_blank;
-use crate::yaml::scalar::is_printable;
+use crate::yaml::quoting::is_printable;
 use crate::yaml::search::{self, Window};
-use crate::yaml::tree::slots::{NodeId, Shape, Slot, Slots};
+use crate::yaml::tree::record::{NodeId, NodeRecord, Shape};
+use crate::yaml::tree::table::NodeTable;
 
 pub struct FastReader<'t> {
     pub text: &'t str,
     pub dialect: Dialect,
-    pub slots: Slots,
+    pub nodes: NodeTable,
     /// The number of open maps and lists.
     depth: usize,
 }
@@ -27,7 +28,7 @@ impl<'t> FastReader<'t> {
         Self {
             text,
             dialect,
-            slots: Slots::for_text(text),
+            nodes: NodeTable::for_text(text),
             depth: 0,
         }
     }
@@ -43,7 +44,7 @@ impl<'t> FastReader<'t> {
         self.bytes().get(at).copied().unwrap_or(0)
     }
 
-    /// Whether the byte at `at` makes an indicator of the `-` or `:` before it.
+    /// Whether white space is at `at`. It makes a `-` before it a list's dash, and a `:` a key's colon.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_white(&self, at: usize) -> bool {
         matches!(self.byte(at), b' ' | b'\t' | b'\r' | b'\n')
@@ -52,22 +53,25 @@ impl<'t> FastReader<'t> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open(&mut self, shape: Shape, at: usize) -> Option<NodeId> {
         self.depth += 1;
-        (self.depth < limits::MAX_DEPTH).then(|| self.slots.push(Slot::collection(shape, at..at)))
+        if self.depth >= limits::MAX_DEPTH {
+            return None;
+        }
+        Some(self.nodes.push(NodeRecord::collection(shape, at..at)))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn close(&mut self, id: NodeId, end: usize) {
         self.depth -= 1;
-        self.slots.close(id, end);
+        self.nodes.close(id, end);
     }
 
-    /// Whether the parser would still remember a key that starts at `start` when it comes to `colon`.
+    /// Whether the key from `start` to `colon` is within the general reader's limit on length.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_short_key(&self, start: usize, colon: usize) -> bool {
         colon - start < limits::max_key_length(self.dialect)
     }
 
-    /// Whether a line may start with `---` or `...` at `at`.
+    /// Whether `---` or `...` is at `at`.
     pub fn is_document_marker(&self, at: usize) -> bool {
         matches!(
             self.bytes()[at..],
@@ -88,7 +92,10 @@ impl<'t> FastReader<'t> {
     /// Past the character at `at`, if it is a tab or means nothing to any YAML reader.
     pub fn after_character(&self, at: usize) -> Option<usize> {
         let character = self.text.get(at..)?.chars().next()?;
-        (character == '\t' || is_printable(character)).then(|| at + character.len_utf8())
+        if character != '\t' && !is_printable(character) {
+            return None;
+        }
+        Some(at + character.len_utf8())
     }
 
     /// Where the line break after `at` begins.
@@ -117,12 +124,11 @@ impl<'t> FastReader<'t> {
         if self.byte(at) == b'\n' {
             return Some(at + 1);
         }
-        let end = self.skip_blanks(at);
-        self.after_break(if end > at && self.byte(end) == b'#' {
-            self.line_end(end)?
-        } else {
-            end
-        })
+        let mut end = self.skip_blanks(at);
+        if end > at && self.byte(end) == b'#' {
+            end = self.line_end(end)?;
+        }
+        self.after_break(end)
     }
 
     /// The first token at or after the start of a line.
@@ -130,16 +136,14 @@ impl<'t> FastReader<'t> {
     pub fn first_token(&self, mut line: usize) -> Option<Token> {
         loop {
             let at = search::skip_spaces(self.bytes(), line);
+            let column = at - line;
             line = match self.byte(at) {
+                // This arm only spares most tokens the tests below.
+                b'0'.. => return Some(Token { at, column }),
                 b'#' => self.after_break(self.line_end(at)?)?,
                 b'\n' | b'\r' => self.after_break(at)?,
-                b'-' | b'.' if at == line && self.is_document_marker(at) => return None,
-                _ => {
-                    return Some(Token {
-                        at,
-                        column: at - line,
-                    });
-                }
+                _ if column == 0 && self.is_document_marker(at) => return None,
+                _ => return Some(Token { at, column }),
             };
         }
     }
@@ -150,9 +154,9 @@ impl<'t> FastReader<'t> {
         self.first_token(self.next_line(at)?)
     }
 
-    /// Where the last node that was read ends. A block map or list ends with its last value.
+    /// Where a node ends that has been read.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn last_end(&self, last_child: NodeId) -> usize {
-        self.slots.all()[last_child].end as usize
+    pub fn end_of(&self, id: NodeId) -> usize {
+        self.nodes.records()[id].end as usize
     }
 }

@@ -6,57 +6,19 @@ use std::ops::Range;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Span, StructureStyle};
 
 use super::mask::Masks;
-use super::scalars::Parsed;
+use super::scalars::ParsedScalar;
 use super::syntax_error;
 use crate::yaml::dialect::Dialect;
 use crate::yaml::limits;
 use crate::yaml::lines::Lines;
 use crate::yaml::problem::{Mark, Problem};
-use crate::yaml::tree::slots::{Layout, NodeId, Shape, Slot, Slots};
+use crate::yaml::tree::record::{Layout, NodeId, NodeRecord, Shape};
+use crate::yaml::tree::table::NodeTable;
 
-pub enum BuildError {
-    /// The parser's own error, at an offset. A mask may repair it.
-    Syntax(ErrorKind, usize),
-    Refused(Problem),
-}
-
-fn refuse(at: usize, message: impl Into<String>) -> BuildError {
-    BuildError::Refused(Problem::at(Mark(at), message))
-}
-
-/// How large a node is once its aliases are expanded.
-#[derive(Clone, Copy, Default)]
-struct Extent {
-    weight: u64,
-    height: usize,
-}
-
-/// A map or list whose end has not come yet.
-struct Open {
-    id: NodeId,
-    anchor: usize,
-    children: usize,
-    last_child: NodeId,
-    extent: Extent,
-}
-
-struct Builder<'b> {
-    text: &'b str,
-    masks: &'b Masks,
-    slots: Slots,
-    open: Vec<Open>,
-    /// Finished nodes, by the parser's number for their anchor.
-    anchors: HashMap<usize, (NodeId, Extent)>,
-    /// The end of the last token read.
-    cursor: usize,
-    own_weight: u64,
-    added_weight: u64,
-}
-
-pub fn slots(text: &str, dialect: Dialect, masks: &Masks) -> Result<Slots, BuildError> {
+pub fn nodes(text: &str, dialect: Dialect, masks: &Masks) -> Result<NodeTable, BuildError> {
     let lines = Lines(text.as_bytes());
     if lines.byte(lines.next_token(0)) == Some(b'%') && only_directives(text) {
-        return Ok(Slots::default());
+        return Ok(NodeTable::default());
     }
     let options = granit_parser::options! {
         emit_anchor_events: true,
@@ -69,7 +31,7 @@ pub fn slots(text: &str, dialect: Dialect, masks: &Masks) -> Result<Slots, Build
     let mut builder = Builder {
         text,
         masks,
-        slots: Slots::for_text(text),
+        nodes: NodeTable::for_text(text),
         open: Vec::new(),
         anchors: HashMap::new(),
         cursor: 0,
@@ -81,27 +43,88 @@ pub fn slots(text: &str, dialect: Dialect, masks: &Masks) -> Result<Slots, Build
             Ok((Event::DocumentEnd { .. }, _)) => break,
             Ok((event, span)) => builder.take(event, span)?,
             Err(error) => {
-                return Err(BuildError::Syntax(
-                    error.kind().clone(),
-                    error.marker().byte_offset().unwrap_or(0),
-                ));
+                let at = error.marker().byte_offset().unwrap_or(0);
+                return Err(BuildError::Syntax(error.kind().clone(), at));
             }
         }
     }
-    let mut rest = lines.next_token(builder.cursor);
+    if !builder.nodes.records().is_empty() {
+        builder.nodes.ignored_from = start_of_ignored_text(text, builder.cursor);
+    }
+    Ok(builder.nodes)
+}
+
+/// Where more than comments, `...` and directives follow the value that ends at `end`.
+fn start_of_ignored_text(text: &str, end: usize) -> Option<usize> {
+    let lines = Lines(text.as_bytes());
+    let mut rest = lines.next_token(end);
     while text[rest..].starts_with("...") {
         rest = lines.next_token(rest + 3);
     }
-    let has_rest =
-        !builder.slots.all().is_empty() && rest < text.len() && !only_directives(&text[rest..]);
-    builder.slots.ignored_from = has_rest.then_some(rest);
-    Ok(builder.slots)
+    if only_directives(&text[rest..]) {
+        None
+    } else {
+        Some(rest)
+    }
 }
 
 /// `%YAML 1.2` stands before the `---` of its document, and so in a chunk of its own.
 fn only_directives(text: &str) -> bool {
     text.split(['\n', '\r'])
         .all(|line| line.starts_with("%YAML ") || Lines(line.as_bytes()).ends_line(0))
+}
+
+pub enum BuildError {
+    /// The parser's own error, at an offset. A mask may repair it.
+    Syntax(ErrorKind, usize),
+    Refused(Problem),
+}
+
+fn refuse(at: usize, message: impl Into<String>) -> BuildError {
+    BuildError::Refused(Problem::at(Mark(at), message))
+}
+
+/// The parser's number for an anchor.
+type AnchorId = usize;
+const NO_ANCHOR: AnchorId = 0;
+
+#[derive(Clone, Copy)]
+struct AnchoredNode {
+    id: NodeId,
+    extent: Extent,
+}
+
+/// How large a node is once its aliases are expanded.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    /// See `limits::weight`.
+    weight: u64,
+    /// The levels of maps and lists. A scalar has none.
+    height: usize,
+}
+
+/// A map or list whose end has not come yet.
+struct OpenCollection {
+    id: NodeId,
+    anchor: AnchorId,
+    children: usize,
+    last_child: NodeId,
+    extent: Extent,
+}
+
+struct Builder<'b> {
+    text: &'b str,
+    masks: &'b Masks,
+    nodes: NodeTable,
+    open: Vec<OpenCollection>,
+    /// The finished nodes that have an anchor.
+    anchors: HashMap<AnchorId, AnchoredNode>,
+    /// The end of the last token read.
+    cursor: usize,
+    /// The weight of the nodes as they are written.
+    own_weight: u64,
+    /// The weight that expanding the aliases would add.
+    added_weight: u64,
 }
 
 impl Builder<'_> {
@@ -112,18 +135,6 @@ impl Builder<'_> {
     fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), BuildError> {
         let range = span.byte_range().unwrap_or_default();
         match event {
-            // Between brackets, kubectl needs no space after the `?` that announces a key.
-            Event::Scalar { .. }
-                if self.text[range.clone()].starts_with('?') && self.expects_flow_key() =>
-            {
-                Err(BuildError::Syntax(
-                    ErrorKind::MappingKeyNotAllowed,
-                    range.start,
-                ))
-            }
-            Event::Scalar { .. } if self.is_comment_before_key(range.clone()) => Err(
-                BuildError::Syntax(ErrorKind::MappingValueNotAllowed, range.start),
-            ),
             Event::Scalar {
                 value,
                 style,
@@ -131,27 +142,14 @@ impl Builder<'_> {
                 tag,
                 ..
             } => {
-                let extent = Extent {
-                    weight: limits::weight(value.len()),
-                    height: 0,
-                };
-                let is_missing = matches!(style, ScalarStyle::Plain { implicit: true, .. });
-                let range = if is_missing {
-                    self.after_indicator()..self.after_indicator()
-                } else {
-                    range
-                };
-                let parsed = Parsed {
+                let parsed = ParsedScalar {
                     value: &value,
                     style,
                     tag: tag.as_deref(),
                     span: range,
                     is_key: self.expects_key(),
                 };
-                let slot = parsed.to_slot(self.text, self.masks, &mut self.slots);
-                let id = self.push(slot, extent.weight);
-                self.add_property(span.tag_span());
-                self.finish(id, anchor_id, extent)
+                self.scalar(parsed, anchor_id, span.tag_span())
             }
             Event::MappingStart {
                 style, anchor_id, ..
@@ -162,7 +160,7 @@ impl Builder<'_> {
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => self.end(range),
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, range),
             Event::Anchor { .. } => {
-                self.slots.has_anchors = true;
+                self.nodes.has_anchors = true;
                 self.add_property(Some(span));
                 Ok(())
             }
@@ -170,10 +168,36 @@ impl Builder<'_> {
         }
     }
 
-    fn push(&mut self, slot: Slot, weight: u64) -> NodeId {
-        self.cursor = slot.end as usize;
+    fn scalar(
+        &mut self,
+        mut parsed: ParsedScalar<'_>,
+        anchor: AnchorId,
+        tag: Option<Span>,
+    ) -> Result<(), BuildError> {
+        let start = parsed.span.start;
+        // Between brackets, kubectl needs no space after the `?` that announces a key.
+        if self.text[parsed.span.clone()].starts_with('?') && self.expects_flow_key() {
+            return Err(BuildError::Syntax(ErrorKind::MappingKeyNotAllowed, start));
+        }
+        if self.is_comment_before_key(parsed.span.clone()) {
+            return Err(BuildError::Syntax(ErrorKind::MappingValueNotAllowed, start));
+        }
+        let is_missing = matches!(parsed.style, ScalarStyle::Plain { implicit: true, .. });
+        if is_missing {
+            let at = self.after_indicator();
+            parsed.span = at..at;
+        }
+        let weight = limits::weight(parsed.value.len());
+        let record = parsed.to_record(self.text, self.masks, &mut self.nodes);
+        let id = self.push(record, weight);
+        self.add_property(tag);
+        self.finish(id, anchor, Extent { weight, height: 0 })
+    }
+
+    fn push(&mut self, record: NodeRecord, weight: u64) -> NodeId {
+        self.cursor = record.end as usize;
         self.own_weight += weight;
-        self.slots.push(slot)
+        self.nodes.push(record)
     }
 
     fn add_property(&mut self, property: Option<Span>) {
@@ -181,14 +205,14 @@ impl Builder<'_> {
             return;
         };
         self.cursor = self.cursor.max(property.end);
-        self.slots.add_property(property);
+        self.nodes.add_property(property);
     }
 
-    /// Of the innermost open map or list.
+    /// The shape of the innermost open map or list.
     fn parent_shape(&self) -> Option<Shape> {
         self.open
             .last()
-            .map(|parent| self.slots.all()[parent.id].shape)
+            .map(|parent| self.nodes.records()[parent.id].shape)
     }
 
     fn expects_key(&self) -> bool {
@@ -231,7 +255,7 @@ impl Builder<'_> {
         &mut self,
         shape: fn(Layout) -> Shape,
         style: StructureStyle,
-        anchor: usize,
+        anchor: AnchorId,
         span: Span,
     ) -> Result<(), BuildError> {
         let mut range = span.byte_range().unwrap_or_default();
@@ -250,20 +274,16 @@ impl Builder<'_> {
             range.start = self.first_dash();
         }
         // The parser lets a tab indent the first member. kubectl does not, and no sibling could line up with it.
-        if layout == Layout::Block
-            && self.text[self.lines().skip_blanks_back(range.start)..range.start].contains('\t')
-        {
-            return Err(BuildError::Refused(syntax_error::tab_indent(
-                self.text,
-                range.start,
-            )));
+        if layout == Layout::Block && self.follows_tab(range.start) {
+            let problem = syntax_error::tab_indent(self.text, range.start);
+            return Err(BuildError::Refused(problem));
         }
         if layout != Layout::Flow {
             range.end = range.start;
         }
-        let id = self.push(Slot::collection(shape, range), 1);
+        let id = self.push(NodeRecord::collection(shape, range), 1);
         self.add_property(span.tag_span());
-        self.open.push(Open {
+        self.open.push(OpenCollection {
             id,
             anchor,
             children: 0,
@@ -276,17 +296,20 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// Whether there is a tab among the blanks before `at`.
+    fn follows_tab(&self, at: usize) -> bool {
+        self.text[self.lines().skip_blanks_back(at)..at].contains('\t')
+    }
+
     /// The parser starts a block list at or after its first dash, depending on its indentation.
     fn first_dash(&self) -> usize {
         let lines = self.lines();
         let mut at = lines.next_token(self.after_indicator());
         while matches!(lines.byte(at), Some(b'&' | b'!')) || self.text[at..].starts_with("---") {
-            at = lines.next_token(
-                at + lines.0[at..]
-                    .iter()
-                    .take_while(|byte| !byte.is_ascii_whitespace())
-                    .count(),
-            );
+            let word = lines.0[at..]
+                .iter()
+                .take_while(|byte| !byte.is_ascii_whitespace());
+            at = lines.next_token(at + word.count());
         }
         at
     }
@@ -295,19 +318,16 @@ impl Builder<'_> {
         let Some(open) = self.open.pop() else {
             return Ok(());
         };
-        if matches!(
-            self.slots.all()[open.id].shape,
-            Shape::Map(Layout::Flow) | Shape::List(Layout::Flow)
-        ) {
+        if self.nodes.records()[open.id].is_flow() {
             self.cursor = closer.start + 1;
         }
-        self.slots.close(open.id, self.cursor);
+        self.nodes.close(open.id, self.cursor);
         self.finish(open.id, open.anchor, open.extent)
     }
 
-    fn alias(&mut self, anchor: usize, range: Range<usize>) -> Result<(), BuildError> {
+    fn alias(&mut self, anchor: AnchorId, range: Range<usize>) -> Result<(), BuildError> {
         let at = range.start;
-        let Some(&(target, extent)) = self.anchors.get(&anchor) else {
+        let Some(&AnchoredNode { id: target, extent }) = self.anchors.get(&anchor) else {
             return Err(refuse(
                 at,
                 "an alias refers to a value that contains it, which exceeds the alias expansion limit",
@@ -324,15 +344,15 @@ impl Builder<'_> {
         if self.open.len() + extent.height > limits::MAX_DEPTH {
             return Err(BuildError::Refused(syntax_error::too_deep(at)));
         }
-        self.slots.has_aliases = true;
-        let id = self.push(Slot::alias(target, range), 1);
-        self.finish(id, 0, extent)
+        self.nodes.has_aliases = true;
+        let id = self.push(NodeRecord::alias(target, range), 1);
+        self.finish(id, NO_ANCHOR, extent)
     }
 
     /// Hands a whole node to its parent.
-    fn finish(&mut self, id: NodeId, anchor: usize, extent: Extent) -> Result<(), BuildError> {
-        if anchor != 0 {
-            self.anchors.insert(anchor, (id, extent));
+    fn finish(&mut self, id: NodeId, anchor: AnchorId, extent: Extent) -> Result<(), BuildError> {
+        if anchor != NO_ANCHOR {
+            self.anchors.insert(anchor, AnchoredNode { id, extent });
         }
         let is_key = self.expects_key();
         let Some(parent) = self.open.last_mut() else {
@@ -343,17 +363,20 @@ impl Builder<'_> {
         parent.extent.weight += extent.weight;
         parent.extent.height = parent.extent.height.max(extent.height + 1);
 
-        self.slots.has_merge_keys |= is_key && self.slots.all()[id].is_merge_key(self.text);
-        let slots = self.slots.all();
-        let at = slots[id].start as usize;
-        if is_key && extent.height > 0 {
-            let problem = Problem::at(Mark(at), "a key is a map or a list, not text");
-            return Err(BuildError::Refused(problem.help(
-                "quote a value that starts with `{{`, or render the template first",
-            )));
+        let records = self.nodes.records();
+        let at = records[id].span().start;
+        if is_key {
+            if extent.height > 0 {
+                let problem = Problem::at(Mark(at), "a key is a map or a list, not text");
+                let help = "quote a value that starts with `{{`, or render the template first";
+                return Err(BuildError::Refused(problem.help(help)));
+            }
+            self.nodes.has_merge_keys |= records[id].is_merge_key(self.text);
+            return Ok(());
         }
-        let is_value = !is_key && matches!(slots[parent.id].shape, Shape::Map(_));
-        if is_value && slots[previous].is_merge_key(self.text) && !is_mergeable(&self.slots, id) {
+        let is_in_map = matches!(records[parent.id].shape, Shape::Map(_));
+        let is_merged = is_in_map && records[previous].is_merge_key(self.text);
+        if is_merged && !is_mergeable(&self.nodes, id) {
             return Err(refuse(
                 at,
                 "the value of `<<` is not a map or a list of maps",
@@ -363,7 +386,8 @@ impl Builder<'_> {
     }
 }
 
-fn is_mergeable(slots: &Slots, id: NodeId) -> bool {
-    let is_map = |id: NodeId| matches!(slots.all()[slots.resolve(id)].shape, Shape::Map(_));
-    is_map(id) || matches!(slots.all()[id].shape, Shape::List(_)) && slots.children(id).all(is_map)
+fn is_mergeable(nodes: &NodeTable, id: NodeId) -> bool {
+    let is_map = |id: NodeId| matches!(nodes.records()[nodes.resolve(id)].shape, Shape::Map(_));
+    is_map(id)
+        || matches!(nodes.records()[id].shape, Shape::List(_)) && nodes.children(id).all(is_map)
 }

@@ -10,7 +10,20 @@ use granit_parser::ErrorKind;
 
 use crate::yaml::dialect::Dialect;
 use crate::yaml::lines::{Lines, is_blank, is_break};
-use crate::yaml::scalar::{code_unit, is_printable};
+use crate::yaml::quoting::is_printable;
+use crate::yaml::scalar::{SurrogateEscape, surrogate_escape};
+use crate::yaml::tree::record::Spelling;
+
+/// What was masked, by offset.
+#[derive(Default)]
+pub struct Masks {
+    /// What each `FILLER` byte stands for.
+    hidden: BTreeMap<usize, Hidden>,
+    /// LS (U+2028) and PS (U+2029), each masked as a space and a line break.
+    separators: BTreeMap<usize, char>,
+    /// The first tab of each line whose indentation was masked with spaces.
+    tabs: Vec<usize>,
+}
 
 /// Stands in for a masked byte of a scalar. It means nothing to YAML.
 const FILLER: u8 = b'^';
@@ -24,19 +37,10 @@ enum Hidden {
     Rest,
 }
 
-/// What was masked, by offset.
-#[derive(Default)]
-pub struct Masks {
-    /// Behind each filler byte.
-    hidden: BTreeMap<usize, Hidden>,
-    /// LS and PS, each masked as a space and a line break.
-    separators: BTreeMap<usize, char>,
-    tabs: Vec<usize>,
-}
-
+/// A scalar's value, with the masked characters back in it.
 pub struct Restored {
     pub text: String,
-    pub valid_utf8: bool,
+    pub spelling: Spelling,
 }
 
 /// The NEL, LS and PS characters of `bytes`, which YAML 1.1 takes for line breaks.
@@ -51,24 +55,19 @@ fn unicode_breaks(bytes: &[u8]) -> impl Iterator<Item = (usize, char)> {
 
 /// `bytes` as text, unless they need `Masks::make_readable`.
 pub fn as_readable(bytes: &[u8], dialect: Dialect) -> Option<&str> {
-    str::from_utf8(bytes)
-        .ok()
-        .filter(|_| dialect == Dialect::Json || unicode_breaks(bytes).next().is_none())
+    if dialect == Dialect::Yaml && unicode_breaks(bytes).next().is_some() {
+        return None;
+    }
+    str::from_utf8(bytes).ok()
 }
 
 impl Masks {
     fn hide(&mut self, text: &mut [u8], range: Range<usize>, hidden: Hidden) {
         text[range.clone()].fill(FILLER);
-        self.hidden.extend(range.clone().map(|at| {
-            (
-                at,
-                if at == range.start {
-                    hidden
-                } else {
-                    Hidden::Rest
-                },
-            )
-        }));
+        self.hidden.insert(range.start, hidden);
+        for at in range.start + 1..range.end {
+            self.hidden.insert(at, Hidden::Rest);
+        }
     }
 
     /// Valid UTF-8 of the same length as `bytes`, with ASCII line breaks where kubectl sees any.
@@ -77,27 +76,26 @@ impl Masks {
         let mut at = 0;
         for chunk in bytes.utf8_chunks() {
             at += chunk.valid().len();
-            if !chunk.invalid().is_empty() {
-                self.hide(
-                    &mut text,
-                    at..at + chunk.invalid().len(),
-                    Hidden::InvalidByte,
-                );
-                at += chunk.invalid().len();
+            let invalid = at..at + chunk.invalid().len();
+            at = invalid.end;
+            if !invalid.is_empty() {
+                self.hide(&mut text, invalid, Hidden::InvalidByte);
             }
         }
-        for (at, character) in unicode_breaks(bytes).filter(|_| dialect == Dialect::Yaml) {
-            if character == '\u{85}' {
-                text[at..at + 2].copy_from_slice(b"\r\n");
-            } else {
-                text[at..at + 3].copy_from_slice(b" \r\n");
-                self.separators.insert(at, character);
+        if dialect == Dialect::Yaml {
+            for (at, character) in unicode_breaks(bytes) {
+                if character == '\u{85}' {
+                    text[at..at + 2].copy_from_slice(b"\r\n");
+                } else {
+                    text[at..at + 3].copy_from_slice(b" \r\n");
+                    self.separators.insert(at, character);
+                }
             }
         }
         String::from_utf8_lossy(&text).into_owned()
     }
 
-    /// A copy of `text` without the oddity that the parser reported at `at`, if kubectl accepts it.
+    /// A copy of `text` in which the cause of `error` is masked, if kubectl accepts what is at `at`.
     pub fn repair(
         &mut self,
         text: &str,
@@ -106,70 +104,73 @@ impl Masks {
         at: usize,
     ) -> Option<String> {
         let lines = Lines(text.as_bytes());
+        let touches_next = lines
+            .byte(at + 1)
+            .is_some_and(|next| !next.is_ascii_whitespace());
         let mut copy = text.as_bytes().to_vec();
         match (error, lines.byte(at)?) {
+            // As in `"a"# comment`.
             (ErrorKind::CommentNotSeparated, b'#') => copy[at..lines.end(at)].fill(b' '),
+            // As in `[-]`.
             (ErrorKind::PlainScalarStartsWithDashFlowIndicator, b'-') => {
                 self.hide(&mut copy, at..at + 1, Hidden::Character('-'));
             }
-            (ErrorKind::MappingKeyNotAllowed, b'?')
-                if lines
-                    .byte(at + 1)
-                    .is_some_and(|next| !next.is_ascii_whitespace()) =>
-            {
-                copy[at] = b' '
-            }
-            (ErrorKind::TabInBlockIndentation, _) => {
-                let mut line = lines.start(at);
-                while let Some(tab) = memchr::memchr(b'\t', &lines.0[line..lines.skip_blanks(line)])
-                {
-                    self.tabs.push(line + tab);
-                    copy[line..lines.skip_blanks(line)].fill(b' ');
-                    line = lines.next(line);
-                }
-            }
-            (ErrorKind::SimpleKeyExpected, b'|' | b'>') => pull_header_up(&mut copy, at)?,
+            // As in `{?a: b}`.
+            (ErrorKind::MappingKeyNotAllowed, b'?') if touches_next => copy[at] = b' ',
+            (ErrorKind::TabInBlockIndentation, _) => self.hide_tabs(&mut copy, lines, at),
+            (ErrorKind::SimpleKeyExpected, b'|' | b'>') => pull_header_up(&mut copy, at),
             (ErrorKind::UnexpectedCharacter { .. }, _) if dialect == Dialect::Json => {
-                for (at, character) in text
-                    .char_indices()
-                    .filter(|&(_, c)| c >= '\x7f' && !is_printable(c))
-                {
-                    self.hide(
-                        &mut copy,
-                        at..at + character.len_utf8(),
-                        Hidden::Character(character),
-                    );
-                }
+                self.hide_unprintable(&mut copy, text);
             }
             (_, b'"') => self.hide_escapes(&mut copy, at, dialect),
             _ => return None,
         }
-        String::from_utf8(copy).ok().filter(|copy| copy != text)
+        if copy == text.as_bytes() {
+            return None;
+        }
+        String::from_utf8(copy).ok()
+    }
+
+    /// Indents with spaces the run of lines, from that of `at` on, that have a tab in their indentation.
+    fn hide_tabs(&mut self, copy: &mut [u8], lines: Lines<'_>, at: usize) {
+        let mut line = lines.start(at);
+        while let Some(tab) = memchr::memchr(b'\t', lines.indentation(line)) {
+            self.tabs.push(line + tab);
+            copy[line..lines.skip_blanks(line)].fill(b' ');
+            line = lines.next(line);
+        }
+    }
+
+    /// Hides the characters that JSON allows in a string and YAML does not, such as DEL.
+    fn hide_unprintable(&mut self, copy: &mut [u8], text: &str) {
+        for (at, character) in text.char_indices() {
+            if character >= '\x7f' && !is_printable(character) {
+                let range = at..at + character.len_utf8();
+                self.hide(copy, range, Hidden::Character(character));
+            }
+        }
     }
 
     /// Hides `\'` in YAML, and half a surrogate pair in JSON, within the string that opens at `quote`.
     fn hide_escapes(&mut self, text: &mut [u8], quote: usize, dialect: Dialect) {
         let mut at = quote + 1;
-        while let Some(found) = text
-            .get(at..)
-            .and_then(|rest| memchr::memchr2(b'\\', b'"', rest))
+        while let Some(rest) = text.get(at..)
+            && let Some(found) = memchr::memchr2(b'\\', b'"', rest)
         {
             at += found;
-            match (&text[at..], dialect) {
-                ([b'"', ..], _) => return,
-                ([_, b'\'', ..], Dialect::Yaml) => {
-                    self.hide(text, at..at + 2, Hidden::Character('\''))
-                }
-                (escape, Dialect::Json) => {
-                    match (code_unit(escape), escape.get(6..).and_then(code_unit)) {
-                        (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => at += 10,
-                        (Some(0xd800..0xe000), _) => {
-                            self.hide(text, at..at + 6, Hidden::Character('\u{fffd}'))
-                        }
-                        _ => {}
+            if text[at] == b'"' {
+                return;
+            }
+            if dialect == Dialect::Json {
+                match surrogate_escape(&text[at..]) {
+                    Some(SurrogateEscape::Pair(_)) => at += 10,
+                    Some(SurrogateEscape::Half) => {
+                        self.hide(text, at..at + 6, Hidden::Character('\u{fffd}'))
                     }
+                    None => {}
                 }
-                _ => {}
+            } else if text.get(at + 1) == Some(&b'\'') {
+                self.hide(text, at..at + 2, Hidden::Character('\''));
             }
             at += 2;
         }
@@ -184,87 +185,93 @@ impl Masks {
         block_indent: Option<usize>,
         value: &str,
     ) -> Option<Restored> {
-        let reread = self.reread(text, span.clone(), block_indent);
+        let reread = match block_indent {
+            _ if self.separators.is_empty() => None,
+            Some(indent) => self.reread_block(text, span.clone(), indent),
+            None => self.reread_inline(text, span.clone()),
+        };
         // A block scalar's header may have a comment, which is no part of the value.
-        let start = if block_indent.is_some() {
-            Lines(text.as_bytes()).end(span.start).min(span.end)
-        } else {
-            span.start
+        let start = match block_indent {
+            Some(_) => Lines(text.as_bytes()).end(span.start).min(span.end),
+            None => span.start,
         };
         if reread.is_none() && self.hidden.range(start..span.end).next().is_none() {
             return None;
         }
-        // Fillers, the user's own among them, reach the value in the order of the text.
-        let mut fillers = memchr::memchr_iter(FILLER, &text.as_bytes()[start..span.end])
-            .map(|at| self.hidden.get(&(start + at)));
-        let mut valid_utf8 = true;
-        let unmask = |character| match (character == char::from(FILLER))
-            .then(|| fillers.next())
-            .flatten()
-            .flatten()
-        {
-            None => Some(character),
-            Some(Hidden::Character(hidden)) => Some(*hidden),
-            Some(Hidden::InvalidByte) => {
-                valid_utf8 = false;
-                Some('\u{fffd}')
-            }
-            Some(Hidden::Rest) => None,
-        };
-        Some(Restored {
-            text: reread
-                .as_deref()
-                .unwrap_or(value)
-                .chars()
-                .filter_map(unmask)
-                .collect(),
-            valid_utf8,
-        })
+        let value = reread.as_deref().unwrap_or(value);
+        Some(self.replace_fillers(value, text, start..span.end))
     }
 
-    /// LS and PS end a line and yet stay in the value. libyaml, the model of kubectl's parser, knows how.
-    fn reread(
-        &self,
-        text: &str,
-        span: Range<usize>,
-        block_indent: Option<usize>,
-    ) -> Option<String> {
-        self.separators.first_key_value()?;
-        let lines = Lines(text.as_bytes());
-        let (mut scalar, mut at, end) = match block_indent {
-            Some(indent) => {
-                let header = text[span.clone()]
-                    .split([' ', '\t', '\r', '\n', '#'])
-                    .next()?
-                    .replace(char::is_numeric, "");
-                let key = " ".repeat(indent.checked_sub(1)?);
-                (
-                    format!("{key}- {header}1\n"),
-                    lines.next(span.start),
-                    lines.next(span.end),
-                )
-            }
-            None => (String::new(), span.start, span.end),
+    /// `value` was read from `span` of `text`.
+    fn replace_fillers(&self, value: &str, text: &str, span: Range<usize>) -> Restored {
+        // Fillers, the user's own `^` among them, reach the value in the order of the text.
+        let mut fillers = memchr::memchr_iter(FILLER, &text.as_bytes()[span.clone()]);
+        let mut restored = Restored {
+            text: String::new(),
+            spelling: Spelling::Irregular,
         };
-        let mut separators = self.separators.range(at..end).peekable();
-        separators.peek()?;
-        for (&found, &separator) in separators {
-            scalar.push_str(&text[at..found]);
-            scalar.push(separator);
+        for character in value.chars() {
+            let mut hidden = None;
+            if character == char::from(FILLER)
+                && let Some(at) = fillers.next()
+            {
+                hidden = self.hidden.get(&(span.start + at));
+            }
+            match hidden {
+                None => restored.text.push(character),
+                Some(Hidden::Character(original)) => restored.text.push(*original),
+                Some(Hidden::InvalidByte) => {
+                    restored.text.push('\u{fffd}');
+                    restored.spelling = Spelling::InvalidUtf8;
+                }
+                Some(Hidden::Rest) => {}
+            }
+        }
+        restored
+    }
+
+    /// LS and PS end a line and yet stay in the value. libyaml, the model of kubectl's parser, knows
+    /// how, so a scalar that holds one is read again with that.
+    fn reread_inline(&self, text: &str, span: Range<usize>) -> Option<String> {
+        serde_yaml::from_str(&self.with_separators(text, span)?).ok()
+    }
+
+    /// Like `reread_inline`. The block scalar becomes the item of a list, one column to its left.
+    fn reread_block(&self, text: &str, span: Range<usize>, indent: usize) -> Option<String> {
+        let lines = Lines(text.as_bytes());
+        let header = text[span.clone()]
+            .split([' ', '\t', '\r', '\n', '#'])
+            .next()?;
+        let header = header.replace(char::is_numeric, "");
+        let margin = " ".repeat(indent.checked_sub(1)?);
+        let body = self.with_separators(text, lines.next(span.start)..lines.next(span.end))?;
+        let list = format!("{margin}- {header}1\n{body}");
+        serde_yaml::from_str::<Vec<String>>(&list).ok()?.pop()
+    }
+
+    /// The text at `span` with LS and PS in place of their masks. `None` if it has none.
+    fn with_separators(&self, text: &str, span: Range<usize>) -> Option<String> {
+        let mut unmasked = String::new();
+        let mut at = span.start;
+        for (&found, &separator) in self.separators.range(span.clone()) {
+            unmasked.push_str(&text[at..found]);
+            unmasked.push(separator);
             at = found + separator.len_utf8();
         }
-        scalar.push_str(text.get(at..end)?);
-        match block_indent {
-            Some(_) => serde_yaml::from_str::<Vec<String>>(&scalar).ok()?.pop(),
-            None => serde_yaml::from_str(&scalar).ok(),
+        if unmasked.is_empty() {
+            return None;
         }
+        unmasked.push_str(text.get(at..span.end)?);
+        Some(unmasked)
     }
 
     /// Where the line ends whose masked text ends at `end`. The mask of an LS or PS starts with a space.
     pub fn true_line_end(&self, end: usize) -> usize {
-        end.checked_sub(1)
-            .filter(|before| self.separators.contains_key(before))
-            .unwrap_or(end)
+        if end > 0 && self.separators.contains_key(&(end - 1)) {
+            end - 1
+        } else {
+            end
+        }
     }
 
     /// The offsets of LS and PS, in order.
@@ -279,12 +286,11 @@ impl Masks {
 }
 
 /// Joins a `|` or `>` that stands under its key, not indented, to the key's line.
-fn pull_header_up(text: &mut [u8], header: usize) -> Option<()> {
-    let gap = text[..header]
-        .iter()
-        .rev()
-        .take_while(|&&byte| is_blank(byte) || is_break(byte))
-        .count();
-    matches!(text[..header - gap].last(), Some(b':' | b'-'))
-        .then(|| text[header - gap..header].fill(b' '))
+fn pull_header_up(text: &mut [u8], header: usize) {
+    let is_token = |&byte: &u8| !is_blank(byte) && !is_break(byte);
+    if let Some(previous) = text[..header].iter().rposition(is_token)
+        && matches!(text[previous], b':' | b'-')
+    {
+        text[previous + 1..header].fill(b' ');
+    }
 }

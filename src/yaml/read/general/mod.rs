@@ -17,32 +17,34 @@ use crate::yaml::dialect::Dialect;
 use crate::yaml::limits;
 use crate::yaml::problem::{Mark, Problem};
 use crate::yaml::tree::node::Tree;
-use crate::yaml::tree::slots::{Layout, Shape, Slot, Slots};
-use crate::yaml::tree::text::Text;
+use crate::yaml::tree::table::NodeTable;
+use crate::yaml::tree::text::DocumentText;
 
 pub fn read(chunk: Chunk<'_>) -> Result<Tree<'_>, Problem> {
     let (text, masks) = readable(chunk.terminated(), chunk.range(), chunk.dialect);
     // kubectl drops one CR from the end of each line, so `\r\r\n` is one line break.
     let extra_returns: Vec<_> = memmem::find_iter(text.bytes(), b"\r\r\n").collect();
-    let slots = if extra_returns.is_empty() {
+    let nodes = if extra_returns.is_empty() {
         parse_leniently(&text.readable, text.dialect, masks)
     } else {
-        parse_without(&text, extra_returns)
+        parse_without(&text, &extra_returns)
     };
-    match slots {
-        Ok(slots) => Ok(Tree {
-            text,
-            slots,
-            shared: Default::default(),
-        }),
-        Err(problem) => Err(Problem {
-            mark: Some(text.mark(problem.mark.map_or(0, Mark::offset))),
-            ..problem
-        }),
+    match nodes {
+        Ok(nodes) => Ok(Tree::new(text, nodes)),
+        Err(mut problem) => {
+            let at = problem.mark.map_or(0, Mark::offset);
+            problem.mark = Some(text.mark(at));
+            Err(problem)
+        }
     }
 }
 
-fn readable(bytes: Cow<'_, [u8]>, range: Range<usize>, dialect: Dialect) -> (Text<'_>, Masks) {
+/// The text that the parser is given, and what had to be masked to make it.
+fn readable(
+    bytes: Cow<'_, [u8]>,
+    range: Range<usize>,
+    dialect: Dialect,
+) -> (DocumentText<'_>, Masks) {
     let mut masks = Masks::default();
     let as_it_is = match &bytes {
         Cow::Borrowed(bytes) => mask::as_readable(bytes, dialect).map(Cow::Borrowed),
@@ -50,88 +52,97 @@ fn readable(bytes: Cow<'_, [u8]>, range: Range<usize>, dialect: Dialect) -> (Tex
             mask::as_readable(bytes, dialect).map(|text| Cow::Owned(text.to_owned()))
         }
     };
-    let (readable, unmasked) = match as_it_is {
-        Some(text) => (text, None),
-        None => (
-            Cow::Owned(masks.make_readable(&bytes, dialect)),
-            Some(bytes.into_owned()),
-        ),
+    if let Some(readable) = as_it_is {
+        return (DocumentText::new(readable, range, dialect), masks);
+    }
+    let masked = masks.make_readable(&bytes, dialect);
+    let text = DocumentText {
+        readable: Cow::Owned(masked),
+        unmasked: Some(bytes.into_owned()),
+        separators: masks.separators().collect(),
+        range,
+        dialect,
     };
-    (
-        Text {
-            readable,
-            unmasked,
-            separators: masks.separators().collect(),
-            range,
-            dialect,
-        },
-        masks,
-    )
+    (text, masks)
 }
 
 /// Parses `text` less the single bytes at the sorted offsets `dropped`, and gives offsets in the whole of it.
-fn parse_without(text: &Text<'_>, mut dropped: Vec<usize>) -> Result<Slots, Problem> {
-    let (mut shortened, mut from) = (Vec::with_capacity(text.bytes().len()), 0);
-    for at in &mut dropped {
-        shortened.extend_from_slice(&text.bytes()[from..*at]);
-        (from, *at) = (*at + 1, shortened.len());
+fn parse_without(text: &DocumentText<'_>, dropped: &[usize]) -> Result<NodeTable, Problem> {
+    let bytes = text.bytes();
+    let mut shortened = Vec::with_capacity(bytes.len());
+    // The offsets in `shortened` at which a byte is missing.
+    let mut gaps = Vec::with_capacity(dropped.len());
+    let mut from = 0;
+    for &at in dropped {
+        shortened.extend_from_slice(&bytes[from..at]);
+        gaps.push(shortened.len());
+        from = at + 1;
     }
-    shortened.extend_from_slice(&text.bytes()[from..]);
+    shortened.extend_from_slice(&bytes[from..]);
 
-    let moved = |at: usize| at + dropped.partition_point(|&dropped| dropped < at);
+    let moved = |at: usize| at + gaps.partition_point(|&gap| gap < at);
     let (shortened, masks) = readable(Cow::Owned(shortened), text.range.clone(), text.dialect);
-    let mut slots =
-        parse_leniently(&shortened.readable, text.dialect, masks).map_err(|problem| Problem {
-            mark: problem.mark.map(|mark| Mark(moved(mark.offset()))),
-            ..problem
-        })?;
-    slots.move_offsets(moved);
-    Ok(slots)
+    match parse_leniently(&shortened.readable, text.dialect, masks) {
+        Ok(mut nodes) => {
+            nodes.move_offsets(moved);
+            Ok(nodes)
+        }
+        Err(mut problem) => {
+            problem.mark = problem.mark.map(|mark| Mark(moved(mark.offset())));
+            Err(problem)
+        }
+    }
 }
 
-fn parse_leniently(text: &str, dialect: Dialect, mut masks: Masks) -> Result<Slots, Problem> {
-    let mut repaired = Cow::Borrowed(text);
+/// Parses `text`, and again after each error that a mask repairs.
+fn parse_leniently(text: &str, dialect: Dialect, mut masks: Masks) -> Result<NodeTable, Problem> {
     let limit = limits::max_repairs(text.len());
-    let bad_tab = |at| syntax_error::tab_indent(text, at);
+    let mut repaired = Cow::Borrowed(text);
     let mut repairs = 0;
-    loop {
-        let (error, at) = match build::slots(&repaired, dialect, &masks) {
-            Ok(slots) => {
-                return first_outside_brackets(&slots, masks.tabs())
-                    .map_or(Ok(slots), |at| Err(bad_tab(at)));
-            }
+    let nodes = loop {
+        let (error, at) = match build::nodes(&repaired, dialect, &masks) {
+            Ok(nodes) => break nodes,
             Err(BuildError::Refused(problem)) => return Err(problem),
             Err(BuildError::Syntax(error, at)) => (error, at),
         };
-        match (
-            masks.repair(&repaired, dialect, &error, at),
-            masks.tabs().first(),
-        ) {
-            (Some(copy), _) if repairs < limit => repaired = Cow::Owned(copy),
-            (_, Some(&tab)) => return Err(bad_tab(tab)),
-            (None, _) => return Err(syntax_error::explain(&error, text, at)),
-            (Some(_), _) => {
-                let message = format!(
-                    "the document exceeds the limit of {limit} departures from standard YAML: {error}"
-                );
-                return Err(Problem::at(Mark(at), message));
-            }
+        let repair = masks.repair(&repaired, dialect, &error, at);
+        let is_repairable = repair.is_some();
+        if let Some(copy) = repair
+            && repairs < limit
+        {
+            repaired = Cow::Owned(copy);
+            repairs += 1;
+            continue;
         }
-        repairs += 1;
+        // A masked tab is the likely cause of any later error.
+        if let Some(&tab) = masks.tabs().first() {
+            return Err(syntax_error::tab_indent(text, tab));
+        }
+        if is_repairable {
+            return Err(syntax_error::too_many_repairs(limit, &error, at));
+        }
+        return Err(syntax_error::explain(&error, text, at));
+    };
+    match first_outside_brackets(&nodes, masks.tabs()) {
+        Some(tab) => Err(syntax_error::tab_indent(text, tab)),
+        None => Ok(nodes),
     }
 }
 
 /// The first of the sorted `offsets` that no flow collection encloses.
-fn first_outside_brackets(slots: &Slots, offsets: &[usize]) -> Option<usize> {
-    let is_flow = |slot: &&Slot| {
-        matches!(
-            slot.shape,
-            Shape::Map(Layout::Flow) | Shape::List(Layout::Flow)
-        )
-    };
-    let mut flows = slots.all().iter().filter(is_flow).peekable();
-    offsets.iter().copied().find(|&at| {
-        while flows.next_if(|flow| flow.end as usize <= at).is_some() {}
-        flows.peek().is_none_or(|flow| flow.start as usize > at)
-    })
+fn first_outside_brackets(nodes: &NodeTable, offsets: &[usize]) -> Option<usize> {
+    let mut flows = nodes
+        .records()
+        .iter()
+        .filter(|record| record.is_flow())
+        .peekable();
+    for &at in offsets {
+        while flows.peek().is_some_and(|flow| flow.span().end <= at) {
+            flows.next();
+        }
+        if flows.peek().is_none_or(|flow| flow.span().start > at) {
+            return Some(at);
+        }
+    }
+    None
 }

@@ -1,4 +1,4 @@
-//! Turns the parser's scalars into slots with exact spans and kubectl's values.
+//! Turns the parser's scalars into nodes with exact spans and kubectl's values.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,10 +8,11 @@ use granit_parser::{BlockScalarSyntax, Chomping, ScalarStyle};
 use super::mask::Masks;
 use crate::yaml::lines::Lines;
 use crate::yaml::scalar::{self, ScalarType};
-use crate::yaml::tree::slots::{Scalar, Slot, Slots, Spelling, Style, Tag};
+use crate::yaml::tree::record::{NodeRecord, Scalar, Spelling, Style, Tag};
+use crate::yaml::tree::table::NodeTable;
 
 /// A scalar as the parser reports it.
-pub struct Parsed<'p> {
+pub struct ParsedScalar<'p> {
     pub value: &'p str,
     pub style: ScalarStyle,
     pub tag: Option<&'p granit_parser::Tag>,
@@ -19,15 +20,47 @@ pub struct Parsed<'p> {
     pub is_key: bool,
 }
 
-impl Parsed<'_> {
-    /// A decoded value goes among those of `slots`.
-    pub fn to_slot(&self, text: &str, masks: &Masks, slots: &mut Slots) -> Slot {
-        let (lines, mut span, mut block_indent) = (Lines(text.as_bytes()), self.span.clone(), None);
-        let is_quoted_verbatim =
-            || text.get(self.span.start + 1..self.span.end.saturating_sub(1)) == Some(self.value);
+/// How a scalar stands in the text.
+struct Written {
+    style: Style,
+    span: Range<usize>,
+    /// The value is the span, less any quotes.
+    is_verbatim: bool,
+    block_indent: Option<usize>,
+}
+
+impl ParsedScalar<'_> {
+    /// If the value differs from the source text, this adds it to the values of `nodes`.
+    pub fn to_record(&self, text: &str, masks: &Masks, nodes: &mut NodeTable) -> NodeRecord {
+        let written = self.written(text, masks);
+        let mut scalar = Scalar::untagged(written.style);
+        let mut decoded = None;
+        if !written.is_verbatim {
+            decoded = Some(Cow::Borrowed(self.value));
+        }
+        if let Some(restored) =
+            masks.restore(text, written.span.clone(), written.block_indent, self.value)
+        {
+            scalar.spelling = restored.spelling;
+            decoded = Some(restored.text.into());
+        }
+        let reinterpreted = match self.tag {
+            Some(tag) => apply_tag(&mut scalar, tag, self.value),
+            None if written.style == Style::Plain && self.is_key => scalar::normal_key(self.value),
+            None => None,
+        };
+        let Some(value) = reinterpreted.as_deref().or(decoded.as_deref()) else {
+            return NodeRecord::verbatim(scalar, written.span);
+        };
+        nodes.values.push_str(value);
+        nodes.decoded_scalar(scalar, written.span, written.block_indent.unwrap_or(0))
+    }
+
+    fn written(&self, text: &str, masks: &Masks) -> Written {
+        let lines = Lines(text.as_bytes());
+        let span = self.span.clone();
+        let between_quotes = text.get(span.start + 1..span.end.saturating_sub(1));
         let (style, is_verbatim) = match self.style {
-            ScalarStyle::SingleQuoted { .. } => (Style::SingleQuoted, is_quoted_verbatim()),
-            ScalarStyle::DoubleQuoted { .. } => (Style::DoubleQuoted, is_quoted_verbatim()),
             ScalarStyle::Literal {
                 syntax: Some(syntax),
                 ..
@@ -36,38 +69,30 @@ impl Parsed<'_> {
                 syntax: Some(syntax),
                 ..
             } => {
-                span = block_scalar_span(lines, masks, &syntax, span);
-                block_indent = Some(syntax.content_indent as usize);
-                (Style::Block, false)
+                return Written {
+                    style: Style::Block,
+                    span: block_scalar_span(lines, masks, &syntax, span),
+                    is_verbatim: false,
+                    block_indent: Some(syntax.content_indent as usize),
+                };
+            }
+            ScalarStyle::SingleQuoted { .. } => {
+                (Style::SingleQuoted, between_quotes == Some(self.value))
+            }
+            ScalarStyle::DoubleQuoted { .. } => {
+                (Style::DoubleQuoted, between_quotes == Some(self.value))
             }
             ScalarStyle::Plain { implicit: true, .. } => (Style::Plain, true),
-            _ => (
-                Style::Plain,
-                self.value.len() == span.len() && !lines.has_break(span.start, span.end),
-            ),
-        };
-
-        let mut scalar = Scalar::untagged(style);
-        let mut value = (!is_verbatim).then_some(Cow::Borrowed(self.value));
-        if let Some(restored) = masks.restore(text, span.clone(), block_indent, self.value) {
-            scalar.spelling = if restored.valid_utf8 {
-                Spelling::Irregular
-            } else {
-                Spelling::InvalidUtf8
-            };
-            value = Some(restored.text.into());
-        }
-        let reinterpreted = match self.tag {
-            Some(tag) => apply_tag(&mut scalar, tag, self.value),
-            None if style == Style::Plain && self.is_key => scalar::normal_key(self.value),
-            None => None,
-        };
-        match reinterpreted.as_deref().or(value.as_deref()) {
-            Some(value) => {
-                slots.values.push_str(value);
-                slots.decoded_scalar(scalar, span, block_indent.unwrap_or(0))
+            _ => {
+                let is_one_line = !lines.has_break(span.start, span.end);
+                (Style::Plain, is_one_line && self.value.len() == span.len())
             }
-            None => Slot::verbatim(scalar, span),
+        };
+        Written {
+            style,
+            span,
+            is_verbatim,
+            block_indent: None,
         }
     }
 }
@@ -98,7 +123,7 @@ fn block_scalar_span(
     header..header + syntax.header_len()
 }
 
-/// Returns the text that a `!!binary` scalar stands for.
+/// Gives `scalar` its tag. If that is `!!binary`, returns the text that the value stands for.
 fn apply_tag(scalar: &mut Scalar, tag: &granit_parser::Tag, value: &str) -> Option<String> {
     let name = tag.suffix_in_namespace("tag:yaml.org,2002:");
     scalar.tag = Some(match name.as_deref() {
@@ -109,9 +134,10 @@ fn apply_tag(scalar: &mut Scalar, tag: &granit_parser::Tag, value: &str) -> Opti
         Some("merge") => Tag::Merge,
         _ => Tag::Other,
     });
-    let bytes = name
-        .filter(|name| name == "binary")
-        .and_then(|_| scalar::decode_base64(value))?;
+    if name.as_deref() != Some("binary") {
+        return None;
+    }
+    let bytes = scalar::decode_base64(value)?;
     let text = String::from_utf8_lossy(&bytes);
     scalar.spelling = if matches!(text, Cow::Borrowed(_)) {
         Spelling::Irregular
