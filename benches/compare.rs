@@ -6,15 +6,16 @@
 mod common;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use common::floors::Floors;
+use common::inputs::{corpus, one_deployment, read_stream, workloads_of};
 use common::{PODSTAMP, median_times, peak_memory};
 use serde::Serialize;
 use serde_json::{Serializer, Value, json, ser::PrettyFormatter};
 
-const WORKLOADS: [&str; 5] = ["Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"];
 const MOST_TIMES_A_LITERAL: f64 = 1.5;
 
 #[derive(Clone, Copy)]
@@ -67,40 +68,6 @@ impl Target {
     }
 }
 
-fn in_project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-fn one_deployment() -> PathBuf {
-    in_project("testdata/examples/k8s/web.yaml")
-}
-
-fn read_stream(path: &Path) -> Result<Vec<u8>> {
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-        let entry = entry?;
-        files.extend(
-            entry
-                .path()
-                .is_file()
-                .then(|| fs::read(entry.path()))
-                .transpose()?,
-        );
-    }
-    Ok(files.join(&b"\n---\n"[..]))
-}
-
-fn workloads_of(stream: &str) -> Vec<&str> {
-    let is_workload = |line: &str| {
-        line.strip_prefix("kind: ")
-            .is_some_and(|kind| WORKLOADS.contains(&kind))
-    };
-    stream
-        .split("\n---\n")
-        .filter(|document| document.lines().any(is_workload))
-        .collect()
-}
-
 /// Ten copies of `workloads` in one List, as `kubectl get` prints it in YAML and in JSON.
 fn lists_of(workloads: &[&str]) -> Result<(Vec<u8>, Vec<u8>)> {
     let items = workloads
@@ -127,16 +94,13 @@ fn print_row(
 ) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, text)?;
-    let (input, second, for_items) = (
-        file.path(),
-        one_deployment(),
-        format!("with(.items[]; {})", job.yq),
-    );
-    let files = match form {
-        Form::TwoFiles => vec![input.to_string_lossy(), second.to_string_lossy()],
-        _ => Vec::new(),
+    let input = file.path();
+    let second = one_deployment();
+    let files: &[&str] = match form {
+        Form::TwoFiles => &[&input.to_string_lossy(), &second.to_string_lossy()],
+        _ => &[],
     };
-    let files: Vec<_> = files.iter().map(|file| &**file).collect();
+    let for_items = format!("with(.items[]; {})", job.yq);
     let yq: &[&str] = match form {
         Form::Stream | Form::TwoFiles => &["yq", job.yq],
         Form::YamlList => &["yq", &for_items],
@@ -149,7 +113,7 @@ fn print_row(
         ],
     };
     let [podstamp, yq, cat] =
-        [&[*PODSTAMP, job.flag], yq, &["cat"]].map(|words| [words, &files].concat());
+        [&[*PODSTAMP, job.flag], yq, &["cat"]].map(|words| [words, files].concat());
     let [ours, theirs, least] = median_times([&podstamp, &yq, &cat], input);
     let ours = ours.map_err(|reason| anyhow::anyhow!("{name}: podstamp {reason}"))?;
 
@@ -177,20 +141,23 @@ fn print_row(
         size.map(|size| format!("{size:.1} MiB"))
             .unwrap_or_default()
     });
-    let [ours, theirs, least] = [Ok(ours), theirs, least].map(|time| {
-        time.map_or_else(
-            |reason| reason,
-            |time| format!("{:.1} ms", time.as_secs_f64() * 1e3),
-        )
-    });
+    let [ours, theirs, least] = [Ok(ours), theirs, least].map(show_time);
     println!(
         "| {name} | {size} | {ours} | {theirs} | {least} | {ratio} | {floor} | {memory} | {limit} |"
     );
     Ok(())
 }
 
+/// The time, or why there is none.
+fn show_time(time: Result<Duration, String>) -> String {
+    match time {
+        Ok(time) => format!("{:.1} ms", time.as_secs_f64() * 1e3),
+        Err(reason) => reason,
+    }
+}
+
 fn print_standard_rows(floors: &mut Floors) -> Result<()> {
-    let corpus = in_project("../shared/corpus");
+    let corpus = corpus();
     let (origin, charts, from_kbld) = if corpus.is_dir() {
         (
             "Rendered charts",
@@ -299,7 +266,9 @@ fn main() -> Result<()> {
         "| Input | Size | podstamp | yq | cat | Times faster than yq | Floor | Peak memory | Limit |"
     );
     println!("| --- | --- | --- | --- | --- | --- | --- | --- | --- |");
-    let (mut job, mut has_paths, mut floors) = (ANNOTATE, false, Floors::default());
+    let mut job = ANNOTATE;
+    let mut has_paths = false;
+    let mut floors = Floors::default();
     for argument in std::env::args().skip(1) {
         match argument.as_str() {
             "--bench" => {}

@@ -59,7 +59,9 @@ impl Contender {
             fs::write(path_of(number), deployment(number))?;
         }
         // A repository's files are on disk already.
-        (0..FILES).try_for_each(|number| File::open(path_of(number))?.sync_all())?;
+        for number in 0..FILES {
+            File::open(path_of(number))?.sync_all()?;
+        }
 
         let started = Instant::now();
         let status = self.command.current_dir(tree.path()).status()?;
@@ -82,7 +84,8 @@ impl Contender {
 
     fn print_beside(&mut self, ours: Duration) {
         let time = self.median();
-        let (milliseconds, ratio) = (time.as_secs_f64() * 1e3, time.div_duration_f64(ours));
+        let milliseconds = time.as_secs_f64() * 1e3;
+        let ratio = time.div_duration_f64(ours);
         println!(
             "  {:10} {milliseconds:10.1} ms  {ratio:.2} times podstamp's",
             self.name
@@ -99,14 +102,16 @@ fn main() -> Result<()> {
     // Taking turns spreads a busy disk's delays over both.
     for _ in 0..ROUNDS {
         ours.run()?;
-        baseline.iter_mut().try_for_each(Contender::run)?;
+        if let Some(baseline) = &mut baseline {
+            baseline.run()?;
+        }
     }
     let time = ours.median();
     println!("-i on {FILES} files of {} bytes", deployment(0).len());
     println!("  {:10} {:10.1} ms", ours.name, time.as_secs_f64() * 1e3);
-    baseline
-        .iter_mut()
-        .for_each(|baseline| baseline.print_beside(time));
+    if let Some(baseline) = &mut baseline {
+        baseline.print_beside(time);
+    }
 
     if Command::new("yq").arg("--version").output().is_err() {
         println!("  {:10} not on PATH", "yq");

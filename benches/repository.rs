@@ -26,7 +26,8 @@ fn main() -> Result<()> {
         bail!("name a repository, and one of its manifests")
     };
     env::set_current_dir(folder)?;
-    let (baseline, mut floors) = (env::var("PODSTAMP_BASELINE").ok(), Floors::default());
+    let baseline = env::var("PODSTAMP_BASELINE").ok();
+    let mut floors = Floors::default();
     println!("| Flags | One file | All | All, with the baseline |");
     println!("| --- | --- | --- | --- |");
     for job in JOBS {
@@ -44,24 +45,26 @@ fn main() -> Result<()> {
             time.map(|time| time.as_secs_f64() * 1e3)
                 .map_err(|reason| anyhow!("podstamp {reason}"))
         });
-        let (one, all, before, flags) = (
-            one?,
-            all?,
-            baseline.as_ref().map(|_| before).transpose()?,
-            job.join(" "),
-        );
+        let one = one?;
+        let all = all?;
+        let before = if baseline.is_some() {
+            Some(before?)
+        } else {
+            None
+        };
+        let flags = job.join(" ");
         println!(
             "| `{flags}` | {one:.0} ms | {all:.0} ms | {} |",
             before.map_or("-".to_owned(), |time| format!("{time:.0} ms"))
         );
         floors.at_most(&format!("{flags}: one file, beside all"), one / all, 1.0);
-        before.into_iter().for_each(|before| {
+        if let Some(before) = before {
             floors.at_most(
                 &format!("{flags}: all, beside the baseline"),
                 all / before,
                 2.0,
-            )
-        });
+            );
+        }
     }
     floors.finish()
 }

@@ -99,8 +99,8 @@ fn main() -> Result<()> {
     println!("| What grows | Count | Size | CPU time | Times the CPU | Peak memory |");
     println!("| --- | --- | --- | --- | --- | --- |");
     for &(name, count, make) in ROWS {
-        let ([size, time, memory], [big_size, big_time, big_memory]) =
-            (measure(&make(count))?, measure(&make(10 * count))?);
+        let [size, time, memory] = measure(&make(count))?;
+        let [big_size, big_time, big_memory] = measure(&make(10 * count))?;
         println!(
             "| {name} | {count} → {} | {size:.1} → {big_size:.1} MB | {time:.0} → {big_time:.0} ms | {:.1} \
              | {memory:.0} → {big_memory:.0} MiB |",

@@ -14,7 +14,7 @@ impl Floors {
             what,
             measured.into(),
             |measured| measured >= floor,
-            &format!("at least {floor:.1}"),
+            &format!("at least {floor:.2}"),
         );
     }
 
@@ -23,7 +23,7 @@ impl Floors {
             what,
             measured.into(),
             |measured| measured <= limit,
-            &format!("at most {limit:.1}"),
+            &format!("at most {limit:.2}"),
         );
     }
 

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod floors;
+pub mod inputs;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -25,35 +26,31 @@ pub static PODSTAMP: LazyLock<&str> = LazyLock::new(|| {
 
 /// One run, with `input` on stdin and stdout drained through a pipe.
 fn time_once(words: &[&str], input: &Path) -> Result<Duration, String> {
-    let run = || {
-        let started = Instant::now();
-        let mut child = Command::new(words[0])
-            .args(&words[1..])
-            // Cargo sets it, and the loader would search its folders on each start.
-            .env_remove("LD_LIBRARY_PATH")
-            .stdin(File::open(input)?)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let mut buffer = vec![0; 1 << 17];
-        while child
-            .stdout
-            .as_mut()
-            .map_or(Ok(0), |stdout| stdout.read(&mut buffer))?
-            > 0
-        {}
-        let code = child.wait()?.code();
-        Ok::<_, io::Error>((
-            code == Some(0) || code == Some(1) && words.contains(&"--check"),
-            started.elapsed(),
-        ))
-    };
-    match run() {
-        Ok((true, elapsed)) => Ok(elapsed),
-        Ok((false, _)) => Err("refuses the input".to_owned()),
+    let started = Instant::now();
+    match run_once(words, input) {
+        Ok(Some(0)) => Ok(started.elapsed()),
+        Ok(Some(1)) if words.contains(&"--check") => Ok(started.elapsed()),
+        Ok(_) => Err("refuses the input".to_owned()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Err("not on PATH".to_owned()),
         Err(error) => Err(error.to_string()),
     }
+}
+
+/// Returns the exit status.
+fn run_once(words: &[&str], input: &Path) -> io::Result<Option<i32>> {
+    let mut child = Command::new(words[0])
+        .args(&words[1..])
+        // Cargo sets it, and the loader would search its folders on each start.
+        .env_remove("LD_LIBRARY_PATH")
+        .stdin(File::open(input)?)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    if let Some(stdout) = &mut child.stdout {
+        let mut buffer = vec![0; 1 << 17];
+        while stdout.read(&mut buffer)? > 0 {}
+    }
+    Ok(child.wait()?.code())
 }
 
 /// The median time of each command. They take turns, so that a machine whose speed drifts treats them alike.
@@ -81,7 +78,9 @@ pub fn median_times<const N: usize>(
 
 /// The user and system time of one run, as the mean of three runs or of as many more as fit in one second.
 pub fn cpu_time(words: &[&str], input: &Path) -> Result<Duration, String> {
-    let (before, started, mut runs) = (cpu_time_of_children()?, Instant::now(), 0);
+    let before = cpu_time_of_children()?;
+    let started = Instant::now();
+    let mut runs = 0;
     while runs < 3 || started.elapsed() < Duration::from_secs(1) {
         time_once(words, input)?;
         runs += 1;
@@ -91,10 +90,9 @@ pub fn cpu_time(words: &[&str], input: &Path) -> Result<Duration, String> {
 
 fn cpu_time_of_children() -> Result<Duration, String> {
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN).map_err(|error| error.to_string())?;
+    let total = usage.user_time() + usage.system_time();
     Ok(Duration::from_micros(
-        (usage.user_time() + usage.system_time())
-            .num_microseconds()
-            .unsigned_abs(),
+        total.num_microseconds().unsigned_abs(),
     ))
 }
 
@@ -107,14 +105,9 @@ pub fn peak_memory(words: &[&str], input: &Path) -> Option<f64> {
         .stdout(Stdio::null())
         .output()
         .ok()?;
-    Some(
-        String::from_utf8_lossy(&output.stderr)
-            .lines()
-            .last()?
-            .parse::<f64>()
-            .ok()?
-            / 1024.0,
-    )
+    let report = String::from_utf8_lossy(&output.stderr);
+    let kibibytes: f64 = report.lines().last()?.parse().ok()?;
+    Some(kibibytes / 1024.0)
 }
 
 pub fn deployment(number: usize) -> String {

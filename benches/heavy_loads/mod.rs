@@ -88,14 +88,14 @@ fn measure_with(floors: &mut Floors, name: &str, rules: &str, load: &[Clients<'_
         &format!("{{apiVersion: podstamp/v1, kind: Config, rules: {rules}}}"),
     )]);
     let (webhook, tls) = crate::start(&folder, "--config config.yaml")?;
-    let (server, ordinary) = (
-        &Server {
-            address: webhook.address.parse()?,
-            tls,
-        },
-        reviews::padded(50_000),
-    );
-    let (mut health, mut review, mut outcomes) = (Duration::ZERO, Duration::ZERO, BTreeMap::new());
+    let server = &Server {
+        address: webhook.address.parse()?,
+        tls,
+    };
+    let ordinary = reviews::padded(50_000);
+    let mut health = Duration::ZERO;
+    let mut review = Duration::ZERO;
+    let mut outcomes = BTreeMap::new();
     let gap = ARRIVAL_TIME / load.iter().map(|clients| clients.count as u32).sum();
     thread::scope(|scope| -> Result<()> {
         let clients: Vec<_> = (load
@@ -114,16 +114,14 @@ fn measure_with(floors: &mut Floors, name: &str, rules: &str, load: &[Clients<'_
             review = review.max(server.time("POST /mutate", &ordinary, "JSONPatch")?);
             thread::sleep(Duration::from_millis(20));
         }
-        clients
-            .into_iter()
-            .for_each(|client| *outcomes.entry(client.join().unwrap()).or_insert(0) += 1);
+        for client in clients {
+            *outcomes.entry(client.join().unwrap()).or_insert(0) += 1;
+        }
         Ok(())
     })?;
-    let (peak, health, review) = (
-        webhook.daemon.peak_memory(),
-        health.as_millis(),
-        review.as_millis(),
-    );
+    let peak = webhook.daemon.peak_memory();
+    let health = health.as_millis();
+    let review = review.as_millis();
     println!("{name:<34} {peak:>4} MiB {health:>5} ms {review:>5} ms  {outcomes:?}");
     floors.at_most(
         &format!("the peak in MiB for {name}"),
@@ -141,22 +139,18 @@ fn measure_with(floors: &mut Floors, name: &str, rules: &str, load: &[Clients<'_
 }
 
 pub fn run(floors: &mut Floors) -> Result<()> {
-    let (too_many, slow_to_match) = (
-        reviews::patterns(14_000, 1, 14_000),
-        reviews::patterns(256, 100, 60),
-    );
-    let (large, dense, fanned) = (
-        reviews::padded(8_000_000),
-        reviews::dense(490_000),
-        reviews::fanned(100, 97),
-    );
-    let (too_dense, at_every_cap) = (reviews::dense(3_900_000), reviews::at_every_cap());
-    let (large_record, small_record) = (
-        reviews::with_record(7_000_000),
-        reviews::with_record(50_000),
-    );
+    let too_many = reviews::patterns(14_000, 1, 14_000);
+    let slow_to_match = reviews::patterns(256, 100, 60);
+    let large = reviews::padded(8_000_000);
+    let dense = reviews::dense(490_000);
+    let fanned = reviews::fanned(100, 97);
+    let too_dense = reviews::dense(3_900_000);
+    let at_every_cap = reviews::at_every_cap();
+    let large_record = reviews::with_record(7_000_000);
+    let small_record = reviews::with_record(50_000);
     // Hundreds of 8 MB bodies would exhaust the socket memory of the clients' own machine.
-    let (medium, barely_large) = (reviews::padded(200_000), reviews::padded(270_000));
+    let medium = reviews::padded(200_000);
+    let barely_large = reviews::padded(270_000);
     let prompt = |count, body| Clients {
         count,
         body,
@@ -208,10 +202,8 @@ pub fn run(floors: &mut Floors) -> Result<()> {
         "a 7 MB record, and 8 of 50 kB",
         &[prompt(1, &large_record), prompt(8, &small_record)],
     )?;
-    let (rules, wide) = (
-        "[{when: object.spec.wide.a, annotate: {a: b}}]",
-        reviews::wide(80_000),
-    );
+    let rules = "[{when: object.spec.wide.a, annotate: {a: b}}]";
+    let wide = reviews::wide(80_000);
     measure_with(
         floors,
         "8 of 80,000 keys that `when` reads",

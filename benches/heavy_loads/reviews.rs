@@ -77,7 +77,9 @@ pub fn at_every_cap() -> String {
         "padding": "p".repeat(5_000_000) + "\n",
     });
     let mut object = object("Fleet", "*", keys(0), spec);
-    keys(100).for_each(|key| object["metadata"]["annotations"][key] = json!("v".repeat(160)));
+    for key in keys(100) {
+        object["metadata"]["annotations"][key] = json!("v".repeat(160));
+    }
     review("1", "CREATE", &object).to_string()
 }
 
@@ -91,7 +93,8 @@ pub fn with_record(bytes: usize) -> String {
             json!({"suspend": true, "template": {}}),
         )
     };
-    let (mut new, mut old) = (suspended(), suspended());
+    let mut new = suspended();
+    let mut old = suspended();
     (new["apiVersion"], old["apiVersion"]) = (json!("batch/v1"), json!("batch/v1"));
     let record = format!(
         "a: &a [{}]\nb: [{}]\n",
