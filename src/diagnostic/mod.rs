@@ -35,7 +35,7 @@ pub use error::Error;
 pub use fault::Fault;
 pub use message::Diagnostic;
 pub(crate) use message::{Details, one_line};
-pub use notice::{Notice, Topic};
+pub use notice::{Notice, Severity, Topic};
 pub use resource_id::ResourceId;
 pub use source::{Bytes, Source};
 pub use words::{counted, listed};

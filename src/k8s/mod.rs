@@ -24,7 +24,7 @@ pub use change::{
     Cause, Change, ChangeKind, Content, Covered, Facts, Requester, flag_name, to_edits,
 };
 pub use config_references::{ConfigReferences, Use, uses_of};
-pub use draft::{Conflict, ConflictLog, Draft, Request};
+pub use draft::{Conflict, ConflictLog, Draft};
 pub use field::Field;
 pub use images::{Container, ContainerRole, Images};
 pub use kinds::{CustomKind, Kinds, Mirror};

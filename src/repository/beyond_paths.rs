@@ -3,12 +3,12 @@
 use super::in_builds;
 use super::index::RepositoryIndex;
 use super::kustomize::{Unseen, WorkloadInBuild};
-use super::placement::Overlays;
+use super::placement::Placement;
 use crate::diagnostic::ResourceId;
 use crate::run::unreached::{Unreached, UnreachedSort};
 use crate::stream::InputId;
 
-pub fn find(index: &RepositoryIndex<'_>, overlays: &Overlays<'_>) -> Vec<Unreached> {
+pub fn find(index: &RepositoryIndex<'_>, placement: &Placement<'_>) -> Vec<Unreached> {
     let entry = |sort, input: InputId, resource, detail| Unreached {
         sort,
         input: index.files.sources[input].name.clone(),
@@ -28,8 +28,8 @@ pub fn find(index: &RepositoryIndex<'_>, overlays: &Overlays<'_>) -> Vec<Unreach
         }
     }
     // Nothing is reported in a file of the context, so the named kustomization gets the entry.
-    for workload in overlays.out_of_reach() {
-        if overlays.falls_short(&workload) || fails_a_requirement(index, overlays, &workload) {
+    for workload in placement.out_of_reach() {
+        if placement.falls_short(&workload) || fails_a_requirement(index, placement, &workload) {
             let id = id_of(&workload);
             unreached.push(entry(
                 UnreachedSort::OutsidePaths,
@@ -44,7 +44,7 @@ pub fn find(index: &RepositoryIndex<'_>, overlays: &Overlays<'_>) -> Vec<Unreach
 
 fn fails_a_requirement(
     index: &RepositoryIndex<'_>,
-    overlays: &Overlays<'_>,
+    placement: &Placement<'_>,
     workload: &WorkloadInBuild,
 ) -> bool {
     let Some(address) = workload.resource().address() else {
@@ -52,7 +52,7 @@ fn fails_a_requirement(
     };
     let verdict = in_builds::judge(
         index,
-        overlays,
+        placement,
         std::slice::from_ref(workload),
         address,
         None,

@@ -1,13 +1,11 @@
 //! Keeps stamps out of a chart's templates where they rest on text that Helm has yet to render.
 
-use std::collections::BTreeSet;
-
 use indexmap::IndexMap;
 use memchr::memmem;
 
-use super::derived::{left_out, stamps_of};
+use super::derived::withhold_stamps;
 use super::files::{FileRole, RepositoryFiles};
-use crate::diagnostic::{Diagnostic, Notice, Topic, counted};
+use crate::diagnostic::{Diagnostic, Notice, Topic, counted, listed};
 use crate::k8s::{Facts, Field, Resource, Workload};
 use crate::stamp::{ChecksumBasis, Location, Subject};
 use crate::stream::InputId;
@@ -31,18 +29,18 @@ pub fn guard(
         config: has_unrendered_config(files, chart, checksums),
         ..unrendered_facts(&subject.workload)
     };
-    let mut withheld = BTreeSet::new();
-    for stamp in stamps_of(&subject.workload, checksums) {
-        if stamp.facts.overlap(unknown) {
-            stamp.withhold(subject, "rendering the chart may make it false");
-            withheld.insert(stamp.key);
-        }
-    }
+    let reason = "rendering the chart may make it false";
+    let withheld = withhold_stamps(subject, checksums, unknown, reason);
     if !withheld.is_empty() {
-        let problem = Problem::new(format!("rendering the chart {}", left_out(&withheld)));
-        subject
-            .notices
-            .push(Topic::ChartTemplates.warning(problem.help(RENDER_THE_CHART)));
+        let keys = listed(&withheld);
+        let they_are = if withheld.len() == 1 {
+            "it is"
+        } else {
+            "they are"
+        };
+        let message = format!("rendering the chart may make {keys} false, so {they_are} left out");
+        let problem = Problem::new(message).help(RENDER_THE_CHART);
+        subject.notices.push(Topic::ChartTemplates.warning(problem));
     }
 }
 

@@ -5,7 +5,7 @@ use super::in_builds;
 use super::index::RepositoryIndex;
 use super::kustomize::{Kustomizations, WorkloadInBuild};
 use super::lookups::FileLookups;
-use super::placement::Overlays;
+use super::placement::Placement;
 use super::{beyond_paths, charts, keptn_requests, roles};
 use crate::diagnostic::{Diagnostic, Error, Fault, Notice, Source, Topic};
 use crate::k8s::Resource;
@@ -61,7 +61,7 @@ pub fn run(
 
 struct RepositoryDriver<'r> {
     index: &'r RepositoryIndex<'r>,
-    overlays: Overlays<'r>,
+    placement: Placement<'r>,
     is_plan: bool,
     /// A rule, or a marker that a kustomization brings, may concern any workload.
     needs_unmarked_workloads: bool,
@@ -76,7 +76,7 @@ impl<'r> RepositoryDriver<'r> {
             |input: InputId| markers::may_be_in(&index.files.sources[input].bytes, false);
         Self {
             index,
-            overlays: Overlays::new(index),
+            placement: Placement::new(index),
             is_plan,
             needs_unmarked_workloads: index.stamper.needs_unmarked_workloads()
                 || kustomizations.inputs_with_steps().any(may_bring_marker),
@@ -99,7 +99,7 @@ impl<'r> RepositoryDriver<'r> {
         if markers.first.is_some()
             || self.needs_unmarked(address.input, resource.group(), resource.kind)
         {
-            builds = self.overlays.appearances(address);
+            builds = self.placement.workloads_at(address);
         }
         if is_patch && builds.is_empty() {
             if self
@@ -159,7 +159,7 @@ impl<'r> RepositoryDriver<'r> {
         if surroundings.form != Form::Fragment {
             fault = self.index.stamper.ask_for_keys(subject, surroundings).err();
         }
-        let app = self.overlays.guard(subject, address, fault)?;
+        let app = self.placement.place_keys(subject, address, fault)?;
         Ok(StepResults {
             checksums: Vec::new(),
             app,
@@ -175,7 +175,7 @@ impl<'r> RepositoryDriver<'r> {
     ) -> Result<(), Fault> {
         let verdict = in_builds::judge(
             self.index,
-            &self.overlays,
+            &self.placement,
             builds,
             address,
             self.index.live.forecaster,
@@ -285,10 +285,10 @@ impl Driver for RepositoryDriver<'_> {
             let help = "include them, as in `kubectl get deploy,sts,ds,cm,secret`";
             run.messages.add([Topic::NoConfig.note(problem.help(help))]);
         }
-        keptn_requests::add_missing(self.index, &self.overlays, apps, run)?;
+        keptn_requests::add_missing(self.index, &self.placement, apps, run)?;
 
         if self.index.stamper.has_acting_rule() {
-            run.unreached = beyond_paths::find(self.index, &self.overlays);
+            run.unreached = beyond_paths::find(self.index, &self.placement);
             let documents = files.targets.entries().iter();
             let whole = documents.filter(|document| {
                 files.targets.is_manifest(document) && !self.holds_fragments(document.input)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::index::RepositoryIndex;
 use super::kustomize::{ResourceOrigin, WorkloadInBuild};
-use super::placement::Overlays;
+use super::placement::Placement;
 use crate::diagnostic::{Fault, Notice};
 use crate::k8s::Workload;
 use crate::live::{Forecast, Forecaster, UpdateEffect};
@@ -28,7 +28,7 @@ struct BuildForecast {
 /// `builds` are those of the workload at `address`.
 pub fn judge(
     index: &RepositoryIndex<'_>,
-    overlays: &Overlays<'_>,
+    placement: &Placement<'_>,
     builds: &[WorkloadInBuild],
     address: Address,
     forecaster: Option<&Forecaster<'_>>,
@@ -40,7 +40,7 @@ pub fn judge(
     }
     let mut complaints = BTreeSet::new();
     let mut forecasts = Vec::new();
-    for edited in overlays.results(builds, address) {
+    for edited in placement.edited_workloads(builds, address) {
         // A build that cannot be read has had its warning.
         let Ok(document) = edited.rendered.parse() else {
             continue;
@@ -53,7 +53,7 @@ pub fn judge(
 
         // What the base of a lone patch has is not known.
         let is_whole = !matches!(
-            edited.appearance.resource().origin,
+            edited.rendered.workload.resource().origin,
             ResourceOrigin::Patch(_)
         );
         let surroundings = edited.rendered.surroundings(index, &document);
@@ -70,7 +70,7 @@ pub fn judge(
         }
         for mut failure in unmet {
             if complaints.insert(failure.problem.message.clone()) {
-                let build = &index.files.sources[edited.appearance.build.input].name;
+                let build = &index.files.sources[edited.rendered.workload.build.input].name;
                 failure.problem.message += &format!(", in the build of {build}");
                 failure.problem.mark = Some(address.mark);
                 verdict.unmet.push(failure);

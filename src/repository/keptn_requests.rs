@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::index::RepositoryIndex;
 use super::kustomize::{BuildId, WorkloadInBuild};
-use super::placement::Overlays;
+use super::placement::Placement;
 use crate::diagnostic::{Diagnostic, Topic};
 use crate::run::{Created, KeptnApps, Run};
 use crate::stamp::app::{App, GROUP, REQUEST_KIND};
@@ -47,7 +47,7 @@ struct RequestPlanner<'a, 'r> {
 
 pub fn add_missing(
     index: &RepositoryIndex<'_>,
-    overlays: &Overlays<'_>,
+    placement: &Placement<'_>,
     apps: KeptnApps,
     run: &mut Run,
 ) -> Result<(), Diagnostic> {
@@ -61,7 +61,7 @@ pub fn add_missing(
     };
     let mut workloads = Vec::new();
     for (address, app) in apps {
-        workloads.push(planner.add_workload(address, app, overlays.appearances(address)));
+        workloads.push(planner.add_workload(address, app, placement.workloads_at(address)));
     }
     planner.add_existing_requests()?;
 

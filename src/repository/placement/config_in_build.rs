@@ -77,7 +77,7 @@ impl<'a> ConfigInBuild<'a, '_> {
             .collect()
     }
 
-    /// Why the pod may get other data than the checksum covers.
+    /// DoubtCause the pod may get other data than the checksum covers.
     pub fn doubts(&self, checksum: &ChecksumBasis<'_>) -> Vec<Doubt> {
         let mut doubts = Vec::new();
         for reference in &checksum.references {
@@ -116,9 +116,9 @@ impl<'a> ConfigInBuild<'a, '_> {
             doubts.extend(object.generator);
             doubts.extend(object.identity_doubt());
             doubts.extend(self.workload.doubt_if_partial(object));
-            for (path, blame) in object.unknowns() {
+            for (path, doubt) in object.unknowns() {
                 if affects_checksum(&path) {
-                    doubts.push(blame);
+                    doubts.push(doubt);
                 }
             }
             if object.address().is_some() {

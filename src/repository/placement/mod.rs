@@ -1,437 +1,291 @@
-//! Makes editing and then building give what building and then stamping would, or says cause it does not.
+//! Decides which file of a kustomize tree gets which key.
+//!
+//! The aim is that editing the files and then building them gives what `kustomize build | podstamp` gives.
+//! Where no edit can do that, the key is withheld, and a message says why.
+//!
+//! A workload in a build is made of *layers*: its base, and each patch that has a file of its own.
+//! Only layers are edited. For each key, the method has five steps:
+//!
+//! 1. Stamp each build, to learn the value that it needs (`stamped_build.rs`). If that value rests on
+//!    something that the files do not settle, it gets a doubt (`doubts.rs`).
+//! 2. Follow the key through each build, to find the layer that has the last word on it (`key_history.rs`).
+//! 3. Let each build that uses a layer vote on the key in that layer (`votes.rs`). The layer gets the value if
+//!    the votes agree, none has a doubt, and nothing relies on the old value (`planner.rs`).
+//! 4. Write what was decided into the layer (`layer_edit.rs`).
+//! 5. Compare what each build will have with what it needs, and explain each difference (`explanation.rs`,
+//!    with the wording in `withheld_keys.rs`).
+//!
+//! For example, `dev` and `prod` include `base`, and a patch in `prod` sets the pod's annotation `team: ops`.
+//!
+//! - Under `--annotate team=core`, both builds need `core`. In `dev` the base has the last word, and in `prod`
+//!   the patch has. So both files get `team: core`.
+//! - A rule stamps the image's tag, and `prod` changes the tag with `images`. The base has the last word in both
+//!   builds, and no value there is true of both. So the key is withheld, with a warning.
 
 mod config_in_build;
-mod decision;
-mod judgement;
+mod doubts;
+mod edited_workload;
+mod explanation;
+mod key_history;
+mod layer_edit;
+mod needed_value;
+mod planner;
 mod rendered;
+mod stamped_build;
+mod votes;
 mod withheld_keys;
+mod writable_maps;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use self::decision::{Decider, Obstacle};
-use self::judgement::{Judgement, KeyLocation, Want};
-use self::rendered::{Rendered, RuleInDoubt};
-use self::withheld_keys::{Reason, WithheldKeys};
+use self::edited_workload::EditedWorkload;
+use self::needed_value::KeyLocation;
+use self::planner::KeyPlanner;
+use self::stamped_build::StampedBuild;
+use self::withheld_keys::{Explanation, Reason, WithheldKeys};
 use super::files::FileRole;
 use super::index::RepositoryIndex;
-use crate::diagnostic::{Fault, Topic};
-use crate::k8s::{Cause, Field, Requester, Selector, Workload, group_of};
-use crate::repository::kustomize::{DoubtCause, EffectAt, FieldEffect, Rendering, WorkloadInBuild};
+use crate::diagnostic::{Fault, Notice, Severity, Topic};
+use crate::k8s::group_of;
+use crate::repository::kustomize::WorkloadInBuild;
 use crate::stamp::Subject;
 use crate::stamp::app::App;
 use crate::stream::Address;
 use crate::yaml::Problem;
 
-pub struct Overlays<'r> {
-    context: &'r RepositoryIndex<'r>,
-    decider: Decider<'r>,
+pub struct Placement<'r> {
+    index: &'r RepositoryIndex<'r>,
+    planner: KeyPlanner<'r>,
 }
 
-impl<'r> Overlays<'r> {
-    pub fn new(context: &'r RepositoryIndex<'r>) -> Self {
+impl<'r> Placement<'r> {
+    pub fn new(index: &'r RepositoryIndex<'r>) -> Self {
         Self {
-            context,
-            decider: Decider::new(context),
+            index,
+            planner: KeyPlanner::new(index),
         }
     }
 
-    pub fn appearances(&self, address: Address) -> Vec<WorkloadInBuild> {
-        self.decider.builds.workloads_at(address)
+    /// The built workloads that the base or the patch at `layer` goes into.
+    pub fn workloads_at(&self, layer: Address) -> Vec<WorkloadInBuild> {
+        self.planner.builds.workloads_at(layer)
     }
 
-    /// Replaces what the file asked for by itself with what its builds need of it.
-    /// `fault` is what stamping the file by itself ran into, which counts only if a build does too.
+    /// Replaces the changes that `subject` asked for by itself with those that its builds need.
+    ///
+    /// `own_fault` is what stamping the file by itself ran into. It counts only if a build fails too.
     /// Returns the Keptn app whose request belongs in this file.
-    pub fn guard<'d>(
+    pub fn place_keys<'d>(
         &'d self,
         subject: &mut Subject<'d>,
         layer: Address,
-        fault: Option<Fault>,
+        own_fault: Option<Fault>,
     ) -> Result<Option<App>, Fault> {
-        let release = self.context.files;
-        let appearances = self.appearances(layer);
-        let judgements: Vec<_> = appearances
-            .iter()
-            .map(|one| self.decider.judgement(one))
-            .collect();
-        let deployed = || {
-            appearances
-                .iter()
-                .zip(&judgements)
-                .filter(|(one, _)| one.build.superseded_by.is_none())
-        };
-        let slots: BTreeSet<_> = judgements
-            .iter()
-            .flat_map(|judgement| judgement.wants.keys())
-            .collect();
-        let (of_file, mut shortfalls) = (
-            std::mem::take(&mut subject.notices),
-            WithheldKeys::default(),
-        );
-        if let Some((one, cause)) =
-            deployed().find_map(|(one, judgement)| Some((one, judgement.failure.as_ref()?)))
-        {
-            let fault =
-                fault.or_else(|| self.context.config_objects.syntax_error().map(Fault::from));
-            let message = format!(
-                "it is left alone, since its build by {} cannot be stamped: {cause}",
-                release.sources[one.build.input].name
-            );
-            subject.notices.extend(
-                fault.map_or(Ok(Some(Topic::Overlay.warning(Problem::new(message)))), Err)?,
-            );
-        }
-        self.write(&mut subject.workload, layer, &slots);
-        keep_maps_that_patches_need(&mut subject.workload, &appearances, &judgements);
-
-        // A workload is reported with its base, unless that is only context.
-        let is_reported = |one: &WorkloadInBuild| {
-            one.resource()
-                .address()
-                .is_some_and(|base| base == layer || !release.is_target(base.input))
-        };
-        let mut by_standing: Vec<_> = appearances
-            .iter()
-            .zip(&judgements)
-            .filter(|(one, _)| is_reported(one))
-            .collect();
-        by_standing.sort_by_key(|(one, _)| one.build.superseded_by.is_some());
-        for (appearance, _) in &by_standing {
-            slots
-                .iter()
-                .for_each(|slot| self.explain(appearance, slot, layer, &mut shortfalls));
-        }
-        subject.skipped_keys = shortfalls.skipped_keys().collect();
-        for (_, judgement) in deployed().filter(|(one, _)| one.resource().address() == Some(layer))
-        {
-            for notice in judgement
-                .notices
-                .iter()
-                .filter(|notice| notice.key.as_ref().is_none_or(|key| !shortfalls.has(key)))
-            {
-                let placed = of_file
-                    .iter()
-                    .find(|own| own.problem.message == notice.problem.message);
-                subject.notices.push(placed.unwrap_or(notice).clone());
+        let builds = self.stamp_builds(self.workloads_at(layer));
+        let keys = needed_keys(&builds);
+        let own_notices = std::mem::take(&mut subject.notices);
+        if let Some(warning) = self.warning_on_failed_build(&builds) {
+            if let Some(fault) = own_fault {
+                return Err(fault);
             }
-            subject.skipped_keys.extend(
-                judgement
-                    .skipped_keys
-                    .iter()
-                    .filter(|skipped| !shortfalls.has(&skipped.key))
-                    .cloned(),
-            );
+            if let Some(syntax_error) = self.index.config_objects.syntax_error() {
+                return Err(syntax_error.into());
+            }
+            subject.notices.push(warning);
         }
-        subject.notices.extend(shortfalls.notices(release));
 
-        // A Keptn request goes into the base's file, and so into all its builds.
-        let mut apps = deployed()
-            .filter(|(one, _)| one.resource().address() == Some(layer))
-            .map(|(one, it)| (one.build.input, &it.app));
-        let first = apps.next();
-        let name = |app: &Option<App>| app.as_ref().map(|app| app.name.clone());
-        let rival = first.and_then(|(_, own)| apps.find(|(_, other)| name(other) != name(own)));
-        let namespace = subject.workload.resource.namespace.map(str::to_owned);
-        let is_wanted = rival.is_none() && release.role(layer.input) != FileRole::Patch;
-        let app = first
-            .and_then(|(_, app)| app.clone())
-            .filter(|_| is_wanted)
-            .map(|app| App { namespace, ..app });
-        if let Some(((one, _), (other, _))) = first.zip(rival) {
-            let mut shortfalls = WithheldKeys::default();
-            shortfalls.add(
-                Reason::Disagreement,
-                true,
-                [one, other],
-                "the Keptn request",
-            );
-            subject.notices.extend(shortfalls.notices(release));
+        layer_edit::write_keys(&self.planner, &mut subject.workload, layer, &keys);
+        layer_edit::keep_maps_that_patches_need(&mut subject.workload, &builds);
+
+        let withheld = self.explain_keys(&builds, layer, &keys);
+        subject.skipped_keys = withheld.skipped_keys();
+        let own_builds = deployed_with_base(&builds, layer);
+        for build in &own_builds {
+            pass_on_findings(build, &withheld, &own_notices, subject);
         }
-        Ok(app)
+        subject.notices.extend(withheld.notices(self.index.files));
+        Ok(self.keptn_app(&own_builds, layer, subject))
     }
 
-    fn write<'d>(
-        &'d self,
-        workload: &mut Workload<'d>,
-        layer: Address,
-        slots: &BTreeSet<&KeyLocation>,
-    ) {
-        let is_patch = self.context.files.role(layer.input) == FileRole::Patch;
-        for (site, draft) in workload.with_mirrors_mut().flat_map(|one| {
-            [
-                (&one.site, &mut one.annotations),
-                (&one.site, &mut one.labels),
-            ]
-        }) {
-            let (asked, field) = (draft.clone(), draft.field);
-            let selector = site.selector().map(Selector::from_node).unwrap_or_default();
-            draft.withdraw(|_| true);
-            for slot in slots.iter().filter(|slot| {
-                (&slot.site, slot.field) == (&site.identity, field)
-                    && self.decider.has_place(layer, slot)
-            }) {
-                let (decision, key) = (self.decider.decide(layer, slot), &*slot.key);
-                let own = asked
-                    .request(key)
-                    .map(|own| Want::of_file(own, asked.text(key)));
-                let is_harmless = |own: &Want<'_>| {
-                    decision.is_free
-                        && !is_patch
-                        && self.decider.obstacle_to(own, layer, slot).is_none()
-                };
-                // If the file's own selector needs the label too, that is an error, as it is in any file.
-                let is_refused = matches!(decision.obstacle, Some(Obstacle::Selector(_)))
-                    && selector.keys().any(|it| it == key);
-                let Some(want) = decision
-                    .write
-                    .clone()
-                    .or(own.filter(|own| is_refused || is_harmless(own)))
-                else {
-                    continue;
-                };
-                let old = draft
-                    .written()
-                    .get(key)
-                    .filter(|old| !(is_patch && old.is_null()));
-                match asked
-                    .request(key)
-                    .filter(|_| asked.text(key) == want.value.as_deref())
-                {
-                    // In a patch, `null` removes the key.
-                    _ if want.value.is_none() && old.is_none() => {}
-                    // A copy keeps its spelling.
-                    Some(own) => draft.put(key, own.value.clone(), want.cause, want.by),
-                    None => draft.put_text(key, want.value.as_deref(), want.cause, want.by),
-                }
-                draft.explain(key, want.covered);
-            }
-        }
-    }
-
-    fn explain(
+    /// The workload whose base is at `base`, in each build that is deployed, once the files are edited.
+    pub fn edited_workloads<'a>(
         &self,
-        appearance: &WorkloadInBuild,
-        slot: &KeyLocation,
-        layer: Address,
-        shortfalls: &mut WithheldKeys,
-    ) {
-        let judgement = self.decider.judgement(appearance);
-        let Some(outcome) = self.decider.outcome(appearance, slot) else {
-            return;
-        };
-        let (want, member, key) = (judgement.wants.get(slot), appearance.resource(), &*slot.key);
-        let built = judgement
-            .built(member, slot)
-            .map(|value| value.as_before().scalar().unwrap_or_default());
-        let partial = appearance.doubt_if_partial(member).map(|blame| blame.by);
-        let doubts = want
-            .map(|want| &want.doubts)
-            .filter(|doubts| !doubts.is_empty());
-        let is_unknown = want.is_some()
-            && outcome
-                .value
-                .as_ref()
-                .is_some_and(|value| value.doubt().is_some());
-        let is_right = outcome.text() == want.map_or(built, |want| want.value.as_deref())
-            && doubts.is_none()
-            && !is_unknown;
-        let is_warning =
-            !want.is_some_and(|want| want.is_only_lacking && doubts.is_some() && built.is_none());
-        // Context is not reported on, but for what the patch at hand had to do with it.
-        if member.address() != Some(layer) && self.decider.decide(layer, slot).obstacle.is_none() {
-            return;
-        }
-        match (
-            appearance.build.superseded_by,
-            doubts
-                .cloned()
-                .map(Obstacle::Doubt)
-                .or(outcome.obstacle.clone()),
-        ) {
-            (Some(by), _) if !is_right && !shortfalls.has(key) => {
-                shortfalls.add(Reason::Superseded, false, [by], key)
-            }
-            (Some(_), _) => {}
-            (None, Some(obstacle @ Obstacle::Reliance(_))) if is_right && !shortfalls.has(key) => {
-                shortfalls.add_obstacle(&obstacle, false, key)
-            }
-            _ if is_right && outcome.text() != built && !member.opaque_steps.is_empty() => {
-                shortfalls.add(
-                    Reason::UnreadStep,
-                    false,
-                    member.opaque_steps.iter().map(|blame| blame.by),
-                    key,
-                )
-            }
-            _ if is_right => {}
-            (None, Some(obstacle)) => shortfalls.add_obstacle(&obstacle, is_warning, key),
-            (None, None) if outcome.by == layer.input && partial.is_some() => {
-                shortfalls.add(Reason::Doubt(DoubtCause::Unseen), false, partial, key)
-            }
-            (None, None) => {
-                let reason = match (
-                    want.is_some_and(|want| want.value.is_none()),
-                    outcome.text(),
-                ) {
-                    (true, _) => Reason::Kept,
-                    (false, None) => Reason::Dropped,
-                    (false, Some(_)) => Reason::Overridden,
-                };
-                let by = if outcome.by == layer.input {
-                    appearance.build.input
-                } else {
-                    outcome.by
-                };
-                shortfalls.add(reason, false, [by], key);
-            }
-        }
+        workloads: &'a [WorkloadInBuild],
+        base: Address,
+    ) -> Vec<EditedWorkload<'a>> {
+        let own: Vec<_> = workloads
+            .iter()
+            .filter(|workload| is_deployed(workload) && has_base(workload, base))
+            .collect();
+        let builds = self.stamp_builds(own.iter().copied().cloned());
+        let keys = needed_keys(&builds);
+        own.into_iter()
+            .map(|workload| EditedWorkload::new(&self.planner, workload, &keys))
+            .collect()
     }
 
     /// The workloads that the named kustomizations build from files which this run may not edit.
     pub fn out_of_reach(&self) -> Vec<WorkloadInBuild> {
-        let RepositoryIndex {
-            files: release,
-            config,
-            ..
-        } = *self.context;
-        let is_closed = |input| !(release.is_target(input) && release.role(input).is_stamped());
-        let mut all = self.decider.builds.of_targets_from(is_closed);
-        all.retain(|one| {
-            config.kinds.is_workload(
-                group_of(one.resource().api_version()),
-                one.resource().kind(),
-            )
+        let is_read_only = |input| !self.planner.may_edit_file(input);
+        let mut workloads = self.planner.builds.of_targets_from(is_read_only);
+        workloads.retain(|workload| {
+            let resource = workload.resource();
+            let group = group_of(resource.api_version());
+            self.index.config.kinds.is_workload(group, resource.kind())
         });
-        all
+        workloads
     }
 
-    /// Whether the build will lack something that stamping it would surely give.
-    pub fn falls_short(&self, appearance: &WorkloadInBuild) -> bool {
-        let judgement = self.decider.judgement(appearance);
-        let mut wants = judgement.wants.iter();
-        wants.any(|(slot, want)| {
-            let wanted = want
-                .value
-                .as_deref()
-                .filter(|_| want.doubts.is_empty() || !want.is_derived());
-            self.decider
-                .outcome(appearance, slot)
-                .is_some_and(|outcome| outcome.text() != wanted)
-        })
-    }
-
-    /// The workload at `address` in each build that is deployed, as JSON, with the keys that the edits will change.
-    pub fn results<'a>(
-        &self,
-        appearances: &'a [WorkloadInBuild],
-        address: Address,
-    ) -> Vec<Edited<'a>> {
-        let own = appearances.iter().filter(|one| {
-            one.build.superseded_by.is_none() && one.resource().address() == Some(address)
-        });
-        let slots: BTreeSet<_> = own
-            .clone()
-            .flat_map(|one| {
-                self.decider
-                    .judgement(one)
-                    .wants
-                    .keys()
-                    .cloned()
-                    .collect::<Vec<_>>()
-            })
-            .collect();
-        let result = |appearance| {
-            let text = |slot: &KeyLocation| {
-                Some((
-                    slot.clone(),
-                    self.decider
-                        .outcome(appearance, slot)?
-                        .text()
-                        .map(str::to_owned),
-                ))
+    /// Whether the edited build will lack something that stamping it would surely give.
+    pub fn falls_short(&self, workload: &WorkloadInBuild) -> bool {
+        let stamped = self.planner.stamped(workload);
+        for (location, needed) in &stamped.needs {
+            // A stamp that may be false should be absent.
+            let right_text = if needed.is_doubtful_stamp() {
+                None
+            } else {
+                needed.text.as_deref()
             };
-            let rendered = Rendered::new(
-                appearance,
-                &appearance.resource().body,
-                Rendering::AsBefore,
-                RuleInDoubt::Applies,
-            );
-            Edited {
-                appearance,
-                rendered,
-                keys: slots.iter().filter_map(text).collect(),
-            }
-        };
-        own.map(result).collect()
-    }
-}
-
-/// One workload of one build, once the files are edited.
-pub struct Edited<'a> {
-    pub appearance: &'a WorkloadInBuild,
-    pub rendered: Rendered<'a>,
-    keys: Vec<(KeyLocation, Option<String>)>,
-}
-
-impl Edited<'_> {
-    /// Makes the changes to `workload`, which was opened from `rendered`.
-    pub fn apply(&self, workload: &mut Workload<'_>) {
-        for template in workload.with_mirrors_mut() {
-            for (slot, text) in self
-                .keys
-                .iter()
-                .filter(|(slot, _)| slot.site == template.site.identity)
-                .collect::<Vec<_>>()
+            if let Some(after) = self.planner.key_after_edit(workload, location)
+                && after.text() != right_text
             {
-                template.draft_mut(slot.field).put_text(
-                    &slot.key,
-                    text.as_deref(),
-                    Cause::Stated,
-                    Requester::Flag("inPlace"),
-                );
+                return true;
             }
         }
+        false
+    }
+
+    fn stamp_builds(
+        &self,
+        workloads: impl IntoIterator<Item = WorkloadInBuild>,
+    ) -> Vec<Arc<StampedBuild<'r>>> {
+        workloads
+            .into_iter()
+            .map(|workload| self.planner.stamped(&workload))
+            .collect()
+    }
+
+    fn warning_on_failed_build(&self, builds: &[Arc<StampedBuild<'_>>]) -> Option<Notice> {
+        for build in builds {
+            if is_deployed(&build.workload)
+                && let Some(cause) = &build.failure
+            {
+                let file = &self.index.files.sources[build.input()].name;
+                let message = format!(
+                    "it is left alone, since its build by {file} cannot be stamped: {cause}"
+                );
+                return Some(Topic::Overlay.warning(Problem::new(message)));
+            }
+        }
+        None
+    }
+
+    /// Says where the edited builds will differ from the stamped ones.
+    fn explain_keys(
+        &self,
+        builds: &[Arc<StampedBuild<'_>>],
+        layer: Address,
+        keys: &BTreeSet<&KeyLocation>,
+    ) -> WithheldKeys {
+        // A workload is reported with its base. If the base is only context, it is reported with its patches.
+        let is_reported_here = |workload: &WorkloadInBuild| match workload.resource().address() {
+            Some(base) => base == layer || !self.index.files.is_target(base.input),
+            None => false,
+        };
+        let mut reported: Vec<_> = builds
+            .iter()
+            .filter(|build| is_reported_here(&build.workload))
+            .collect();
+        // The deployed builds come first, since the others only speak of keys that have no message yet.
+        reported.sort_by_key(|build| !is_deployed(&build.workload));
+
+        let mut withheld = WithheldKeys::default();
+        for build in reported {
+            for &location in keys {
+                let found = explanation::explain(&self.planner, build, location, layer, &withheld);
+                if let Some(explanation) = found {
+                    withheld.add(explanation, &location.key);
+                }
+            }
+        }
+        withheld
+    }
+
+    /// A Keptn request goes into the base's file, and so into all its builds. They must agree on the app.
+    fn keptn_app(
+        &self,
+        builds: &[&StampedBuild<'_>],
+        layer: Address,
+        subject: &mut Subject<'_>,
+    ) -> Option<App> {
+        let (first, others) = builds.split_first()?;
+        let rival = others
+            .iter()
+            .find(|other| other.app_name() != first.app_name());
+        if let Some(rival) = rival {
+            let inputs = [first.input(), rival.input()];
+            let explanation = Explanation::new(Reason::Disagreement, Severity::Warning, inputs);
+            let mut withheld = WithheldKeys::default();
+            withheld.add(explanation, "the Keptn request");
+            subject.notices.extend(withheld.notices(self.index.files));
+            return None;
+        }
+        if self.index.files.role(layer.input) == FileRole::Patch {
+            return None;
+        }
+        let mut app = first.app.clone()?;
+        app.namespace = subject.workload.resource.namespace.map(str::to_owned);
+        Some(app)
     }
 }
 
-/// A JSON patch or a replacement fails if the map that it adds to has gone.
-fn keep_maps_that_patches_need(
-    workload: &mut Workload<'_>,
-    appearances: &[WorkloadInBuild],
-    judgements: &[Arc<Judgement<'_>>],
+/// False for the plain `kustomize build` of a folder that Flux or Argo CD deploys with changes of their own.
+fn is_deployed(workload: &WorkloadInBuild) -> bool {
+    workload.build.superseded_by.is_none()
+}
+
+fn has_base(workload: &WorkloadInBuild, base: Address) -> bool {
+    workload.resource().address() == Some(base)
+}
+
+fn deployed_with_base<'a, 'r>(
+    builds: &'a [Arc<StampedBuild<'r>>],
+    base: Address,
+) -> Vec<&'a StampedBuild<'r>> {
+    builds
+        .iter()
+        .map(Arc::as_ref)
+        .filter(|build| is_deployed(&build.workload) && has_base(&build.workload, base))
+        .collect()
+}
+
+/// The keys that any of `builds` needs to have set or removed.
+fn needed_keys<'a>(builds: &'a [Arc<StampedBuild<'_>>]) -> BTreeSet<&'a KeyLocation> {
+    builds.iter().flat_map(|build| build.needs.keys()).collect()
+}
+
+/// Gives `subject` what stamping `build` had to say, except about the keys that are withheld.
+///
+/// A build is in no file. So if the file by itself had the same notice, that one is used, since it has a place.
+fn pass_on_findings(
+    build: &StampedBuild<'_>,
+    withheld: &WithheldKeys,
+    own_notices: &[Notice],
+    subject: &mut Subject<'_>,
 ) {
-    for template in workload.with_mirrors_mut() {
-        let removes = |field| {
-            template
-                .draft(field)
-                .differences()
-                .any(|(.., request)| request.value.is_none())
-        };
-        let is_needed = |field: Field| {
-            appearances
-                .iter()
-                .zip(judgements)
-                .any(|(appearance, judgement)| {
-                    let Some(map) = judgement.maps.get(&(template.site.identity.clone(), field))
-                    else {
-                        return false;
-                    };
-                    // A template's emptied `metadata` would go too.
-                    let needed = &map[..map.len() - usize::from(!template.site.is_own())];
-                    let mut effects = appearance
-                        .resource()
-                        .history
-                        .iter()
-                        .flat_map(|change| &change.effects);
-                    effects.any(|EffectAt { path, effect }| {
-                        matches!(effect, FieldEffect::Relies | FieldEffect::Reads)
-                            && path.starts_with(needed)
-                    })
-                })
-        };
-        template.keeps_empty_maps = Field::BOTH
-            .into_iter()
-            .any(|field| removes(field) && is_needed(field));
+    for notice in &build.notices {
+        if notice.key.as_ref().is_some_and(|key| withheld.has(key)) {
+            continue;
+        }
+        let with_place = own_notices
+            .iter()
+            .find(|own| own.problem.message == notice.problem.message);
+        subject.notices.push(with_place.unwrap_or(notice).clone());
+    }
+    for skipped in &build.skipped_keys {
+        if !withheld.has(&skipped.key) {
+            subject.skipped_keys.push(skipped.clone());
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::repository::kustomize::{
     BuiltResource, BuiltValue, DoubtCause, Rendering, ResourceOrigin, WorkloadInBuild,
 };
 use crate::stamp::{Location, Markers, Subject, Surroundings, UnknownFacts};
+use crate::stream::Address;
 use crate::yaml::{self, Document, Problem};
 
 /// A workload of a build, and its Namespace if the build has that, as JSON.
@@ -74,6 +75,12 @@ impl<'a> Rendered<'a> {
         Ok(subject)
     }
 
+    /// Where the workload is written. `open` must have succeeded.
+    pub fn base(&self) -> Address {
+        let address = self.workload.resource().address();
+        address.expect("a workload that opens is written in a file")
+    }
+
     /// All but the ConfigMaps and Secrets. `open` must have succeeded.
     pub fn surroundings<'s>(
         &'s self,
@@ -81,9 +88,7 @@ impl<'a> Rendered<'a> {
         document: &'s Document<'s>,
     ) -> Surroundings<'s> {
         let resource = self.workload.resource();
-        let address = resource
-            .address()
-            .expect("a workload that opens is written in a file");
+        let address = self.base();
         let source = index.files.sources[address.input];
         Surroundings {
             original_name: resource.names().next(),
@@ -110,8 +115,8 @@ fn unknown_facts(resource: &BuiltResource) -> UnknownFacts {
         all_labels: may_gain_anything,
         ..UnknownFacts::default()
     };
-    for (path, blame) in resource.unknowns() {
-        if blame.cause == DoubtCause::Renamed {
+    for (path, doubt) in resource.unknowns() {
+        if doubt.cause == DoubtCause::Renamed {
             continue;
         }
         // True if the unknown value is at `field`, within it, or above it.
