@@ -1,18 +1,24 @@
 //! Tells an earlier report or log from a file that writing would damage.
 
 use std::fs::{self, File};
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use regex_lite::Regex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::argument::{has_manifest_extension, is_kustomization};
-use crate::yaml::{self, Encoding};
+/// Enough for the start of a log's first line.
+const PEEKED_BYTES: u64 = 8 << 10;
 
-/// Enough to tell what a file is, and it spares reading a long log.
-const PEEKED_BYTES: u64 = 1 << 20;
+/// The lines that podstamp can write first.
+const START_OF_A_LOG: &str = r#"(?x)
+    ^ podstamp:\x20 (error:|warning:|note:|listening\x20on) \x20   # a message
+    | ^ [^\s\#"'{\[] [^\n=]*?                                      # or a path, and then what -v says of it:
+      ( (:\d+){1,2} :\x20 (\S+/)? [A-Z]\w* (/[^\n]*)? :\x20        # web.yaml:1: shop/Deployment/web: changed
+      | :\x20 skipped: \x20                                        # values.yaml: skipped: it holds no resource
+      )
+"#;
 
 /// The fields that every report has.
 #[derive(Deserialize)]
@@ -27,7 +33,7 @@ struct EarlierReport {
 }
 
 pub fn is_empty_or_report(path: &Path) -> bool {
-    if fs::metadata(path).is_ok_and(|metadata| metadata.len() == 0) {
+    if is_empty(path) {
         return true;
     }
     let Ok(file) = File::open(path) else {
@@ -37,34 +43,26 @@ pub fn is_empty_or_report(path: &Path) -> bool {
     report.is_ok_and(|report| report.version == 1)
 }
 
-/// Other programs may share the log, so any text will do that does not look like something podstamp reads.
+/// Other programs may share a file whose name ends in `.log`. Any other must be empty, or begin as podstamp's logs do.
 pub fn may_be_log(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(PEEKED_BYTES).read_to_end(&mut start));
-    let start = Encoding::decode(&start)
-        .ok()
-        .and_then(|(_, decoded)| decoded)
-        .unwrap_or(start);
-    let text = String::from_utf8_lossy(&start);
-    let matches = |pattern| {
-        Regex::new(pattern).is_ok_and(|regex| regex.is_match(text.trim_start_matches('\u{feff}')))
-    };
-    // A message, or a line of `-v`. Neither is valid YAML, but for the first line of the webhook.
-    let is_ours =
-        matches(r#"^(podstamp: listening on |[^\s\#"'{\[][^\n\#"'{\[]*: [^\n\#"'{\[]+: \S)"#);
-    if is_kustomization(path) || start.is_empty() || is_ours {
-        return !is_kustomization(path);
+    if is_empty(path) || path.as_os_str().as_encoded_bytes().ends_with(b".log") {
+        return true;
     }
-    let is_map = |chunk: yaml::Chunk<'_>| {
-        chunk
-            .parse()
-            .is_ok_and(|it| it.root().is_some_and(yaml::Node::is_map))
+    let Ok(start) = read_start(path) else {
+        return false;
     };
-    let is_named_log = path.extension().is_some_and(|extension| extension == "log");
-    // A manifest with a syntax error is worth no less.
-    let states_type =
-        matches(r#"(?m)^(apiVersion|kind|podAnnotations|podLabels):|^\s*\{\s*"(apiVersion|kind)""#);
-    !(states_type
-        || has_manifest_extension(path)
-        || !is_named_log && yaml::split(&start).any(is_map))
+    let start = String::from_utf8_lossy(&start);
+    Regex::new(START_OF_A_LOG).is_ok_and(|regex| regex.is_match(&start))
+}
+
+fn read_start(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?
+        .take(PEEKED_BYTES)
+        .read_to_end(&mut start)?;
+    Ok(start)
+}
+
+fn is_empty(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| metadata.len() == 0)
 }

@@ -141,9 +141,7 @@ impl Use {
             Self::Report if is_empty_or_report(path) => None,
             Self::Report => Some("the file is not an earlier report"),
             Self::Log if may_be_log(path) => None,
-            Self::Log => {
-                Some("the file looks like a manifest, a kustomization, a values file or a config")
-            }
+            Self::Log => Some("the file is not an earlier log, and its name does not end in .log"),
         }
     }
 }

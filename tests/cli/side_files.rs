@@ -44,10 +44,14 @@ fn the_log_gains_every_kind_of_message_and_the_report_tells_of_failure() {
 const CONFIG: &str = "{apiVersion: podstamp/v1, kind: Config}";
 
 #[test]
-fn neither_file_is_written_over_something_that_podstamp_could_read() {
+fn neither_file_is_written_over_a_file_that_podstamp_did_not_start() {
     let files = [
         ("b.yaml", POD),
-        ("b.log", POD),
+        ("app.env", "A=b\n"),
+        ("quoted.env", "LAST=a.yaml:1: Pod/web: changed\n"),
+        ("patch", "- {op: remove, path: /spec/replicas}\n"),
+        ("tls.crt", "-----BEGIN CERTIFICATE-----\n"),
+        ("notes", "To do: this: and that\n"),
         ("broken", "kind: Pod\nmetadata: [\n"),
         ("b.json", r#"{"apiVersion": "v1", "kind": "Pod"}"#),
         ("package.json", r#"{"version": 1, "resources": []}"#),
@@ -87,7 +91,7 @@ fn neither_file_is_written_over_something_that_podstamp_could_read() {
 fn a_log_may_be_shared_and_a_report_may_not() {
     let files = [
         ("a.yaml", POD),
-        ("notes", "step one\n"),
+        ("notes.log", "step one\n"),
         ("ci.log", "INFO: started\n"),
     ];
     let folder = Folder::with(&files);
@@ -105,11 +109,11 @@ fn a_log_may_be_shared_and_a_report_may_not() {
         );
     }
     folder
-        .sh("podstamp --check --report /dev/stdout a.yaml >> notes")
+        .sh("podstamp --check --report /dev/stdout a.yaml >> notes.log")
         .succeeds();
     assert!(
-        folder.read("notes").starts_with("step one")
-            && folder.read("notes").contains("\"version\": 1")
+        folder.read("notes.log").starts_with("step one")
+            && folder.read("notes.log").contains("\"version\": 1")
     );
 }
 
