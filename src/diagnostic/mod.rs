@@ -34,7 +34,7 @@ pub use collector::Collector;
 pub use error::Error;
 pub use fault::Fault;
 pub use message::Diagnostic;
-pub(crate) use message::{Details, one_line};
+pub(crate) use message::{Details, Position, one_line};
 pub use notice::{Notice, Severity, Topic};
 pub use resource_id::ResourceId;
 pub use source::{Bytes, Source};

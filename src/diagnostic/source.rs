@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::excerpt;
 use super::line_index::LineIndex;
-use super::message::Diagnostic;
+use super::message::{Diagnostic, Position};
 use super::notice::Notice;
 use crate::yaml::{Encoding, Mark, Problem};
 
@@ -94,6 +94,11 @@ impl Source {
         self.lines.line(&self.bytes, offset)
     }
 
+    /// The line and the column of the byte at `offset`.
+    pub(crate) fn position(&self, offset: usize) -> Position {
+        self.lines.position(&self.bytes, offset)
+    }
+
     /// Finishes an error in this input.
     pub fn diagnose(&self, problem: Problem) -> Diagnostic {
         let mark = problem.mark;
@@ -122,7 +127,7 @@ impl Source {
 
     fn place(&self, mut diagnostic: Diagnostic, mark: Option<Mark>) -> Diagnostic {
         if let Some(mark) = mark {
-            diagnostic.0.position = Some(self.lines.position(&self.bytes, mark.offset()));
+            diagnostic.0.position = Some(self.position(mark.offset()));
         }
         diagnostic.in_input(&self.name)
     }

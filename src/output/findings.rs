@@ -1,5 +1,5 @@
-//! `--check --format github` and `sarif`: each change and each failed requirement, at its file and
-//! line.
+//! `--check --format github` and `sarif`: each change and each failed requirement, at its place in
+//! a file.
 
 mod github;
 mod sarif;
@@ -7,7 +7,7 @@ mod sarif;
 use std::collections::HashMap;
 
 use super::outcomes::explain;
-use crate::diagnostic::{Diagnostic, Source, one_line};
+use crate::diagnostic::{Diagnostic, Position, Source, one_line};
 use crate::k8s::Field;
 use crate::run::Run;
 
@@ -50,7 +50,7 @@ const REQUIRED_ANNOTATION: Rule = Rule {
 struct Finding {
     rule: Rule,
     file: String,
-    line: usize,
+    position: Position,
     text: String,
 }
 
@@ -60,14 +60,15 @@ fn findings(run: &Run, sources: &[Source]) -> Vec<Finding> {
         let source = &sources[outcome.input];
         for change in &outcome.changes {
             let text = format!("{}: a run would have {}", outcome.id, explain(change));
-            findings.add(OUT_OF_DATE, &source.name, source.line(change.offset), &text);
+            let position = source.position(change.offset);
+            findings.add(OUT_OF_DATE, &source.name, position, &text);
         }
     }
     for created in &run.created {
         let source = &sources[created.input];
         let last_line = source.line(source.bytes.len().saturating_sub(1));
         let text = format!("{}: a run would have created it", created.id);
-        findings.add(OUT_OF_DATE, &source.name, last_line, &text);
+        findings.add(OUT_OF_DATE, &source.name, start_of(last_line), &text);
     }
     for failure in &run.failures {
         let rule = match failure.field {
@@ -77,6 +78,10 @@ fn findings(run: &Run, sources: &[Source]) -> Vec<Finding> {
         findings.add_diagnostic(rule, &failure.diagnostic);
     }
     findings.list
+}
+
+fn start_of(line: usize) -> Position {
+    Position { line, column: 1 }
 }
 
 struct Findings<'s> {
@@ -102,15 +107,15 @@ impl<'s> Findings<'s> {
     fn add_diagnostic(&mut self, rule: Rule, diagnostic: &Diagnostic) {
         let details = &diagnostic.0;
         let input_name = details.input.as_deref().unwrap_or_default();
-        let line = details.position.map_or(1, |position| position.line);
+        let position = details.position.unwrap_or(start_of(1));
         let text = match &details.resource {
             Some(resource) => format!("{resource}: {}", diagnostic.summary()),
             None => diagnostic.summary(),
         };
-        self.add(rule, input_name, line, &text);
+        self.add(rule, input_name, position, &text);
     }
 
-    fn add(&mut self, rule: Rule, input_name: &str, line: usize, text: &str) {
+    fn add(&mut self, rule: Rule, input_name: &str, position: Position, text: &str) {
         let file = match self.files_by_input_name.get(input_name) {
             Some(file) => file.clone(),
             None => input_name.to_owned(),
@@ -118,7 +123,7 @@ impl<'s> Findings<'s> {
         self.list.push(Finding {
             rule,
             file,
-            line,
+            position,
             text: one_line(text).into_owned(),
         });
     }

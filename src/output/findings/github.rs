@@ -4,7 +4,7 @@ use super::Finding;
 
 pub fn command(finding: &Finding) -> String {
     let file = escape_property(&finding.file);
-    let line = finding.line;
+    let line = finding.position.line;
     let title = escape_property(finding.rule.title);
     let text = escape_text(&finding.text);
     format!("::error file={file},line={line},title={title}::{text}\n")

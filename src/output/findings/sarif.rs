@@ -19,11 +19,13 @@ pub fn log(rules: &[Rule], findings: &[Finding]) -> Json {
     let rules: Vec<_> = rules.iter().map(describe_rule).collect();
     let results: Vec<_> = findings.iter().map(result).collect();
     let driver = json!({"name": "podstamp", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
-    json!({
-        "$schema": SCHEMA,
-        "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": results}],
-    })
+    let run = json!({
+        "tool": {"driver": driver},
+        // Columns count characters, as in messages. Without this, a reader counts UTF-16 units.
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    });
+    json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 }
 
 fn describe_rule(Rule { id, title, help }: &Rule) -> Json {
@@ -38,7 +40,7 @@ fn describe_rule(Rule { id, title, help }: &Rule) -> Json {
 fn result(finding: &Finding) -> Json {
     let location = json!({
         "artifactLocation": {"uri": uri(&finding.file)},
-        "region": {"startLine": finding.line},
+        "region": {"startLine": finding.position.line, "startColumn": finding.position.column},
     });
     json!({
         "ruleId": finding.rule.id,
