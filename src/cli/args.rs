@@ -21,12 +21,13 @@ use crate::files::reader::DEFAULT_LIMIT;
 /// Puts annotations and labels on Kubernetes pod templates, and leaves every other byte alone
 #[derive(Parser)]
 #[command(name = "podstamp", version, after_help = help::EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 110)]
-pub struct Cli {
+// `F` brings the flags of the table of options. With `()` in its place, they are not defined.
+pub struct Cli<F: Args = Flags> {
     #[command(subcommand)]
     pub command: Option<Command>,
 
     #[command(flatten)]
-    pub filter: FilterArgs,
+    pub filter: FilterArgs<F>,
 
     /// When to colour messages and diffs; NO_COLOR turns `auto` off
     #[arg(
@@ -44,7 +45,7 @@ pub struct Cli {
 }
 
 #[derive(Args)]
-pub struct FilterArgs {
+pub struct FilterArgs<F: Args = Flags> {
     #[command(flatten)]
     pub inputs: InputArgs,
 
@@ -53,7 +54,7 @@ pub struct FilterArgs {
     pub config: Vec<PathBuf>,
 
     #[command(flatten)]
-    pub flags: Flags,
+    pub flags: F,
 
     #[command(flatten)]
     pub mode: Mode,

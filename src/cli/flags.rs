@@ -1,5 +1,7 @@
 //! Spells the table of options as flags.
 
+use std::ffi::OsString;
+
 use clap::builder::{PossibleValuesParser, ValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
@@ -51,6 +53,10 @@ impl FromArgMatches for Flags {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         for option in options_with_flags() {
+            // A flag that was not typed may not even be defined.
+            if !matches.try_contains_id(option.key).unwrap_or(false) {
+                continue;
+            }
             if let Takes::Switch = option.takes {
                 if matches.get_flag(option.key) {
                     let value = "true".to_owned();
@@ -64,6 +70,32 @@ impl FromArgMatches for Flags {
         }
         Ok(())
     }
+}
+
+/// The definitions of the flags that `arguments` seem to use. One too many does no harm.
+pub fn typed_in(arguments: &[OsString]) -> Vec<Arg> {
+    let mut long_names = Vec::new();
+    let mut letters = String::new();
+    for word in arguments.iter().filter_map(|word| word.to_str()) {
+        if let Some(long) = word.strip_prefix("--") {
+            let name = long.split('=').next().unwrap_or(long);
+            long_names.push(name.replace('-', ""));
+        } else if let Some(short) = word.strip_prefix('-') {
+            letters.push_str(short);
+        }
+    }
+    // Without its dashes, `--image-tags` differs from the key `imageTags` only in case.
+    let has_long = |name: &str| {
+        long_names
+            .iter()
+            .any(|typed| typed.eq_ignore_ascii_case(name))
+    };
+    let is_typed = |option: &&Definition| match option.flag {
+        Flag::Named(name) => has_long(&name.replace('-', "")),
+        Flag::WithShort(letter) => letters.contains(letter) || has_long(option.key),
+        _ => has_long(option.key),
+    };
+    options_with_flags().filter(is_typed).map(to_arg).collect()
 }
 
 fn options_with_flags() -> impl Iterator<Item = &'static Definition> {

@@ -7,13 +7,21 @@ use clap::error::{ContextKind, ContextValue};
 use clap::{ColorChoice, CommandFactory, FromArgMatches, ValueEnum};
 
 use super::args::{Cli, Command};
-use super::help;
+use super::{flags, help};
 use crate::diagnostic::one_line;
 use crate::files::side_file::SideFiles;
 
 /// clap also returns the help and the version as errors.
 pub fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
-    let mut command = Cli::command();
+    // Defining every flag would take longer than stamping one workload, so the first try defines
+    // only the typed ones from the table of options. Help and errors need them all.
+    let short_command = Cli::<()>::command().args(flags::typed_in(arguments));
+    parse_with(short_command, arguments)
+        .or_else(|_| parse_with(whole_command(arguments), arguments))
+}
+
+fn whole_command(arguments: &[OsString]) -> clap::Command {
+    let mut command = <Cli>::command();
     if let Some(when) = raw_value(arguments, "--color")
         && let Ok(color) = ColorChoice::from_str(when, true)
     {
@@ -25,9 +33,12 @@ pub fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
     if !wants_long_help {
         command = command.override_help(help::SHORT);
     }
+    command
+}
 
+fn parse_with(mut command: clap::Command, arguments: &[OsString]) -> Result<Cli, clap::Error> {
     let matches = command.try_get_matches_from_mut(arguments)?;
-    let mut cli = Cli::from_arg_matches(&matches).map_err(|error| error.format(&mut command))?;
+    let mut cli = <Cli>::from_arg_matches(&matches).map_err(|error| error.format(&mut command))?;
     if let Some(Command::Operands(args)) = &mut cli.command
         && let Some((_, matches)) = matches.subcommand()
     {

@@ -38,13 +38,13 @@ pub fn run(command: Command, side_files: &SideFiles, console: &mut Console) -> R
         Command::Completions { shell } => {
             open_log(side_files, console)?;
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "podstamp", &mut script);
+            clap_complete::generate(shell, &mut <Cli>::command(), "podstamp", &mut script);
             print(&[script])
         }
         Command::Man => {
             open_log(side_files, console)?;
             let mut page = Vec::new();
-            clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+            clap_mangen::Man::new(<Cli>::command()).render(&mut page)?;
             print(&[page])
         }
     }
