@@ -149,8 +149,9 @@ impl<'d> Resource<'d> {
 
 /// `apps` for `apps/v1`, and the empty group for `v1`.
 pub fn group_of(api_version: &str) -> &str {
-    match api_version.split_once('/') {
-        Some((group, _)) => group,
+    // On a text this short, a plain scan costs a fraction of `split_once`.
+    match api_version.bytes().position(|byte| byte == b'/') {
+        Some(slash) => &api_version[..slash],
         None => "",
     }
 }

@@ -101,7 +101,7 @@ impl<'r> Stamper<'r> {
             notices.push(Topic::NoApiVersion.warning(Problem::at(resource.node.mark(), message)));
         }
         let markers = Markers::read(resource, notices)?;
-        if is_workload && !is_fragment && !markers.skip && may_hold_marker(resource, surroundings) {
+        if is_workload && !is_fragment && !markers.skip {
             notices.extend(markers::astray(resource, &self.config.kinds));
         }
         Ok(markers)
@@ -304,14 +304,4 @@ impl<'r> Stamper<'r> {
         notices.extend(self.steps.unmatched_patterns());
         notices
     }
-}
-
-/// A quick search of the text, which spares most workloads the search of their tree.
-fn may_hold_marker(resource: &Resource<'_>, surroundings: &Surroundings<'_>) -> bool {
-    let Some(location) = surroundings.location else {
-        return true;
-    };
-    let text = &location.source.bytes[resource.extent()];
-    // In a List, an alias may bring a marker from another item.
-    memchr::memchr(b'*', text).is_some() || markers::may_be_in(text, true)
 }

@@ -56,14 +56,23 @@ pub fn not_a_marker(key: &str, mark: Mark, help: String) -> Notice {
 }
 
 fn is_misspelt_kbld_marker(key: &str) -> bool {
+    const LETTERS: &str = "addpodannotations";
+    const MAX_MISTAKES: usize = 3;
+    // This runs for every key of every workload, and the length of its name rules most out.
+    let name_start = key
+        .bytes()
+        .rposition(|byte| byte == b'/')
+        .map_or(0, |slash| slash + 1);
+    let name = &key[name_start..];
+    if name.len() < LETTERS.len() - MAX_MISTAKES || key.len() > MAX_COMPARED_LENGTH {
+        return false;
+    }
     if key == keys::KBLD_MARKER
         || key.starts_with(keys::OWN_PREFIX)
-        || key.len() > MAX_COMPARED_LENGTH
         || !PARTS_OF_KBLD_MARKER.iter().any(|part| key.contains(part))
     {
         return false;
     }
-    let name = key.rsplit('/').next().unwrap_or_default();
     let letters = name.to_ascii_lowercase().replace(['-', '_'], "");
-    strsim::osa_distance(&letters, "addpodannotations") <= 3
+    strsim::osa_distance(&letters, LETTERS) <= MAX_MISTAKES
 }

@@ -78,13 +78,17 @@ impl<'d> Edits<'d> {
     }
 
     /// Like `key`, for a key of the document. Among few edits, its length alone mostly decides.
-    #[inline]
+    #[inline(always)]
     pub(super) fn written_key(&self, key: Node<'_>) -> Option<&Edit<'d>> {
         let Some(few) = self.keys.few_entries() else {
             return self.key(key.key_text());
         };
-        let (_, edit) = few.iter().find(|(name, _)| key.is_key(name))?;
-        Some(edit)
+        for (name, edit) in few {
+            if key.is_key(name) {
+                return Some(edit);
+            }
+        }
+        None
     }
 
     /// The edits to one item of a list.

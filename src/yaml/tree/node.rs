@@ -116,13 +116,14 @@ impl<'d> Node<'d> {
     }
 
     /// Compares `key_text` with `key`. The length alone rules out most keys, without a look at the text.
-    #[inline]
+    #[inline(always)]
     pub(in crate::yaml) fn is_key(self, key: &str) -> bool {
         let record = self.record();
+        if !record.may_have_length(key.len()) {
+            return false;
+        }
         if record.is_verbatim() && record.style() == Some(Style::Plain) {
-            let length = (record.end - record.start) as usize;
-            return length == key.len()
-                && self.tree.text.readable.as_bytes()[record.span()] == *key.as_bytes();
+            return self.tree.text.readable.as_bytes()[record.span()] == *key.as_bytes();
         }
         self.key_text() == key
     }

@@ -125,6 +125,13 @@ impl NodeRecord {
         matches!(self.shape, Shape::Scalar(_)) && self.link == 0
     }
 
+    /// `false` only for a verbatim scalar whose value, with or without quotes, has another length.
+    #[inline]
+    pub fn may_have_length(&self, length: usize) -> bool {
+        let written = (self.end - self.start) as usize;
+        written == length || written == length + 2 || self.link != 0
+    }
+
     /// Whether it is a map or list in brackets.
     pub fn is_flow(&self) -> bool {
         matches!(

@@ -19,8 +19,9 @@ pub const PLACEHOLDER: &str = "\"\"";
 
 pub fn abridge(root: Node<'_>, edits: &Edits<'_>, splices: &[Splice]) -> Abridged {
     let bytes = root.tree.text.bytes();
+    let added_bytes: usize = splices.iter().map(|splice| splice.text.len()).sum();
     let result = Abridged {
-        text: Vec::with_capacity(512),
+        text: Vec::with_capacity(512 + added_bytes),
         omissions: Vec::new(),
     };
     let mut abridger = Abridger {

@@ -5,6 +5,8 @@ use crate::yaml::lines::is_blank;
 use crate::yaml::search;
 use crate::yaml::tree::record::{Scalar, Style};
 
+const EVERYDAY_BYTES: usize = 1000;
+
 /// What becomes of the line breaks after the last line of text.
 #[derive(Clone, Copy, PartialEq)]
 enum Chomping {
@@ -41,6 +43,10 @@ impl FastReader<'_> {
             Some(step) => parent + step,
             None => self.detect_indent(first_line).max(parent + 1),
         };
+        // Room for an everyday scalar spares the values from growing line by line.
+        self.nodes
+            .values
+            .reserve(EVERYDAY_BYTES.min(self.text.len() - start));
         let body = self.body(&header, first_line, indent, parent)?;
         let end = match (header.chomping, body.text_end) {
             (Chomping::Keep, _) => {
