@@ -111,23 +111,6 @@ impl Update {
             Self::RefusedIfNamed | Self::Operator => UpdateEffect::Operator,
         }
     }
-
-    /// Whether `running`, which takes changes to its pods' metadata, refuses one to this field of their spec.
-    pub fn refuses_field(self, running: &Resource<'_>, field: &str) -> bool {
-        let is_within = |fields: &[&str]| fields.iter().any(|known| field.starts_with(known));
-        if running.is("", "Pod") {
-            let is_image = field.ends_with("].image");
-            return !is_image
-                && !is_within(&["tolerations", "activeDeadlineSeconds", "schedulingGates"]);
-        }
-        let is_scheduling = is_within(&["nodeSelector", "tolerations", "schedulingGates"]);
-        let is_node_affinity = field == "affinity" || is_within(&["affinity.nodeAffinity"]);
-        match self {
-            Self::RefusedOnceStarted => !is_scheduling && !is_node_affinity,
-            Self::RefusedUnlessSuspended => !is_scheduling,
-            _ => false,
-        }
-    }
 }
 
 /// Whether the API server refuses any change to this field of `running`'s `spec`.
@@ -138,9 +121,7 @@ pub fn is_fixed(running: &Resource<'_>, field: &str) -> bool {
             field,
             "selector" | "volumeClaimTemplates" | "serviceName" | "podManagementPolicy"
         ),
-        ("batch", "Job") if field == "completions" => {
-            running.node.find_text(&["spec", "completionMode"]) != Some("Indexed")
-        }
+
         ("batch", "Job") => matches!(
             field,
             "selector"

@@ -5,11 +5,13 @@ use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::mutable_fields::is_added_by_admission;
 use super::provenance::{Additions, TrackedField};
-use super::schema;
+use super::quantity::Notation;
 use super::tool::{Apply, Tool};
 use super::tools::split_kapp_version;
-use crate::yaml::Node;
+use super::{quantity, schema};
+use crate::yaml::{Node, ScalarType};
 
 /// A field's name is cut to this many steps.
 const MAX_NAME_STEPS: usize = 6;
@@ -19,8 +21,20 @@ const MAX_STEP_CHARACTERS: usize = 63;
 pub struct Comparison<'a> {
     pub tool: &'static Tool,
     pub additions: Additions,
+    pub evidence: Evidence,
+    /// The controller compares templates as text, so `1073741824` in place of `1Gi` replaces the pods.
+    pub compares_notation: bool,
     /// Whether a field, by its parent's name and its own, is left out. At the top, the parent's name is empty.
     pub is_skipped: &'a dyn Fn(&str, &str) -> bool,
+}
+
+/// What it takes for a value that only the running object has to count as removed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    /// A tool or a person seems to have set it, and it is no known default.
+    Likely,
+    /// The last release is known to have stated it.
+    Certain,
 }
 
 /// The names of fields, such as `containers[app].image`.
@@ -49,8 +63,10 @@ pub struct FieldPair<'a> {
 pub enum Merge {
     /// Field by field, in the tool's way.
     By(Apply),
-    /// The manifest's value takes the place of the running one, whoever set that.
+    /// The manifest's value takes the place of the running one. What the cluster added to that, it adds again.
     Replace,
+    /// All that the manifest lacks is removed, whoever set it.
+    Overwrite,
 }
 
 impl<'a> Comparison<'a> {
@@ -113,8 +129,8 @@ impl<'a> Walk<'a> {
         let mut differs = false;
         for &name in new.keys().chain(only_running) {
             let is_pod_default = self.comparison.additions == Additions::Unowned
-                && schema::POD_DEFAULTS.contains(&name)
-                && !new.contains_key(name);
+                && !new.contains_key(name)
+                && is_pod_default(name, maps);
             if is_pod_default || (self.comparison.is_skipped)(parent, name) {
                 continue;
             }
@@ -138,10 +154,15 @@ impl<'a> Walk<'a> {
         step: NameStep<'a>,
         running_map: Option<Node<'a>>,
     ) -> bool {
+        let has_value = |value: &Node<'_>| match step {
+            NameStep::Item(_) => true,
+            NameStep::Field(_) => self.is_stored(written, *value),
+        };
+        let new = written.new.filter(has_value);
         let field = FieldPair {
-            new: written.new.filter(is_set),
-            running: written.running.filter(is_set),
-            merge: self.merge_within(written),
+            new,
+            running: written.running.filter(has_value),
+            merge: self.merge_within(written, new),
             ..written
         };
         self.path.push(step);
@@ -153,7 +174,9 @@ impl<'a> Walk<'a> {
             field.running.map(ValueShape::of),
         ) {
             (Some(new), Some(running)) if new != running => true,
-            (Some(ValueShape::Map), _) | (_, Some(ValueShape::Map)) => self.compare_maps(field),
+            (Some(ValueShape::Map), _) | (_, Some(ValueShape::Map)) => {
+                self.compare_maps(field) || self.appears_or_goes(field)
+            }
             (Some(ValueShape::List), _) | (_, Some(ValueShape::List)) => self.compare_lists(field),
             _ => self.compare_scalars(field, running_map),
         };
@@ -177,62 +200,111 @@ impl<'a> Walk<'a> {
         differs
     }
 
-    /// How the deploy merges what is within `field`.
-    fn merge_within(&self, field: FieldPair<'_>) -> Merge {
-        let Merge::By(apply) = field.merge else {
-            return Merge::Replace;
-        };
-        let is_dropped = match field.new {
-            Some(new) => !is_set(&new),
-            None => field.tracked.is_in_last_manifest(),
-        };
-        // A patch removes the whole of a field that is `null` or was dropped, with what others put in it.
-        if apply == Apply::ClientSide && is_dropped {
-            return Merge::By(Apply::Whole);
+    /// Whether the API server keeps `value`, and does not take it for an absent field.
+    fn is_stored(&self, field: FieldPair<'_>, value: Node<'_>) -> bool {
+        if is_set(&value) {
+            return true;
         }
-        let is_set_whole = apply.is_server_side()
-            && field.new.as_ref().is_some_and(is_set)
-            && field.tracked.is_atomic();
-        if is_set_whole && self.comparison.additions == Additions::Known {
-            return Merge::Replace;
+        !value.is_null()
+            && self.comparison.additions != Additions::Unknown
+            && schema::is_stored_if_blank(field.parent, field.name)
+    }
+
+    /// How the deploy merges what is within `written`. `new` is the manifest's value, unless that counts as absent.
+    fn merge_within(&self, written: FieldPair<'_>, new: Option<Node<'_>>) -> Merge {
+        let is_cleared = written.new.is_some() && new.is_none();
+        let is_dropped = written.new.is_none() && written.tracked.is_in_last_manifest();
+        let is_set_whole = new.is_some()
+            && written.tracked.is_atomic()
+            && self.comparison.additions == Additions::Known;
+        match written.merge {
+            Merge::Replace if is_cleared => Merge::Overwrite,
+            // A patch removes the whole of a field that is `null` or was dropped, with what others put in it.
+            Merge::By(Apply::ClientSide) if is_cleared || is_dropped => Merge::By(Apply::Whole),
+            Merge::By(apply) if apply.is_server_side() && is_set_whole => Merge::Replace,
+            merge => merge,
         }
-        field.merge
+    }
+
+    /// Whether a map such as `affinity` is on one side only, which is a change even if nothing is in it.
+    fn appears_or_goes(&self, field: FieldPair<'_>) -> bool {
+        if self.comparison.additions == Additions::Unknown
+            || !schema::is_stored_if_empty(field.parent, field.name)
+        {
+            return false;
+        }
+        match (field.new, field.running) {
+            (Some(_), None) => true,
+            (None, Some(_)) => field.tracked.is_declared() && self.is_removed(field),
+            _ => false,
+        }
+    }
+
+    /// Whether the deploy removes a value that only the running object has.
+    fn is_removed(&self, field: FieldPair<'_>) -> bool {
+        if self.comparison.evidence == Evidence::Certain && !field.tracked.is_surely_declared() {
+            return false;
+        }
+        match field.merge {
+            Merge::By(apply) => field.tracked.is_removed(apply, self.comparison.additions),
+            Merge::Replace => field.tracked.has_known_author(),
+            Merge::Overwrite => true,
+        }
     }
 
     fn compare_lists(&mut self, mut lists: FieldPair<'a>) -> bool {
         let additions = self.comparison.additions;
-        // Admission adds tolerations to a Pod's own, and its manager seems to own those too.
-        let is_added_to = additions == Additions::Unowned && lists.name == "tolerations";
-        let merge_key = schema::merge_key(lists.name);
-        let is_replaced = lists.new.is_some() && merge_key.is_none() && !is_added_to;
+        let is_pods_tolerations = additions == Additions::Unowned && lists.name == "tolerations";
+        let is_replaced = lists.new.is_some() && schema::merge_key(lists.name).is_none();
         if is_replaced && additions != Additions::Unknown {
-            lists.merge = Merge::Replace;
+            lists.merge = match lists.merge {
+                Merge::Overwrite | Merge::By(Apply::Whole) => Merge::Overwrite,
+                _ => Merge::Replace,
+            };
         }
         let pairing = Pairing::of(lists);
         let new = pairing.identify(lists.name, lists.new);
         let running = pairing.identify(lists.name, lists.running);
 
-        let keeps_order = new
-            .keys()
-            .filter_map(|id| running.get_index_of(id))
-            .is_sorted();
-        let mut differs = !keeps_order || (is_replaced && new.len() != running.len());
-        let mut ids: Vec<_> = new.keys().collect();
-        if !is_added_to {
-            ids.extend(running.keys().filter(|id| !new.contains_key(*id)));
-        }
-        for id in ids {
-            let named_by = running.get(id).unwrap_or_else(|| &new[id]);
-            let key = schema::key_of_item(lists.name, id.occurrence, *named_by);
-            let item = FieldPair {
+        let positions = new.keys().filter_map(|id| running.get_index_of(id));
+        let mut differs = !positions.is_sorted() || (is_replaced && new.len() > running.len());
+        let only_running = running.keys().filter(|id| !new.contains_key(*id));
+        for id in new.keys().chain(only_running) {
+            let named_by = *running.get(id).unwrap_or_else(|| &new[id]);
+            let key = schema::key_of_item(lists.name, id.occurrence, named_by);
+            let mut item = FieldPair {
                 new: new.get(id).copied(),
                 running: running.get(id).copied(),
                 tracked: lists.tracked.child(&key),
                 ..lists
             };
+            if item.new.is_none() {
+                if is_pods_tolerations && is_added_by_admission(named_by, item.tracked) {
+                    continue;
+                }
+                if is_replaced && self.is_item_removed(item) {
+                    differs = true;
+                    if additions != Additions::Unknown {
+                        item.merge = Merge::Overwrite;
+                    }
+                }
+            }
             differs |= self.compare_field(item, NameStep::Item(key), None);
         }
         differs
+    }
+
+    /// Whether an item at the end of a replaced list goes for good.
+    fn is_item_removed(&self, item: FieldPair<'_>) -> bool {
+        // No default adds an item, but a mutating webhook may add a map, such as a toleration.
+        if !item.running.is_some_and(Node::is_map)
+            || self.comparison.additions == Additions::Unknown
+        {
+            return true;
+        }
+        let has_nothing_to_go_by =
+            self.comparison.evidence == Evidence::Likely && !item.tracked.is_history_known();
+        has_nothing_to_go_by || self.is_removed(item)
     }
 
     fn compare_scalars(&self, field: FieldPair<'a>, running_map: Option<Node<'a>>) -> bool {
@@ -240,22 +312,27 @@ impl<'a> Walk<'a> {
         let new = field.new.and_then(canonical);
         let running = field.running.and_then(canonical);
         if new == running {
-            return false;
+            return self.changes_notation(field);
         }
         let default = schema::default_of(field.parent, field.name, running_map);
         let running = running.as_deref().or(default);
         if let Some(new) = new.as_deref() {
             return running != Some(new) && !self.is_kapp_version_of(running, new);
         }
-        if running == default {
+        // A stated zero, such as a probe's `periodSeconds: 0`, asks for the default.
+        running != default && (field.new.is_some() || self.is_removed(field))
+    }
+
+    /// Whether one amount is stored as another text, and that replaces the pods.
+    fn changes_notation(&self, field: FieldPair<'_>) -> bool {
+        if !self.comparison.compares_notation || !schema::is_quantity(field.parent, field.name) {
             return false;
         }
-        match field.merge {
-            Merge::Replace => true,
-            // A stated zero, such as a probe's `periodSeconds: 0`, asks for the default.
-            Merge::By(_) if field.new.is_some() => true,
-            Merge::By(apply) => field.tracked.is_removed(apply, self.comparison.additions),
-        }
+        let notation = |value: Option<Node<'_>>| match value?.scalar_type()? {
+            ScalarType::Number => Some(Notation::Decimal),
+            _ => quantity::stored_notation(value?.text()?),
+        };
+        notation(field.new) != notation(field.running)
     }
 
     /// kapp turns the name of a ConfigMap, such as `settings`, into `settings-ver-3`.
@@ -283,6 +360,19 @@ impl<'a> Walk<'a> {
         }
         name
     }
+}
+
+/// Whether the running Pod got the field `name` of `maps` from the API server, and would get it again.
+fn is_pod_default(name: &str, maps: FieldPair<'_>) -> bool {
+    let Some(running) = maps.running else {
+        return false;
+    };
+    if name != "requests" {
+        return schema::is_pod_default(name, running);
+    }
+    // Each limit is also the default of its request.
+    let json = |name| running.find(&[name])?.to_json().ok();
+    !maps.tracked.child(name).is_surely_declared() || json("requests") == json("limits")
 }
 
 /// Whether a value is neither `null` nor empty text.
@@ -358,7 +448,7 @@ fn settle_service_account<'a>(
     spec: FieldPair<'a>,
 ) {
     let old_name_stays = match spec.merge {
-        Merge::Replace | Merge::By(Apply::Whole) => false,
+        Merge::Replace | Merge::Overwrite | Merge::By(Apply::Whole) => false,
         Merge::By(apply) => {
             let tracked = spec.tracked.child(OLD_SERVICE_ACCOUNT);
             running.contains_key(OLD_SERVICE_ACCOUNT)

@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::comparison::{Comparison, Differences, FieldPair, Merge};
+use super::comparison::{Comparison, Differences, Evidence, FieldPair, Merge};
 use super::provenance::Additions;
 use super::running_workload::RunningWorkload;
 use super::tool::{Apply, Handling};
+use super::{completions, mutable_fields};
 use crate::diagnostic::Fault;
 use crate::k8s::update::{self, Update, UpdateEffect};
 use crate::k8s::{MetadataPath, Workload};
@@ -13,7 +14,7 @@ use crate::k8s::{MetadataPath, Workload};
 /// The names of the fields that a deploy changes.
 #[derive(Default)]
 pub struct FieldChanges {
-    /// In the pods' spec. For an operator that builds its pods, in the workload's.
+    /// In the pod templates. For an operator that builds its pods, in the workload's spec.
     pub of_pods: Vec<String>,
     /// Those of the workload's spec that can never change.
     pub fixed: Vec<String>,
@@ -23,25 +24,34 @@ pub struct FieldChanges {
     pub conflicts: Vec<String>,
 }
 
-impl FieldChanges {
-    /// Those that the API server refuses. `reaction` is what a change to the pods' metadata does.
-    pub fn refused(&self, live: &RunningWorkload<'_>, reaction: UpdateEffect) -> Vec<String> {
-        let running = &live.workload.resource;
+impl RunningWorkload<'_> {
+    /// Those of `changes` that the API server refuses. `reaction` is what a change to the pods' metadata does.
+    pub fn refused_fields(
+        &self,
+        new: &Workload<'_>,
+        changes: &FieldChanges,
+        reaction: UpdateEffect,
+    ) -> Result<Vec<String>, Fault> {
+        let tracked = self.provenance()?.at(&["spec"]);
         let mut refused = Vec::new();
-        for field in &self.of_pods {
-            if reaction == UpdateEffect::Refused || live.update.refuses_field(running, field) {
+        for field in &changes.of_pods {
+            if reaction == UpdateEffect::Refused
+                || mutable_fields::refuses_change(self, new, tracked, field)
+            {
                 refused.push(field.clone());
             }
         }
-        refused.extend_from_slice(&self.fixed);
-        refused
+        refused.extend_from_slice(&changes.fixed);
+        Ok(refused)
     }
-}
 
-impl RunningWorkload<'_> {
-    pub fn field_changes(&self, new: &Workload<'_>) -> Result<FieldChanges, Fault> {
+    pub fn field_changes(
+        &self,
+        new: &Workload<'_>,
+        evidence: Evidence,
+    ) -> Result<FieldChanges, Fault> {
         let mut changes = FieldChanges::default();
-        let of_pods = self.pod_spec_changes(new, self.apply)?;
+        let of_pods = self.template_changes(new, self.apply, evidence)?;
         changes.of_pods.extend(of_pods.changed);
         changes.conflicts.extend(of_pods.conflicts);
         if new.is_bare_pod() {
@@ -58,16 +68,24 @@ impl RunningWorkload<'_> {
         };
         for fixed in [
             self.selector_changes(new, specs),
-            self.fixed_field_changes(new, specs),
+            self.fixed_field_changes(new, specs, evidence),
         ] {
             changes.fixed.extend(fixed.changed);
             changes.conflicts.extend(fixed.conflicts);
         }
 
+        let refuses_completions = self.refuses_completions(specs);
+        if refuses_completions {
+            changes.fixed.push("completions".to_owned());
+        }
+
         let builds_pods = self.operator_builds_pods(new);
         let is_plain_patch = self.apply == Apply::ClientSide && self.handling == Handling::Updated;
         if builds_pods || !is_plain_patch {
-            let others = self.other_spec_changes(new, specs);
+            let mut others = self.other_spec_changes(new, specs, evidence);
+            if refuses_completions {
+                others.changed.shift_remove("completions");
+            }
             changes.conflicts.extend(others.conflicts);
             for name in others.changed {
                 if builds_pods && !name.ends_with("replicas") {
@@ -85,24 +103,41 @@ impl RunningWorkload<'_> {
         if self.provenance()?.is_known() || self.apply == Apply::Whole {
             return Ok(Vec::new());
         }
-        let mut doubtful = Vec::from_iter(self.pod_spec_changes(new, Apply::Whole)?.changed);
+        let if_sent_whole = self.template_changes(new, Apply::Whole, Evidence::Likely)?;
+        let mut doubtful = Vec::from_iter(if_sent_whole.changed);
         if self.record()?.is_none() {
             doubtful.extend(self.keys_only_running(new).iter().map(ToString::to_string));
         }
         Ok(doubtful)
     }
 
-    fn pod_spec_changes(&self, new: &Workload<'_>, apply: Apply) -> Result<Differences, Fault> {
+    /// The changes in the pod templates, apart from annotations and labels.
+    fn template_changes(
+        &self,
+        new: &Workload<'_>,
+        apply: Apply,
+        evidence: Evidence,
+    ) -> Result<Differences, Fault> {
         let provenance = self.provenance()?;
         let additions = if new.is_bare_pod() {
             Additions::Unowned
         } else {
             Additions::Known
         };
-        let comparison = Comparison {
+        let resource = &self.workload.resource;
+        let of_specs = Comparison {
             tool: self.tool(),
             additions,
+            evidence,
+            compares_notation: resource.is("apps", "StatefulSet")
+                || resource.is("apps", "DaemonSet"),
             is_skipped: &|_, _| false,
+        };
+        let of_metadata = Comparison {
+            is_skipped: &|parent, name| {
+                parent.is_empty() && matches!(name, "annotations" | "labels")
+            },
+            ..of_specs
         };
         let mut unmatched = IndexMap::new();
         for running in self.workload.pods() {
@@ -118,7 +153,7 @@ impl RunningWorkload<'_> {
                 all.changed.insert(template_name(&pod.site));
                 continue;
             };
-            let found = comparison.run(FieldPair {
+            let found = of_specs.run(FieldPair {
                 parent: "",
                 name: "spec",
                 new: pod.site.pod_spec(),
@@ -128,6 +163,23 @@ impl RunningWorkload<'_> {
             });
             all.changed.extend(found.changed);
             all.conflicts.extend(found.conflicts);
+            if new.is_bare_pod() {
+                continue;
+            }
+
+            let found = of_metadata.run(FieldPair {
+                parent: "",
+                name: "metadata",
+                new: pod.site.holder(),
+                running: running.holder(),
+                tracked: provenance.metadata_at(running),
+                merge: Merge::By(apply),
+            });
+            let in_metadata = |name| format!("metadata.{name}");
+            all.changed
+                .extend(found.changed.into_iter().map(in_metadata));
+            all.conflicts
+                .extend(found.conflicts.into_iter().map(in_metadata));
         }
         for running in unmatched.into_values() {
             let template = provenance.template_at(running);
@@ -151,28 +203,46 @@ impl RunningWorkload<'_> {
         let comparison = Comparison {
             tool: self.tool(),
             additions: Additions::Known,
+            evidence: Evidence::Likely,
+            compares_notation: false,
             is_skipped: &|parent, name| match parent {
                 "" => name != "selector",
                 _ => self.is_added_label(new, parent, name),
             },
         };
         comparison.run(FieldPair {
-            merge: Merge::Replace,
+            merge: Merge::Overwrite,
             ..specs
         })
     }
 
     /// The fields that can never change, apart from the selector.
-    fn fixed_field_changes(&self, new: &Workload<'_>, specs: FieldPair<'_>) -> Differences {
+    fn fixed_field_changes(
+        &self,
+        new: &Workload<'_>,
+        specs: FieldPair<'_>,
+        evidence: Evidence,
+    ) -> Differences {
         let comparison = Comparison {
             tool: self.tool(),
             additions: Additions::Known,
+            evidence,
+            compares_notation: false,
             is_skipped: &|parent, name| match parent {
                 "" => name == "selector" || !update::is_fixed(&self.workload.resource, name),
                 _ => self.is_added_label(new, parent, name),
             },
         };
         comparison.run(specs)
+    }
+
+    fn refuses_completions(&self, specs: FieldPair<'_>) -> bool {
+        match (specs.new, specs.running) {
+            (Some(new), Some(running)) if self.workload.resource.is("batch", "Job") => {
+                completions::is_refused(new, running, specs.tracked, self.apply)
+            }
+            _ => false,
+        }
     }
 
     /// Whether a field is a label that kapp or the API server adds to a selector or a claim template.
@@ -182,7 +252,12 @@ impl RunningWorkload<'_> {
     }
 
     /// What the other comparisons leave of the workload's spec.
-    fn other_spec_changes(&self, new: &Workload<'_>, specs: FieldPair<'_>) -> Differences {
+    fn other_spec_changes(
+        &self,
+        new: &Workload<'_>,
+        specs: FieldPair<'_>,
+        evidence: Evidence,
+    ) -> Differences {
         let builds_pods = self.operator_builds_pods(new);
         let is_skipped = |parent: &str, name: &str| match name {
             "annotations" | "labels" | "podAnnotations" | "selector" => true,
@@ -193,6 +268,8 @@ impl RunningWorkload<'_> {
         let comparison = Comparison {
             tool: self.tool(),
             additions: Additions::Unknown,
+            evidence,
+            compares_notation: false,
             is_skipped: &is_skipped,
         };
         comparison.run(specs)

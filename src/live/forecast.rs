@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::slice;
 
+use super::comparison::Evidence;
 use super::metadata_key::MetadataKey;
 use super::refusal::RefusalReason;
 use super::running::RunningObjects;
@@ -270,7 +271,13 @@ impl DeployChanges {
         reaction: UpdateEffect,
     ) -> Result<Self, Fault> {
         let pod_keys = live.key_changes(new, new.pods())?;
-        let fields = live.field_changes(new)?;
+        // With no history to go by, what only a fixed template has is taken for the cluster's own.
+        let evidence = if live.update.may_refuse() && !live.provenance()?.is_known() {
+            Evidence::Certain
+        } else {
+            Evidence::Likely
+        };
+        let fields = live.field_changes(new, evidence)?;
         let mut own_keys = live.key_changes(new, slice::from_ref(&new.own))?;
         if live.is_record_changed(new) {
             let record = MetadataKey::new(Field::Annotations, k8s::keys::DECLARED);
@@ -288,7 +295,7 @@ impl DeployChanges {
         Ok(Self {
             refused: Causes {
                 keys: refused_keys,
-                fields: fields.refused(live, reaction),
+                fields: live.refused_fields(new, &fields, reaction)?,
             },
             anywhere: Causes {
                 keys: &pod_keys.changed | &own_keys.changed,

@@ -5,6 +5,7 @@
 //! what the next deploy changes, and `forecast` turns those changes into one effect.
 
 mod comparison;
+mod completions;
 mod deployer;
 mod field_changes;
 mod field_tree;
@@ -12,6 +13,7 @@ mod forecast;
 mod key_changes;
 mod managers;
 mod metadata_key;
+mod mutable_fields;
 mod provenance;
 mod quantity;
 mod record;
@@ -23,6 +25,7 @@ mod tool;
 mod tools;
 
 pub use crate::k8s::update::UpdateEffect;
+pub use comparison::Evidence;
 pub use forecast::{Forecast, Forecaster, Refusals};
 pub use metadata_key::MetadataKey;
 pub use record::Record;

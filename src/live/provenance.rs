@@ -28,6 +28,8 @@ pub struct TrackedField<'p> {
     provenance: &'p Provenance,
     in_last_manifest: Option<&'p FieldTree>,
     managed: Option<&'p FieldTree>,
+    /// `managed` is that of an atomic list or map around it, and so does not say that this field was stated.
+    is_within_atomic: bool,
 }
 
 /// How much is known about the values that the API server adds to a part of an object.
@@ -82,6 +84,7 @@ impl Provenance {
             provenance: self,
             in_last_manifest: self.last_manifest.as_ref(),
             managed: self.managed.as_ref(),
+            is_within_atomic: false,
         }
     }
 
@@ -141,10 +144,12 @@ fn read_last_manifest(key: &str, annotation: Node<'_>) -> Result<Option<FieldTre
 impl TrackedField<'_> {
     pub fn child(self, key: &str) -> Self {
         let mut managed = self.managed.and_then(|tree| tree.children.get(key));
-        if managed.is_none() && self.is_atomic() {
+        let is_within_atomic = managed.is_none() && self.is_atomic();
+        if is_within_atomic {
             managed = self.managed;
         }
         Self {
+            is_within_atomic,
             provenance: self.provenance,
             in_last_manifest: self
                 .in_last_manifest
@@ -173,6 +178,24 @@ impl TrackedField<'_> {
         } else {
             self.owners().tool || self.owners().former_tool
         }
+    }
+
+    /// Like `is_declared`, but never for what may be a default that the tool only seems to own.
+    pub fn is_surely_declared(self) -> bool {
+        if self.provenance.last_manifest.is_some() {
+            return self.is_in_last_manifest();
+        }
+        self.provenance.is_ownership_exact && self.owners().tool && !self.is_within_atomic
+    }
+
+    /// Whether a release or a person is known to have set it. Otherwise the cluster may have added it.
+    pub fn has_known_author(self) -> bool {
+        self.is_declared() || self.owners().other
+    }
+
+    /// Whether anything says what the last release of the object declared.
+    pub fn is_history_known(self) -> bool {
+        self.provenance.is_known()
     }
 
     /// Whether someone has changed it to `text` since the last release.

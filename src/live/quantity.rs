@@ -21,6 +21,26 @@ pub fn thousandths(quantity: &str) -> Option<u128> {
     }
 }
 
+/// The sort of suffix with which the API server stores a quantity. It keeps the manifest's where that is exact.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Notation {
+    Binary,
+    Decimal,
+    Exponent,
+}
+
+pub fn stored_notation(quantity: &str) -> Option<Notation> {
+    let amount = thousandths(quantity)?;
+    let is_whole = amount % 1000 == 0;
+    let is_multiple_of = |unit: u128| amount % (unit * 1000) == 0;
+    Some(match Suffix::parse(split_suffix(quantity).1)? {
+        _ if amount == 0 => Notation::Decimal,
+        Suffix::Binary { .. } if is_multiple_of(1024) => Notation::Binary,
+        Suffix::Exponent { .. } if !is_whole || is_multiple_of(1000) => Notation::Exponent,
+        _ => Notation::Decimal,
+    })
+}
+
 fn split_suffix(quantity: &str) -> (&str, &str) {
     let quantity = quantity.trim().trim_start_matches('+');
     let first_letter = quantity.find(|c: char| c.is_ascii_alphabetic());
@@ -55,7 +75,22 @@ impl Suffix {
 
 #[cfg(test)]
 mod tests {
-    use super::thousandths;
+    use super::{stored_notation, thousandths};
+
+    #[test]
+    fn a_suffix_is_kept_only_where_it_is_exact() {
+        for (first, second) in [
+            ("1024Mi", "1Gi"),
+            ("1.5Ki", "1536"),
+            ("1e2", "100"),
+            ("0Mi", "0"),
+        ] {
+            assert_eq!(stored_notation(first), stored_notation(second), "{first}");
+        }
+        for (first, second) in [("2Ki", "2048"), ("1e3", "1k"), ("5e-1", "500m")] {
+            assert_ne!(stored_notation(first), stored_notation(second), "{first}");
+        }
+    }
 
     #[test]
     fn quantities_compare_by_value() {

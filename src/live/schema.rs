@@ -45,14 +45,46 @@ const DEFAULTS: &[(&[&str], &[&str], &str)] = &[
     (&["spec"], &["volumeMode"], "Filesystem"),
     (&["spec"], &["podManagementPolicy"], "OrderedReady"),
     (&["spec"], &["completionMode"], "NonIndexed"),
-    (&["spec"], &["completions"], "1"),
+    (&["onPodConditions"], &["status"], "True"),
+    (&["fileKeyRef"], &["optional"], "false"),
     // Knative's webhook adds these.
     (CONTAINERS, &["name"], "user-container"),
     (&["tcpSocket"], &["port"], "0"),
     // These are not pointers, so the API server drops a zero. For others, such as `runAsUser`, a zero counts.
     (ANYWHERE, &["hostNetwork", "hostPID", "hostIPC", "readOnly", "stdin", "stdinOnce", "tty", "paused"], "false"),
+    (&["sleep"], &["seconds"], "0"),
+    (&["iscsi"], &["lun"], "0"),
     (ANYWHERE, &["chapAuthDiscovery", "chapAuthSession", "sslEnabled"], "false"),
     (ANYWHERE, &["hostPort", "initialDelaySeconds", "partition", "divisor", "minReadySeconds"], "0"),
+];
+
+/// The optional structs that may be empty, each with its parents. The API server stores `affinity: {}`, and so
+/// that is a change. The pod's own `securityContext: {}` and a volume's `emptyDir: {}` are defaults.
+#[rustfmt::skip]
+const STORED_IF_EMPTY: &[(&[&str], &[&str])] = &[
+    (&["spec"], &["affinity", "dnsConfig", "resources", "selector", "podFailurePolicy"]),
+    (&["affinity"], &["nodeAffinity", "podAffinity", "podAntiAffinity"]),
+    (CONTAINERS, &["securityContext", "lifecycle"]),
+    (&["securityContext"], &["capabilities", "seLinuxOptions", "windowsOptions"]),
+    (&["postStart", "preStop"], &["sleep"]),
+    (&["volumes", "sources"], &["downwardAPI", "projected"]),
+    (&["cephfs", "flexVolume", "iscsi", "rbd"], &["secretRef"]),
+    (ANYWHERE, &["labelSelector", "namespaceSelector"]),
+];
+
+/// The optional texts, each with its parents, for which the API server tells `""` from no value.
+#[rustfmt::skip]
+const STORED_IF_BLANK: &[(&[&str], &[&str])] = &[
+    (&["spec"], &["storageClassName", "volumeAttributesClassName"]),
+    (&["dataSource", "dataSourceRef"], &["apiGroup"]),
+    (&["csi", "azureDisk"], &["fsType"]),
+    
+];
+
+/// The maps whose keys the user chooses. Their entries have no defaults, and may be empty.
+#[rustfmt::skip]
+const TEXT_MAPS: &[&str] = &[
+    "annotations", "labels", "matchLabels", "nodeSelector", "options", "userAnnotations", "volumeAttributes",
 ];
 
 /// The lists that are merged item by item, and the key of their items.
@@ -66,22 +98,48 @@ const MERGE_KEYS: &[(&[&str], &str)] = &[
     (&["topologySpreadConstraints"], "topologyKey"),
 ];
 
-/// The defaults that only a Pod gets, and that depend on its other fields.
-pub const POD_DEFAULTS: [&str; 3] = ["enableServiceLinks", "requests", "hostPort"];
+/// Whether the field `name` of a running Pod's `map` has a value that only a Pod gets by default.
+pub fn is_pod_default(name: &str, map: Node<'_>) -> bool {
+    let value_of = |name| map.find(&[name])?.to_json().ok();
+    match name {
+        "enableServiceLinks" => map.find_text(&[name]) == Some("true"),
+        "hostPort" => value_of(name) == value_of("containerPort"),
+        _ => false,
+    }
+}
 
 /// The default of the field `name` in `map`. `parent` is the name of `map`, or of the list that holds it.
 pub fn default_of(parent: &str, name: &str, map: Option<Node<'_>>) -> Option<&'static str> {
     match (parent, name) {
         (_, "imagePullPolicy") => return default_pull_policy(map?.find_text(&["image"])?),
         ("image", "pullPolicy") => return default_pull_policy(map?.find_text(&["reference"])?),
+        ("csi", "readOnly") => return None,
+        _ if TEXT_MAPS.contains(&parent) => return None,
         _ => {}
     }
     for (parents, names, default) in DEFAULTS {
-        if names.contains(&name) && (parents.is_empty() || parents.contains(&parent)) {
+        if is_in_row(parents, names, parent, name) {
             return Some(default);
         }
     }
     None
+}
+
+/// Whether it is a change when this map appears or goes, even with nothing in it.
+pub fn is_stored_if_empty(parent: &str, name: &str) -> bool {
+    let mut rows = STORED_IF_EMPTY.iter();
+    rows.any(|(parents, names)| is_in_row(parents, names, parent, name))
+}
+
+/// Whether `""` is a value of this field, and not the same as leaving it out.
+pub fn is_stored_if_blank(parent: &str, name: &str) -> bool {
+    let mut rows = STORED_IF_BLANK.iter();
+    TEXT_MAPS.contains(&parent)
+        || rows.any(|(parents, names)| is_in_row(parents, names, parent, name))
+}
+
+fn is_in_row(parents: &[&str], names: &[&str], parent: &str, name: &str) -> bool {
+    names.contains(&name) && (parents.is_empty() || parents.contains(&parent))
 }
 
 fn default_pull_policy(image: &str) -> Option<&'static str> {
@@ -152,12 +210,12 @@ pub fn canonical<'d>(parent: &str, name: &str, value: Node<'d>) -> Option<Cow<'d
             None => Some(text),
         };
     }
-    if text.is_empty() || (text == "0" && PROBES.contains(&parent)) {
+    if text == "0" && PROBES.contains(&parent) {
         return None;
     }
     Some(text)
 }
 
-fn is_quantity(parent: &str, name: &str) -> bool {
+pub fn is_quantity(parent: &str, name: &str) -> bool {
     matches!(parent, "limits" | "requests" | "overhead") || matches!(name, "sizeLimit" | "divisor")
 }

@@ -22,6 +22,14 @@ const ARGO_KEEPS_HOOK: Condition = (
     "argocd.argoproj.io/hook-delete-policy",
     Without("BeforeHookCreation"),
 );
+const ARGO_DELETES_HOOK: Condition = (
+    "argocd.argoproj.io/hook-delete-policy",
+    AnyOf(&["BeforeHookCreation"]),
+);
+const HELM_DELETES_HOOK: Condition = (
+    "helm.sh/hook-delete-policy",
+    AnyOf(&["before-hook-creation"]),
+);
 const ARGO_REPLACE: Condition = (
     "argocd.argoproj.io/sync-options",
     AnyOfOnEither(&["Replace=true"]),
@@ -75,10 +83,17 @@ const KAPP: Cases<Handling> = &[
     (&[KAPP_FALLS_BACK], RecreatedIfRefused),
     (&[(KAPP_STRATEGY, AnyOf(&["skip"]))], CreatedOnly),
 ];
+/// Argo CD joins its own delete policy and Helm's, whichever annotation made the object a hook.
 const ARGO: Cases<Handling> = &[
+    (&[SYNC_HOOK, ARGO_DELETES_HOOK], Recreated),
+    (&[SYNC_HOOK, HELM_DELETES_HOOK], Recreated),
     (&[SYNC_HOOK, ARGO_KEEPS_HOOK], Updated),
+    (&[SYNC_HOOK, HELM_KEEPS_HOOK], Updated),
     (&[SYNC_HOOK], Recreated),
     (&[(ARGO_HOOK, Present)], Ignored),
+    (&[HELM_SYNC_HOOK, ARGO_DELETES_HOOK], Recreated),
+    (&[HELM_SYNC_HOOK, HELM_DELETES_HOOK], Recreated),
+    (&[HELM_SYNC_HOOK, ARGO_KEEPS_HOOK], Updated),
     (&[HELM_SYNC_HOOK, HELM_KEEPS_HOOK], Updated),
     (&[HELM_SYNC_HOOK], Recreated),
     (&[(HELM_HOOK, Without("crd-install"))], Ignored),

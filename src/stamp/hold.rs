@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::diagnostic::{Fault, Topic, listed};
 use crate::k8s::update::{self, UpdateEffect};
 use crate::k8s::{Cause, Field, PodMetadata, Requester, Workload, keys};
-use crate::live::{Handling, MetadataKey, RunningObjects, RunningWorkload};
+use crate::live::{Evidence, Handling, MetadataKey, RunningObjects, RunningWorkload};
 use crate::yaml::Problem;
 
 /// Returns the keys that are left as the running workload has them.
@@ -91,14 +91,15 @@ fn hold_if_refusing<'d>(
     Ok(held)
 }
 
-/// Whether the deploy fails over a field, whatever becomes of the keys.
+/// Whether the deploy surely fails over a field, whatever becomes of the keys. In doubt it is better to hold:
+/// a stamp that is left out does less harm than one that fails the release.
 fn is_manifest_refused(
     workload: &Workload<'_>,
     live: &RunningWorkload<'_>,
     reaction: UpdateEffect,
 ) -> Result<bool, Fault> {
-    let fields = live.field_changes(workload)?;
-    if !fields.refused(live, reaction).is_empty() {
+    let fields = live.field_changes(workload, Evidence::Certain)?;
+    if !live.refused_fields(workload, &fields, reaction)?.is_empty() {
         return Ok(true);
     }
     let is_changed = !fields.of_pods.is_empty() || !fields.others.is_empty();
