@@ -8,6 +8,8 @@ use minijinja::{Error, ErrorKind, State};
 use super::form::Form;
 use super::limits;
 use super::missing::{is_missing, missing_fact, missing_variable};
+use super::text::respell;
+use super::variables::SetVars;
 
 #[derive(Clone, Copy)]
 pub struct Call<'c> {
@@ -33,12 +35,15 @@ impl Call<'_> {
         }
 
         let mut found = holder.get_item(key).unwrap_or_default();
-        // The keys of a manifest and of a config are always text, so `ports[80]` means `ports['80']`.
-        if found.is_undefined() && key.is_number() && holder.kind() == ValueKind::Map {
-            found = holder.get_item(&Value::from(key.to_string()))?;
-        }
-        if found.is_undefined() && self.is_vars(holder) {
-            return Ok(missing_variable(key.to_string()));
+        if found.is_undefined() && holder.kind() == ValueKind::Map {
+            let key_text = respell(key).to_string();
+            // The keys of a manifest and of a config are always text, so `ports[80]` means `ports['80']`.
+            if matches!(key.kind(), ValueKind::Number | ValueKind::Bool) {
+                found = holder.get_item(&Value::from(key_text.as_str()))?;
+            }
+            if found.is_undefined() && holder.downcast_object_ref::<SetVars>().is_some() {
+                return Ok(missing_variable(key_text));
+            }
         }
         Ok(self.missing_if_undefined(found))
     }
@@ -68,11 +73,6 @@ impl Call<'_> {
         } else {
             value
         }
-    }
-
-    fn is_vars(self, holder: &Value) -> bool {
-        let vars = self.state.lookup("vars");
-        vars.is_some_and(|vars| minijinja::tests::is_sameas(&vars, holder))
     }
 }
 

@@ -7,6 +7,7 @@ use super::call::{Call, invalid_operation};
 use super::form::Form;
 use super::missing::{first_missing, is_missing, with_undefined_for_missing_subject};
 use super::operators::perform_test;
+use super::text::respell_for_filter;
 use super::{library, limits};
 
 /// These filters do not look inside the items of a list, so a missing item stays an item.
@@ -68,9 +69,7 @@ fn apply_deep_filter(
         return Ok(missing);
     }
     // MiniJinja would pass over an item that lacks the attribute.
-    if matches!(name, "join" | "sum")
-        && let Some(path) = attribute_argument(arguments)
-    {
+    if let Some(path) = attribute_argument(name, arguments) {
         for item in subject.try_iter()? {
             let found = call.look_up_path(&item, &path)?;
             if is_missing(&found) {
@@ -78,7 +77,9 @@ fn apply_deep_filter(
             }
         }
     }
-    let result = library::apply_filter(call.state, name, &prepend(subject, arguments))?;
+    let mut operands = prepend(subject, arguments);
+    respell_for_filter(name, &mut operands);
+    let result = library::apply_filter(call.state, name, &operands)?;
     // Fuel does not pay for the lists within a list, such as those that `zip` makes.
     limits::charge_for_reading(call.state, [&result])?;
     if result.kind() == ValueKind::Iterable {
@@ -87,10 +88,21 @@ fn apply_deep_filter(
     Ok(call.missing_if_undefined(result))
 }
 
-/// The `'name'` of `join(',', attribute='name')`.
-fn attribute_argument(arguments: &[Value]) -> Option<Value> {
-    let named = arguments.last().filter(|last| last.is_kwargs())?;
-    named.get_attr("attribute").ok().filter(Value::is_true)
+/// The `'name'` of `join(',', attribute='name')`, `join(',', 'name')` or `sum('name')`.
+fn attribute_argument(filter: &str, arguments: &[Value]) -> Option<Value> {
+    let position = match filter {
+        "sum" => 0,
+        "join" => 1,
+        _ => return None,
+    };
+    let path = match arguments.get(position) {
+        Some(path) if !path.is_kwargs() => path.clone(),
+        _ => {
+            let named = arguments.last().filter(|last| last.is_kwargs())?;
+            named.get_attr("attribute").ok()?
+        }
+    };
+    if path.is_true() { Some(path) } else { None }
 }
 
 /// `name` is `select`, `reject`, `selectattr` or `rejectattr`.

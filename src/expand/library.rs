@@ -8,6 +8,7 @@ use minijinja::value::{Value, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State};
 
 use super::limits::{self, MAX_STEPS};
+use super::text::require_printable;
 use crate::k8s::validation::to_label_value;
 
 /// It has no loader, so a template can read no file.
@@ -15,9 +16,14 @@ static LIBRARY: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut library = Environment::new();
     library.set_fuel(Some(MAX_STEPS));
     library.set_debug(false);
-    library.add_filter("label", |value: &Value| to_label_value(&value.to_string()));
+    library.add_filter("label", label);
     library
 });
+
+fn label(value: &Value) -> Result<String, Error> {
+    require_printable(value)?;
+    Ok(to_label_value(&value.to_string()))
+}
 
 /// Has MiniJinja run one instruction on `operands`. The rendering in `state` pays the fuel.
 pub fn run(
@@ -41,19 +47,11 @@ pub fn run(
         &no_blocks,
         &mut machinery::make_string_output(&mut unused_text),
         AutoEscape::None,
-    )
-    .map_err(without_unknown_name)?;
+    )?;
     if let Some((consumed, _remaining)) = finished.fuel_levels() {
         state.consume_fuel(consumed)?;
     }
     Ok(result.unwrap_or_default())
-}
-
-fn without_unknown_name(error: Error) -> Error {
-    match error.kind() {
-        kind @ (ErrorKind::UnknownFilter | ErrorKind::UnknownTest) => kind.into(),
-        _ => error,
-    }
 }
 
 pub fn apply_filter(state: &State<'_, '_>, name: &str, operands: &[Value]) -> Result<Value, Error> {

@@ -20,6 +20,7 @@ mod folding;
 mod form;
 mod library;
 mod limits;
+mod locals;
 mod missing;
 mod names;
 mod operation;
@@ -28,6 +29,7 @@ mod program;
 mod references;
 mod rewrite;
 mod scope;
+mod text;
 mod variables;
 mod view;
 

@@ -9,6 +9,7 @@ use super::form::Form;
 use super::library;
 use super::limits::{charge_for_reading, charge_for_slicing};
 use super::missing::{first_missing, with_undefined_for_missing_subject};
+use super::text::respell;
 
 /// These tests have an answer for a missing value.
 const TESTS_OF_TYPE: [&str; 13] = [
@@ -47,6 +48,9 @@ pub fn apply_operator(
 ) -> Result<Value, Error> {
     let result = match check_operands(call, operator, operands)? {
         Some(missing) => missing,
+        None if reads_text(operator, operands) => {
+            library::run(call.state, operator.clone(), &respell_all(operands))?
+        }
         None => library::run(call.state, operator.clone(), operands)?,
     };
     match operator {
@@ -58,6 +62,23 @@ pub fn apply_operator(
         Instruction::CompareAndPreserve(_) => Ok(Value::from(vec![result, operands[1].clone()])),
         _ => Ok(result),
     }
+}
+
+fn reads_text(operator: &Instruction<'_>, operands: &[Value]) -> bool {
+    match operator {
+        Instruction::StringConcat => true,
+        Instruction::In => is_search_in_text(operands),
+        _ => false,
+    }
+}
+
+/// `operands` are those of `in`.
+fn is_search_in_text(operands: &[Value]) -> bool {
+    matches!(operands, [_, haystack] if haystack.kind() == ValueKind::String)
+}
+
+fn respell_all(operands: &[Value]) -> Vec<Value> {
+    operands.iter().map(respell).collect()
 }
 
 /// Charges for what `operator` reads of its operands. Returns the missing value that is its
@@ -123,5 +144,13 @@ pub fn perform_test(call: Call<'_>, name: &str, operands: &[Value]) -> Result<Va
         }
         _ => charge_for_reading(call.state, operands)?,
     };
+    let reads_text = match name {
+        "startingwith" | "endingwith" => true,
+        "in" => is_search_in_text(operands),
+        _ => false,
+    };
+    if reads_text {
+        return library::perform_test(call.state, name, &respell_all(operands));
+    }
     library::perform_test(call.state, name, operands)
 }

@@ -6,10 +6,9 @@ use std::sync::LazyLock;
 
 use minijinja::machinery::{self, CodeGenerator, Instructions, Span, Token};
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::{Rest, Value, ValueKind, ValueOrKwargs};
+use minijinja::value::{Rest, Value, ValueOrKwargs};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State};
 
-use super::call::invalid_operation;
 use super::folding::prevent_folding;
 use super::form::Form;
 use super::limits::MAX_STEPS;
@@ -18,6 +17,7 @@ use super::operation::TemplateOperation;
 use super::references::References;
 use super::rewrite::{APPLY_FILTER, rewrite};
 use super::scope::TemplateScope;
+use super::text::{require_printable, respell};
 
 /// The parser and the compiler recurse, so this bounds their stack.
 const MAX_TOKENS: usize = 2_000;
@@ -127,15 +127,8 @@ fn apply_operation(state: &State<'_, '_>, arguments: Rest<ValueOrKwargs>) -> Res
 /// Prints the value of a `{{ }}`.
 fn print(out: &mut Output<'_>, state: &mut State<'_, '_>, value: &Value) -> Result<(), Error> {
     require(value)?;
-    match value.kind() {
-        ValueKind::Bool => Ok(out.write_str(if value.is_true() { "true" } else { "false" })?),
-        ValueKind::String | ValueKind::Number | ValueKind::Undefined => {
-            minijinja::escape_formatter(out, state, value)
-        }
-        kind => Err(invalid_operation(format!(
-            "a value of type {kind} is not text; pick a part of it, or use tojson"
-        ))),
-    }
+    require_printable(value)?;
+    minijinja::escape_formatter(out, state, &respell(value))
 }
 
 /// Stops at a syntax error, which the parser then reports.

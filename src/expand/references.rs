@@ -2,13 +2,12 @@
 //! input is read. MiniJinja's own `undeclared_variables` would overlook what is sliced, as in
 //! `container.commit[:7]`.
 
-use std::collections::HashSet;
-
 use minijinja::machinery::{Instruction, Instructions};
 
 use super::facts_read::FactsRead;
 use super::folding::inserted_value;
 use super::library;
+use super::locals::{Locals, Meaning};
 use super::names::{CONTAINER_FIELDS, NAMES, Name};
 use crate::diagnostic::suggest;
 
@@ -22,35 +21,17 @@ pub struct References {
 impl References {
     /// Refuses an unknown name, container field, filter or test.
     pub fn of(compiled: &Instructions<'_>) -> Result<Self, String> {
-        let mut references = Self::default();
-        // The names that `for`, `set` and `with` have bound so far.
-        let mut locals = HashSet::new();
-        let mut vars_with_default = Vec::new();
+        let mut reader = ReferenceReader {
+            compiled,
+            locals: Locals::default(),
+            vars_with_default: Vec::new(),
+            references: Self::default(),
+        };
         for (index, instruction) in instructions_from(compiled, 0) {
             match *instruction {
-                Instruction::StoreLocal(name) => {
-                    locals.insert(name);
-                }
-                Instruction::PushLoop(_) => {
-                    locals.insert("loop");
-                }
-                Instruction::Lookup(text) => {
-                    let Some(name) = Name::spelled(text) else {
-                        if locals.contains(text) || inserted_value(text).is_some() {
-                            continue;
-                        }
-                        return Err(describe_unknown_name(text));
-                    };
-                    let keys = constant_keys_after(compiled, index);
-                    if name == Name::Vars && may_have_default(compiled, index) {
-                        if let Some(&variable) = keys.first() {
-                            vars_with_default.push(variable);
-                        }
-                    } else {
-                        check_container_field(name, &keys)?;
-                        references.add(name, &keys);
-                    }
-                }
+                Instruction::StoreLocal(name) => reader.locals.bind(name, compiled, index),
+                Instruction::PushLoop(_) => reader.locals.bind("loop", compiled, index),
+                Instruction::Lookup(name) => reader.read_lookup(name, index)?,
                 Instruction::ApplyFilter(name, ..) if !library::has_filter(name) => {
                     return Err(format!("there is no filter named {name}"));
                 }
@@ -60,19 +41,48 @@ impl References {
                 _ => {}
             }
         }
+        let mut references = reader.references;
         references
             .required_vars
-            .retain(|name| !vars_with_default.contains(&name.as_str()));
+            .retain(|name| !reader.vars_with_default.contains(&name.as_str()));
         Ok(references)
     }
+}
 
-    fn add(&mut self, name: Name, keys: &[&str]) {
-        self.uses.add(name, keys);
+struct ReferenceReader<'c, 's> {
+    compiled: &'c Instructions<'s>,
+    locals: Locals<'s>,
+    vars_with_default: Vec<&'c str>,
+    references: References,
+}
+
+impl ReferenceReader<'_, '_> {
+    fn read_lookup(&mut self, text: &str, index: u32) -> Result<(), String> {
+        let Some(name) = Name::spelled(text) else {
+            if self.locals.has_bound(text) || inserted_value(text).is_some() {
+                return Ok(());
+            }
+            return Err(describe_unknown_name(text));
+        };
+        let meaning = self.locals.meaning_at(text, index);
+        if meaning == Meaning::Local {
+            return Ok(());
+        }
+        let keys = constant_keys_after(self.compiled, index);
+        self.references.uses.add(name, &keys);
+        if meaning == Meaning::Either {
+            return Ok(());
+        }
         if name == Name::Vars
             && let Some(&variable) = keys.first()
         {
-            self.required_vars.push(variable.to_owned());
+            if may_have_default(self.compiled, index) {
+                self.vars_with_default.push(variable);
+            } else {
+                self.references.required_vars.push(variable.to_owned());
+            }
         }
+        check_container_field(name, &keys)
     }
 }
 

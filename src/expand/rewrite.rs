@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use minijinja::machinery::{Instruction, Instructions};
 use minijinja::value::Value;
 
-use super::folding::inserted_value;
+use super::folding::{inserted_value, without_insertions};
 use super::form::Form;
 use super::operation::{OperationKind, TemplateOperation};
 
@@ -137,9 +137,10 @@ impl Rewriter<'_> {
     /// `operands` is `None` for a call such as `f(*list)`, whose count is on top of the stack.
     fn add_operation(&mut self, kind: OperationKind, operands: Option<u16>) {
         use Instruction::{Add, ApplyFilter, LoadConst, Swap};
+        let written = without_insertions(self.source);
         let source = match kind {
-            OperationKind::Filter(_) => Arc::from(format!("the result of {}", self.source)),
-            _ => Arc::from(self.source),
+            OperationKind::Filter(_) => Arc::from(format!("the result of {written}")),
+            _ => Arc::from(written),
         };
         let operation = TemplateOperation {
             kind,

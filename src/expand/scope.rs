@@ -8,7 +8,7 @@ use minijinja::value::{Enumerator, Object, Value};
 use super::facts_read::FactsRead;
 use super::missing::missing_fact;
 use super::names::{CONTAINER_FIELDS, NAMES, Name};
-use super::variables::{Vars, is_set};
+use super::variables::{SetVars, Vars};
 use super::view::view;
 use crate::k8s::{Container, Draft, Field, MetadataPath, PodMetadata, Workload};
 use crate::yaml::Node;
@@ -19,12 +19,8 @@ pub struct TemplateScope([Option<Value>; NAMES.len()]);
 
 impl TemplateScope {
     pub fn of_run(vars: &Vars) -> Self {
-        let set_vars = vars
-            .iter()
-            .filter(|(name, _)| is_set(vars, name))
-            .map(|(name, value)| (name.as_str(), value.clone()));
         let mut scope = Self::default();
-        scope.set(Name::Vars, Value::from_pairs(set_vars));
+        scope.set(Name::Vars, Value::from_object(SetVars::of(vars)));
         scope
     }
 

@@ -1,14 +1,42 @@
 //! The values of `--var`, and of a config's `vars`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use minijinja::value::Value;
+use minijinja::value::{Enumerator, Object, Value};
 
 use super::view::number_or_boolean;
 use crate::yaml::{Node, Problem};
 
 pub type Vars = BTreeMap<String, Variable>;
 pub type Variable = Value;
+
+/// What a template sees as `vars`. Its type tells it from a table, in which a row may be missing
+/// without an error.
+#[derive(Debug)]
+pub struct SetVars(Vars);
+
+impl SetVars {
+    pub fn of(vars: &Vars) -> Self {
+        let mut set_vars = vars.clone();
+        set_vars.retain(|name, _| is_set(vars, name));
+        Self(set_vars)
+    }
+}
+
+impl Object for SetVars {
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        self.0.get(key.as_str()?).cloned()
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Values(self.0.keys().map(Value::from).collect())
+    }
+
+    fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
+        Some(self.0.len())
+    }
+}
 
 /// An empty variable counts as missing.
 pub fn is_set(vars: &Vars, name: &str) -> bool {
