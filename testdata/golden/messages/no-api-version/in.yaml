@@ -1,0 +1,7 @@
+kind: Deployment
+metadata:
+  name: web
+spec:
+  template:
+    spec:
+      containers: [{name: web, image: "web:1"}]
