@@ -43,11 +43,16 @@ impl Condition {
         self.uses().facts()
     }
 
-    pub fn holds(&self, scope: &TemplateScope) -> Result<bool, String> {
+    /// What is absent counts as false. The only fact that can be missing is the pod's spec.
+    pub fn holds(&self, scope: &TemplateScope) -> Result<bool, EvaluationError> {
         match self.program.run(scope) {
-            Ok(outcome) => Ok(outcome.is_true),
-            Err(EvaluationError::MissingFact(_)) => Ok(false),
-            Err(EvaluationError::Fault(cause)) => Err(quote_with_cause(&self.source, &cause)),
+            Ok(output) => Ok(output.is_true),
+            Err(EvaluationError::MissingFact(_)) if scope.has_pod_spec() => Ok(false),
+            Err(EvaluationError::Fault(cause)) => {
+                let message = quote_with_cause(&self.source, &cause);
+                Err(EvaluationError::Fault(message))
+            }
+            Err(unknown) => Err(unknown),
         }
     }
 }

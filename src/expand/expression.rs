@@ -78,12 +78,12 @@ impl Expression {
             return Ok(Cow::Borrowed(&self.source));
         };
         match program.run(scope) {
-            Ok(outcome) => Ok(Cow::Owned(outcome.text)),
+            Ok(output) => Ok(Cow::Owned(output.text)),
             Err(EvaluationError::Fault(cause)) => {
                 let message = quote_with_cause(&self.source, &cause);
                 Err(EvaluationError::Fault(message))
             }
-            Err(missing_fact) => Err(missing_fact),
+            Err(unknown) => Err(unknown),
         }
     }
 }

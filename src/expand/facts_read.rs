@@ -55,6 +55,12 @@ impl FactsRead {
         }
     }
 
+    /// Whether the result is the same for all the workloads of a namespace.
+    pub(super) fn is_only_of_namespace(self) -> bool {
+        let shared = bit_of(Name::Namespace) | bit_of(Name::NamespaceObject) | bit_of(Name::Vars);
+        self.names & !shared == 0
+    }
+
     /// Records one use. For `pod.spec.volumes`, the keys are `spec` and `volumes`.
     pub(super) fn add(&mut self, name: Name, keys: &[&str]) {
         self.names |= bit_of(name);

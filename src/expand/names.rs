@@ -35,6 +35,10 @@ pub const NAMES: [(&str, Name); 12] = [
 /// The keys of `container`, and of each entry of `containers`.
 pub const CONTAINER_FIELDS: [&str; 6] = ["name", "image", "repository", "tag", "digest", "commit"];
 
+/// A name that no template can spell. It is missing if the workload has no pod spec, and a condition
+/// requires it before it reads the spec or the containers.
+pub const POD_SPEC: &str = "pod.spec";
+
 impl Name {
     pub fn spelled(text: &str) -> Option<Self> {
         let (_, name) = NAMES.iter().find(|(spelling, _)| *spelling == text)?;

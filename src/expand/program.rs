@@ -13,6 +13,8 @@ use super::folding::prevent_folding;
 use super::form::Form;
 use super::limits::MAX_STEPS;
 use super::missing::require;
+use super::names::Name;
+use super::namespaces::{MAX_NAMESPACES_TRIED, ProgramId};
 use super::operation::TemplateOperation;
 use super::references::References;
 use super::rewrite::{APPLY_FILTER, rewrite};
@@ -26,10 +28,12 @@ const MAX_SOURCE_BYTES: usize = 256 << 10;
 const QUOTED_CHARACTERS: usize = 200;
 
 pub struct Program {
+    id: ProgramId,
     instructions: Instructions<'static>,
     pub references: References,
 }
 
+#[derive(Debug, PartialEq, Eq)]
 pub struct ProgramOutput {
     /// What a template printed.
     pub text: String,
@@ -38,9 +42,14 @@ pub struct ProgramOutput {
 }
 
 /// Why a program gave no result.
+#[derive(Debug)]
 pub enum EvaluationError {
     /// Holds the expression that stands for what the workload lacks, such as `container.tag`.
     MissingFact(String),
+    /// Several Namespaces may be the workload's, and they give different results.
+    RivalNamespaces,
+    /// More than `MAX_NAMESPACES_TRIED` different Namespaces may be the workload's.
+    TooManyNamespaces,
     /// Holds the cause of any other failure, such as a filter on a value of the wrong type.
     Fault(String),
 }
@@ -67,13 +76,64 @@ impl Program {
         }
         let (compiled, _blocks) = generator.finish();
         Ok(Self {
+            id: ProgramId::unused(),
             references: References::of(&compiled)?,
             instructions: rewrite(&compiled, form)?,
         })
     }
 
+    /// The output, if it is the same whichever Namespace is the workload's.
     pub fn run(&self, scope: &TemplateScope) -> Result<ProgramOutput, EvaluationError> {
-        let names = Value::from_object(scope.clone());
+        let candidates = match scope.namespaces() {
+            Some(candidates) if self.references.uses.has(Name::NamespaceObject) => candidates,
+            _ => return self.run_once(scope.clone()),
+        };
+        if candidates.all().len() <= 1 {
+            return self.run_with_each(scope, candidates.all());
+        }
+        let distinct = candidates.distinct(self.id, |namespace| self.fingerprint(scope, namespace));
+        self.run_with_each(scope, &distinct)
+    }
+
+    fn run_with_each(
+        &self,
+        scope: &TemplateScope,
+        namespaces: &[Value],
+    ) -> Result<ProgramOutput, EvaluationError> {
+        let [first, others @ ..] = namespaces else {
+            return self.run_once(scope.clone());
+        };
+        let output = self.run_once(scope.clone().with_namespace_object(first))?;
+        for other in others {
+            if self.run_once(scope.clone().with_namespace_object(other))? != output {
+                return Err(EvaluationError::RivalNamespaces);
+            }
+        }
+        if namespaces.len() > MAX_NAMESPACES_TRIED {
+            return Err(EvaluationError::TooManyNamespaces);
+        }
+        Ok(output)
+    }
+
+    /// Two Namespaces with the same fingerprint give the same output, for any workload.
+    fn fingerprint(&self, scope: &TemplateScope, namespace: &Value) -> String {
+        if self.references.uses.is_only_of_namespace() {
+            let result = self.run_once(scope.clone().with_namespace_object(namespace));
+            return format!("{result:?}");
+        }
+        let mut parts_read = Vec::new();
+        for path in &self.references.namespace_paths {
+            let mut part = namespace.clone();
+            for key in path {
+                part = part.get_attr(key).unwrap_or_default();
+            }
+            parts_read.push(part);
+        }
+        format!("{parts_read:?}")
+    }
+
+    fn run_once(&self, scope: TemplateScope) -> Result<ProgramOutput, EvaluationError> {
+        let names = Value::from_object(scope);
         let no_blocks = BTreeMap::new();
         let mut text = String::new();
         let result = machinery::eval(

@@ -16,6 +16,8 @@ pub struct References {
     pub uses: FactsRead,
     /// The entries of `vars` that it names, and that plainly have no default.
     pub required_vars: Vec<String>,
+    /// The keys that lead to each part of `namespaceObject` that it reads.
+    pub namespace_paths: Vec<Vec<String>>,
 }
 
 impl References {
@@ -70,6 +72,11 @@ impl ReferenceReader<'_, '_> {
         }
         let keys = constant_keys_after(self.compiled, index);
         self.references.uses.add(name, &keys);
+        if name == Name::NamespaceObject {
+            let path = keys.iter().take_while(|key| !key.is_empty());
+            let path = path.map(|&key| key.to_owned()).collect();
+            self.references.namespace_paths.push(path);
+        }
         if meaning == Meaning::Either {
             return Ok(());
         }
@@ -83,6 +90,25 @@ impl ReferenceReader<'_, '_> {
             }
         }
         check_container_field(name, &keys)
+    }
+}
+
+/// Whether the instruction at `index` of a condition starts to read the pod's spec or containers.
+/// `pod.spec is defined` does not, since it only asks whether the manifest has one.
+pub fn reads_pod_spec(compiled: &Instructions<'_>, index: u32) -> bool {
+    let Some(Instruction::Lookup(text)) = compiled.get(index) else {
+        return false;
+    };
+    match Name::spelled(text) {
+        Some(Name::Container | Name::Containers) => true,
+        Some(Name::Pod) => match (compiled.get(index + 1), compiled.get(index + 2)) {
+            (
+                Some(Instruction::GetAttr("spec")),
+                Some(Instruction::PerformTest("defined" | "undefined", ..)),
+            ) => false,
+            _ => constant_keys_after(compiled, index).first() == Some(&"spec"),
+        },
+        _ => false,
     }
 }
 

@@ -13,7 +13,9 @@ use minijinja::value::Value;
 
 use super::folding::{inserted_value, without_insertions};
 use super::form::Form;
+use super::names::POD_SPEC;
 use super::operation::{OperationKind, TemplateOperation};
+use super::references::reads_pod_spec;
 
 /// The filter that applies the `TemplateOperation` in its last argument.
 pub const APPLY_FILTER: &str = "apply";
@@ -36,6 +38,9 @@ pub fn rewrite(compiled: &Instructions<'_>, form: Form) -> Result<Instructions<'
     let mut index = 0;
     while let Some(instruction) = compiled.get(index) {
         rewriter.source = sources.source_of(index).unwrap_or("a value");
+        if form == Form::Condition && reads_pod_spec(compiled, index) {
+            rewriter.add_check_for_pod_spec();
+        }
         rewriter.add(instruction)?;
         new_indexes.push(rewriter.output.len() as u32);
         index += 1;
@@ -162,6 +167,14 @@ impl Rewriter<'_> {
 
     fn add_comparison(&mut self, test: &'static str) {
         self.add_operation(OperationKind::Test(test), Some(2));
+    }
+
+    /// In a condition, what is absent is false. But where an operator builds the pods, as for a
+    /// Prometheus, `pod.spec.volumes` is absent only from the manifest, and the pods may have some.
+    fn add_check_for_pod_spec(&mut self) {
+        self.output.push(Instruction::Lookup(POD_SPEC));
+        self.add_operation(OperationKind::Require, Some(1));
+        self.output.push(Instruction::DiscardTop);
     }
 
     /// Adds a branch or a loop. In a template, a missing value may not decide one.

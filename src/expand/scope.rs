@@ -7,15 +7,21 @@ use minijinja::value::{Enumerator, Object, Value};
 
 use super::facts_read::FactsRead;
 use super::missing::missing_fact;
-use super::names::{CONTAINER_FIELDS, NAMES, Name};
+use super::names::{CONTAINER_FIELDS, NAMES, Name, POD_SPEC};
+use super::namespaces::NamespaceCandidates;
 use super::variables::{SetVars, Vars};
 use super::view::view;
 use crate::k8s::{Container, Draft, Field, MetadataPath, PodMetadata, Workload};
 use crate::yaml::Node;
 
-/// The value of each `Name`. It holds only what the templates use, and any other name is missing.
 #[derive(Clone, Debug, Default)]
-pub struct TemplateScope([Option<Value>; NAMES.len()]);
+pub struct TemplateScope {
+    /// The value of each `Name`. It holds only what the templates use, and any other name is missing.
+    values: [Option<Value>; NAMES.len()],
+    has_pod_spec: bool,
+    /// Each of them becomes `namespaceObject` in turn.
+    namespaces: Option<Arc<NamespaceCandidates>>,
+}
 
 impl TemplateScope {
     pub fn of_run(vars: &Vars) -> Self {
@@ -56,18 +62,35 @@ impl TemplateScope {
         self
     }
 
-    pub fn with_namespace_object(mut self, namespace: Node<'_>) -> Self {
-        self.set(Name::NamespaceObject, view(namespace));
+    pub fn with_namespaces(mut self, candidates: Arc<NamespaceCandidates>) -> Self {
+        self.namespaces = Some(candidates);
         self
     }
 
-    pub fn with_pod(mut self, pod: &PodMetadata<'_>) -> Self {
-        let value = match pod_template(&pod.site) {
-            Some(template) => view(template),
-            None => pod_without_spec(&pod.site),
-        };
-        self.set(Name::Pod, value);
+    pub(super) fn namespaces(&self) -> Option<&NamespaceCandidates> {
+        self.namespaces.as_deref()
+    }
+
+    pub(super) fn with_namespace_object(mut self, namespace: &Value) -> Self {
+        self.set(Name::NamespaceObject, namespace.clone());
         self
+    }
+
+    pub fn with_pod(mut self, pod: &PodMetadata<'_>, uses: FactsRead) -> Self {
+        let template = pod_template(&pod.site);
+        self.has_pod_spec = template.is_some();
+        if uses.has(Name::Pod) {
+            let value = match template {
+                Some(template) => view(template),
+                None => pod_without_spec(&pod.site),
+            };
+            self.set(Name::Pod, value);
+        }
+        self
+    }
+
+    pub(super) fn has_pod_spec(&self) -> bool {
+        self.has_pod_spec
     }
 
     pub fn with_containers(mut self, containers: &[Container<'_>]) -> Self {
@@ -82,12 +105,12 @@ impl TemplateScope {
     }
 
     pub fn with_container(mut self, container: Option<&Container<'_>>) -> Self {
-        self.0[Name::Container as usize] = container.map(fields_of);
+        self.values[Name::Container as usize] = container.map(fields_of);
         self
     }
 
     fn set(&mut self, name: Name, value: impl Into<Value>) {
-        self.0[name as usize] = Some(value.into());
+        self.values[name as usize] = Some(value.into());
     }
 }
 
@@ -97,7 +120,10 @@ impl Object for TemplateScope {
     }
 
     fn get_value_by_str(self: &Arc<Self>, key: &str) -> Option<Value> {
-        let value = Name::spelled(key).and_then(|name| self.0[name as usize].clone());
+        if key == POD_SPEC && self.has_pod_spec {
+            return Some(Value::from(true));
+        }
+        let value = Name::spelled(key).and_then(|name| self.values[name as usize].clone());
         Some(value.unwrap_or_else(|| missing_fact(key)))
     }
 }

@@ -3,14 +3,19 @@
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Notice, Topic};
-use crate::expand::{Condition, EvaluationError, Expression, FactsRead, Name, TemplateScope};
+use crate::expand::{
+    Condition, EvaluationError, Expression, FactsRead, MAX_NAMESPACES_TRIED, Name, TemplateScope,
+};
 use crate::k8s::{Container, ContainerRole, Draft, Facts, validation};
-use crate::yaml::{Mark, Node, Problem};
+use crate::yaml::{Mark, Problem};
 
 const RIVAL_NAMESPACES: &str =
     "the input holds several Namespaces of that name, and they give different results";
 const ONE_NAMESPACE: &str =
     "run podstamp on one environment at a time, or leave the other Namespaces out with --exclude";
+const NO_POD_SPEC: &str = "the resource has no pod spec, so that of its pods is not known";
+const ASK_FOR_POD_SPEC: &str =
+    "read its own fields from `object`, or start the condition with `pod.spec is defined and`";
 
 /// The work on one assignment, for one map.
 pub struct Computation<'a, 'd> {
@@ -40,14 +45,6 @@ impl Computation<'_, '_> {
     ) -> Result<IndexMap<String, Computed>, Problem> {
         let key_template = &self.key.source;
         let mut results = IndexMap::new();
-        if views
-            .iter()
-            .any(|view| view.namespaces_disagree_on(self.key))
-        {
-            self.warn(key_template, RIVAL_NAMESPACES, ONE_NAMESPACE);
-            results.insert(key_template.clone(), Computed::Unknown);
-            return Ok(results);
-        }
         let mut total_bytes = 0;
         for view in views {
             for scope in view.scopes_for(self.key) {
@@ -56,11 +53,11 @@ impl Computation<'_, '_> {
                     continue;
                 };
                 let mut result = self.compute_value(&key, view, &scope, &is_wanted)?;
-                // Another pod, container or Namespace may have given this key already.
+                // Another pod or container may have given this key already.
                 match (results.get(&key), &result) {
                     (None, Computed::Put(Some(text))) => total_bytes += key.len() + text.len(),
                     (Some(Computed::Put(earlier)), Computed::Put(later)) if earlier != later => {
-                        self.warn_of_rival_values(&key, view);
+                        self.warn_of_rival_values(&key);
                         result = Computed::Unknown;
                     }
                     (Some(Computed::Unknown), _) => result = Computed::Unknown,
@@ -112,21 +109,27 @@ impl Computation<'_, '_> {
         key: &str,
     ) -> Result<Option<String>, Problem> {
         match expression.render(scope) {
-            Ok(text) => Ok(Some(text.into_owned())),
-            Err(EvaluationError::Fault(cause)) => Err(Problem::at(self.draft.mark_of(key), cause)),
+            Ok(text) => return Ok(Some(text.into_owned())),
+            Err(EvaluationError::Fault(cause)) => {
+                return Err(Problem::at(self.draft.mark_of(key), cause));
+            }
             Err(EvaluationError::MissingFact(fact)) => {
                 let cause = format!("{fact} is not known here");
                 self.warn(key, &cause, help_for_missing(&fact));
-                Ok(None)
+            }
+            Err(EvaluationError::RivalNamespaces) => {
+                self.warn(key, RIVAL_NAMESPACES, ONE_NAMESPACE)
+            }
+            Err(EvaluationError::TooManyNamespaces) => {
+                self.warn(key, &too_many_namespaces(), ONE_NAMESPACE);
             }
         }
+        Ok(None)
     }
 
-    fn warn_of_rival_values(&mut self, key: &str, view: &PodView<'_>) {
-        let value_reads = |name| self.value.is_some_and(|value| value.uses().has(name));
-        if value_reads(Name::NamespaceObject) && view.has_rival_namespaces() {
-            self.warn(key, RIVAL_NAMESPACES, ONE_NAMESPACE);
-        } else if value_reads(Name::Pod) && !self.has_key_per_container() {
+    fn warn_of_rival_values(&mut self, key: &str) {
+        let reads_pod = self.value.is_some_and(|value| value.uses().has(Name::Pod));
+        if reads_pod && !self.has_key_per_container() {
             let help = "set it on the pods only, or read it from `object`";
             self.warn(key, "its pod templates give it different values", help);
         } else {
@@ -147,6 +150,10 @@ impl Computation<'_, '_> {
         let warning = Topic::MissingFact.warning(problem);
         self.notices.push(warning.about_key(key));
     }
+}
+
+fn too_many_namespaces() -> String {
+    format!("the input holds more than {MAX_NAMESPACES_TRIED} different Namespaces of that name")
 }
 
 fn help_for_missing(fact: &str) -> &'static str {
@@ -171,9 +178,8 @@ pub fn facts_of(key: &Expression, uses: FactsRead) -> Facts {
 
 /// What templates see of one pod.
 pub struct PodView<'d> {
-    /// One scope for each Namespace that may be the workload's, and at least one. In each of them,
-    /// `container` is the main container.
-    scopes: Vec<TemplateScope>,
+    /// In it, `container` is the main container.
+    scope: TemplateScope,
     containers: Vec<Container<'d>>,
     /// The note to give if a template reads the main container, and that was only a guess.
     guess_note: Option<Notice>,
@@ -182,25 +188,17 @@ pub struct PodView<'d> {
 impl<'d> PodView<'d> {
     pub fn new(
         scope: TemplateScope,
-        namespaces: &[Node<'_>],
         containers: Vec<Container<'d>>,
         guess_note: Option<Notice>,
     ) -> Self {
-        let mut scopes = Vec::with_capacity(namespaces.len().max(1));
-        for &namespace in namespaces {
-            scopes.push(scope.clone().with_namespace_object(namespace));
-        }
-        if scopes.is_empty() {
-            scopes.push(scope);
-        }
         Self {
-            scopes,
+            scope,
             containers,
             guess_note,
         }
     }
 
-    /// Whether `condition` holds, whichever Namespace is the workload's. `mark` is where the workload is.
+    /// Whether `condition` is known to hold. `mark` is where the workload is.
     pub fn meets(
         &self,
         condition: &Condition,
@@ -208,23 +206,21 @@ impl<'d> PodView<'d> {
         notices: &mut Vec<Notice>,
     ) -> Result<bool, Problem> {
         self.note_guessed_container(notices);
-        let mut holds_for_some = false;
-        let mut holds_for_all = true;
-        for scope in &self.scopes {
-            let verdict = condition.holds(scope);
-            let holds = verdict.map_err(|cause| Problem::at(mark, cause))?;
-            holds_for_some |= holds;
-            holds_for_all &= holds;
+        let (cause, help) = match condition.holds(&self.scope) {
+            Ok(holds) => return Ok(holds),
+            Err(EvaluationError::Fault(cause)) => return Err(Problem::at(mark, cause)),
+            Err(EvaluationError::MissingFact(_)) => (NO_POD_SPEC.to_owned(), ASK_FOR_POD_SPEC),
+            Err(EvaluationError::RivalNamespaces) => (RIVAL_NAMESPACES.to_owned(), ONE_NAMESPACE),
+            Err(EvaluationError::TooManyNamespaces) => (too_many_namespaces(), ONE_NAMESPACE),
+        };
+        let source = &condition.source;
+        let message = format!("the condition {source:?} counts as false, since {cause}");
+        let warning = Topic::MissingFact.warning(Problem::at(mark, message).help(help));
+        // An operator's resource may stand for several kinds of pod.
+        if !notices.contains(&warning) {
+            notices.push(warning);
         }
-        if holds_for_some && !holds_for_all {
-            let message = format!(
-                "the condition {:?} counts as false, since {RIVAL_NAMESPACES}",
-                condition.source
-            );
-            let problem = Problem::at(mark, message).help(ONE_NAMESPACE);
-            notices.push(Topic::MissingFact.warning(problem));
-        }
-        Ok(holds_for_all)
+        Ok(false)
     }
 
     /// The notes that say why an image's tag is missing, or was chosen among several.
@@ -242,32 +238,19 @@ impl<'d> PodView<'d> {
         }
     }
 
-    fn has_rival_namespaces(&self) -> bool {
-        self.scopes.len() > 1
-    }
-
-    fn namespaces_disagree_on(&self, key: &Expression) -> bool {
-        self.scopes
-            .windows(2)
-            .any(|pair| key.render(&pair[0]).ok() != key.render(&pair[1]).ok())
-    }
-
     /// The scopes in which to render `key`. A key that reads `container` is written once for each
     /// container that keeps running.
     fn scopes_for(&self, key: &Expression) -> Vec<TemplateScope> {
         let mut scopes = Vec::new();
         if key.uses().has(Name::Container) {
             for container in &self.containers {
-                if container.role == ContainerRole::Init {
-                    continue;
-                }
-                for scope in &self.scopes {
-                    scopes.push(scope.clone().with_container(Some(container)));
+                if container.role != ContainerRole::Init {
+                    scopes.push(self.scope.clone().with_container(Some(container)));
                 }
             }
         }
         if scopes.is_empty() {
-            return self.scopes.clone();
+            scopes.push(self.scope.clone());
         }
         scopes
     }

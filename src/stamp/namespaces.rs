@@ -1,9 +1,10 @@
 //! The Namespaces of the input, which templates and conditions see as `namespaceObject`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use crate::config::Config;
-use crate::expand::Name;
+use crate::expand::{Name, NamespaceCandidates};
 use crate::stream::{InputId, LocatedResource};
 use crate::yaml::Node;
 
@@ -15,8 +16,15 @@ pub struct NamespaceIndex<'r> {
 /// The input may have one for each environment.
 #[derive(Default)]
 struct NamespacesOfOneName<'r> {
-    by_input: HashMap<InputId, Vec<Node<'r>>>,
-    distinct: Vec<Node<'r>>,
+    by_input: HashMap<InputId, NamespaceList<'r>>,
+    all: NamespaceList<'r>,
+}
+
+#[derive(Default)]
+struct NamespaceList<'r> {
+    nodes: Vec<Node<'r>>,
+    /// It is made when the first workload needs it, and then shared.
+    candidates: OnceLock<Arc<NamespaceCandidates>>,
 }
 
 impl<'r> NamespaceIndex<'r> {
@@ -37,35 +45,26 @@ impl<'r> NamespaceIndex<'r> {
 
     pub fn new(namespaces: Vec<LocatedResource<'r>>) -> Self {
         let mut index = Self::default();
-        let mut seen = HashSet::new();
         for namespace in namespaces {
             let Some(name) = namespace.resource.name() else {
                 continue;
             };
             let node = namespace.resource.node;
             let namesakes = index.by_name.entry(name).or_default();
-            namesakes
-                .by_input
-                .entry(namespace.input)
-                .or_default()
-                .push(node);
-            let is_distinct = match node.to_json() {
-                Ok(json) => seen.insert(json),
-                Err(_) => true,
-            };
-            if is_distinct {
-                namesakes.distinct.push(node);
-            }
+            let of_input = namesakes.by_input.entry(namespace.input).or_default();
+            of_input.nodes.push(node);
+            namesakes.all.nodes.push(node);
         }
         index
     }
 
     /// The Namespaces of this name in `input`, or else in any input.
-    pub fn find(&self, name: &str, input: InputId) -> Option<&[Node<'r>]> {
+    pub fn find(&self, name: &str, input: InputId) -> Option<Arc<NamespaceCandidates>> {
         let namesakes = self.by_name.get(name)?;
-        match namesakes.by_input.get(&input) {
-            Some(own) if own.len() <= namesakes.distinct.len() => Some(own),
-            _ => Some(&namesakes.distinct),
-        }
+        let list = namesakes.by_input.get(&input).unwrap_or(&namesakes.all);
+        let candidates = list
+            .candidates
+            .get_or_init(|| NamespaceCandidates::of(&list.nodes));
+        Some(candidates.clone())
     }
 }

@@ -1,14 +1,16 @@
 //! What templates and conditions see of each pod.
 
+use std::sync::Arc;
+
 use super::reach::{Side, reaches};
 use crate::config::{AssignmentKind, Config, Rule};
 use crate::diagnostic::{Notice, Topic};
-use crate::expand::{FactsRead, Name, TemplateScope};
+use crate::expand::{FactsRead, Name, NamespaceCandidates, TemplateScope};
 use crate::k8s::{Container, ContainerRole, Field, Images, PodMetadata, keys};
 use crate::stamp::computed::PodView;
 use crate::stamp::subject::Subject;
 use crate::stamp::surroundings::Surroundings;
-use crate::yaml::{Node, Problem};
+use crate::yaml::Problem;
 
 /// Pod labels whose value is often the name of the main container.
 pub const NAMING_LABELS: [&str; 3] = [
@@ -44,17 +46,19 @@ impl<'r> Viewer<'r> {
             Some(location) if uses.has(Name::File) => location.source.file(),
             _ => None,
         };
-        let scope = self
+        let mut scope = self
             .scope
             .clone()
             .with_workload(workload, namespace, file, uses);
-        let namespaces = match namespace {
-            Some(name) if uses.has(Name::NamespaceObject) => namespace_objects(name, surroundings),
-            _ => Vec::new(),
-        };
+        if uses.has(Name::NamespaceObject)
+            && let Some(name) = namespace
+            && let Some(candidates) = namespace_objects(name, surroundings)
+        {
+            scope = scope.with_namespaces(candidates);
+        }
         if workload.pods().is_empty() {
             let scope = scope.with_containers(&[]);
-            return Ok(vec![PodView::new(scope, &namespaces, Vec::new(), None)]);
+            return Ok(vec![PodView::new(scope, Vec::new(), None)]);
         }
 
         let mut images = None;
@@ -63,10 +67,7 @@ impl<'r> Viewer<'r> {
         }
         let mut views = Vec::new();
         for (index, pod) in workload.pods().iter().enumerate() {
-            let mut scope = scope.clone();
-            if uses.has(Name::Pod) {
-                scope = scope.with_pod(pod);
-            }
+            let mut scope = scope.clone().with_pod(pod, uses);
             let containers = images.as_ref().and_then(|images| images.containers(pod));
             let containers = containers.unwrap_or_default();
             if uses.has(Name::Containers) {
@@ -85,7 +86,7 @@ impl<'r> Viewer<'r> {
                 (None, None)
             };
             let scope = scope.with_container(main);
-            views.push(PodView::new(scope, &namespaces, containers, guess));
+            views.push(PodView::new(scope, containers, guess));
         }
         if uses.images {
             subject
@@ -97,17 +98,20 @@ impl<'r> Viewer<'r> {
 }
 
 /// The Namespaces that may be the workload's: the one that is certain, else those of the input, else the cluster's.
-fn namespace_objects<'a>(name: &str, surroundings: &Surroundings<'a>) -> Vec<Node<'a>> {
+fn namespace_objects(
+    name: &str,
+    surroundings: &Surroundings<'_>,
+) -> Option<Arc<NamespaceCandidates>> {
     if let Some(node) = surroundings.own_namespace {
-        return vec![node];
+        return Some(NamespaceCandidates::of(&[node]));
     }
     if let (Some(index), Some(location)) = (surroundings.namespaces, surroundings.location)
-        && let Some(nodes) = index.find(name, location.address.input)
+        && let Some(candidates) = index.find(name, location.address.input)
     {
-        return nodes.to_vec();
+        return Some(candidates);
     }
-    let running = surroundings.live.running;
-    Vec::from_iter(running.and_then(|running| running.namespace(name)))
+    let node = surroundings.live.running?.namespace(name)?;
+    Some(NamespaceCandidates::of(&[node]))
 }
 
 /// With a note if it is only a guess.

@@ -1,0 +1,6 @@
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+  namespace: shop

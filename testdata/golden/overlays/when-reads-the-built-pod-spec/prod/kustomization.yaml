@@ -1,0 +1,2 @@
+resources: [../base]
+patches: [{path: replicas.yaml}, {path: labels.yaml}]
