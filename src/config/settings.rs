@@ -2,11 +2,12 @@
 
 use glob::Pattern;
 
-use super::rule::{OnConflict, Rule};
+use super::rule::{OnConflict, Rule, RuleSource};
 use super::selection::WorkloadPattern;
 use crate::diagnostic::{Collector, Diagnostic, Topic};
 use crate::expand::Vars;
 use crate::k8s::Kinds;
+use crate::yaml::Problem;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -27,7 +28,36 @@ pub struct Config {
 }
 
 impl Config {
-    /// Adds a config that applies after this one.
+    /// Adds a second config file, or a function's config, whose rules apply after this one's.
+    pub fn add_config(&mut self, later: Self) -> Result<(), Diagnostic> {
+        if let (Some(first), Some(second)) = (&self.namespace, &later.namespace)
+            && first != second
+        {
+            let message = format!(
+                "{} assumes the namespace {first:?} and {} assumes {second:?}, but a run has one",
+                self.place_of_namespace(),
+                later.place_of_namespace()
+            );
+            let help = "to select by namespace, write `only: [NAMESPACE/*/*]`";
+            return Err(Problem::new(message).help(help).into());
+        }
+        self.extend(later);
+        Ok(())
+    }
+
+    /// Such as `team.yaml:4`.
+    fn place_of_namespace(&self) -> String {
+        for rule in &self.rules {
+            if let RuleSource::Config { file, lines, .. } = &rule.source
+                && let Some((_, line)) = lines.iter().find(|(key, _)| *key == "namespace")
+            {
+                return format!("{file}:{line}");
+            }
+        }
+        "a config".to_owned()
+    }
+
+    /// Adds the flags. Their rule applies last, and their namespace wins.
     pub fn extend(&mut self, later: Self) {
         let Self {
             kinds,

@@ -80,7 +80,7 @@ impl<'s> InputReader<'s> {
             let folder = path.parent().unwrap_or(Path::new(""));
             let config = Config::from_source(&source, folder)?;
             self.side_files.refuse_among(files_named_by(&config))?;
-            all.extend(config);
+            all.add_config(config)?;
         }
         Ok(all)
     }

@@ -36,7 +36,7 @@ impl Job<'_> {
     ) -> Result<Config, Diagnostic> {
         let mut config = std::mem::take(&mut self.config);
         if let Some(function) = function {
-            config.extend(function.function_config()?);
+            config.add_config(function.function_config()?)?;
         }
         config.extend(std::mem::take(&mut self.flags));
         Ok(config)
