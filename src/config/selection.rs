@@ -18,10 +18,11 @@ pub struct Selection {
 
 impl Selection {
     pub fn is_everything(&self) -> bool {
-        self.only.is_empty()
-            && self.except.is_empty()
-            && self.selector.is_empty()
-            && self.when.is_none()
+        self.except.is_empty() && self.has_only_exceptions()
+    }
+
+    pub fn has_only_exceptions(&self) -> bool {
+        self.only.is_empty() && self.selector.is_empty() && self.when.is_none()
     }
 }
 

@@ -27,6 +27,10 @@ struct RuleState {
     /// What the rule changes in the workloads that it selects, if anything.
     reach: Option<Reach>,
     has_selected: Latch,
+    /// Whether `except` has left out a workload that the patterns and selectors match.
+    has_excepted: Latch,
+    /// Whether `when` has left out a workload.
+    has_failed_condition: Latch,
     /// For each `only` pattern.
     has_matched: Vec<Latch>,
 }
@@ -58,8 +62,19 @@ impl RuleState {
         Self {
             reach: reaches.filter(|&reach| reach != Reach::AllWorkloads).max(),
             has_selected: Latch::default(),
+            has_excepted: Latch::default(),
+            has_failed_condition: Latch::default(),
             has_matched: Latch::many(rule.selection.only.len()),
         }
+    }
+
+    /// Whether the rule's selection is likely to be a mistake. It is none if the exceptions take
+    /// all that there is, as `--except job` does for an application that has only a Job.
+    fn has_found_nothing(&self, rule: &Rule) -> bool {
+        if self.has_selected.is_set() || rule.selection.has_only_exceptions() {
+            return false;
+        }
+        self.has_failed_condition.is_set() || !self.has_excepted.is_set()
     }
 }
 
@@ -108,6 +123,7 @@ impl<'r> RuleSelector<'r> {
                 verdicts.fill(unknown.selects_in_doubt);
             }
             if !verdicts.contains(&true) {
+                self.states[rule_index].has_failed_condition.set();
                 subject
                     .rules
                     .retain(|(selected, _)| *selected != rule_index);
@@ -167,18 +183,19 @@ impl<'r> RuleSelector<'r> {
                 }
                 state.has_matched[pattern].set();
             }
-            if selection
-                .except
-                .iter()
-                .any(|pattern| identity.is_excepted_by(pattern))
-            {
-                continue;
-            }
             if !selection
                 .selector
                 .iter()
                 .all(|selector| identity.meets(selector, label))
             {
+                continue;
+            }
+            if selection
+                .except
+                .iter()
+                .any(|pattern| identity.is_excepted_by(pattern))
+            {
+                state.has_excepted.set();
                 continue;
             }
             if selection.when.is_none() {
@@ -262,21 +279,17 @@ impl<'r> RuleSelector<'r> {
         let mut warn = |topic: Topic, message: String| {
             notices.push(topic.warning(rule.source.problem(message)));
         };
-        if state.has_selected.is_set() {
+        if state.has_found_nothing(rule) {
+            let selection = rule.describe_selection();
+            warn(Topic::NoMatch, format!("{selection} selects no workload"));
+        } else {
             for (pattern, has_matched) in rule.selection.only.iter().zip(&state.has_matched) {
                 if !has_matched.is_set() {
                     let option = rule.source.option("only");
-                    warn(
-                        Topic::NoMatch,
-                        format!("{option} {} matches no workload", pattern.text),
-                    );
+                    let message = format!("{option} {} matches no workload", pattern.text);
+                    warn(Topic::NoMatch, message);
                 }
             }
-        } else {
-            warn(
-                Topic::NoMatch,
-                format!("{} selects no workload", rule.describe_selection()),
-            );
         }
 
         // An exception need not match in one input, but it must be able to match in some input.
