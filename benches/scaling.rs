@@ -35,6 +35,11 @@ const ROWS: &[Row] = &[
         2_000,
         streams::operators,
     ),
+    (
+        "Namespaces of one name, and their workloads",
+        2_000,
+        streams::namespaces,
+    ),
     ("Services on a label that changes", 2_000, streams::services),
     (
         "Keys, each with its entry of `managedFields`",

@@ -133,3 +133,21 @@ pub fn managers(count: usize) -> Input {
     Input::new(&["--plan", "--live", "live.json"], deployment(0))
         .with([("live.json".to_owned(), live.to_string())])
 }
+
+/// Each cluster has its own copy of the Namespace, and the template reads what they have in common.
+pub fn namespaces(count: usize) -> Input {
+    let mut manifests = String::new();
+    for number in 0..count {
+        let labels = format!("{{team: pay, cluster: cluster-{number}}}");
+        manifests += "---\napiVersion: v1\nkind: Namespace\n";
+        manifests += &format!("metadata:\n  name: shop\n  labels: {labels}\n");
+        manifests += "---\napiVersion: v1\nkind: Pod\n";
+        manifests += &format!("metadata:\n  name: app-{number}\n  namespace: shop\n");
+    }
+    let arguments = &[
+        "--expand",
+        "--label",
+        "owner={{ namespaceObject.metadata.labels.team }}.{{ name }}",
+    ];
+    Input::new(arguments, manifests)
+}
