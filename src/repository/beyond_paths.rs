@@ -2,7 +2,7 @@
 
 use super::in_builds;
 use super::index::RepositoryIndex;
-use super::kustomize::{Unseen, WorkloadInBuild};
+use super::kustomize::{UnfollowedCause, WorkloadInBuild};
 use super::placement::Placement;
 use crate::diagnostic::ResourceId;
 use crate::run::unreached::{Unreached, UnreachedSort};
@@ -17,14 +17,14 @@ pub fn find(index: &RepositoryIndex<'_>, placement: &Placement<'_>) -> Vec<Unrea
         detail,
     };
     let mut unreached = Vec::new();
-    for (unseen, input) in index.kustomizations.unseen() {
-        let (sort, detail) = match unseen {
-            Unseen::Chart(name) => (UnreachedSort::KustomizeChart, name),
-            Unseen::Remote(address) => (UnreachedSort::RemoteBase, address),
-            Unseen::Other => continue,
+    for unfollowed in index.kustomizations.unfollowed(index.files) {
+        let sort = match unfollowed.cause {
+            UnfollowedCause::Chart => UnreachedSort::KustomizeChart,
+            UnfollowedCause::RemoteBase => UnreachedSort::RemoteBase,
+            _ => continue,
         };
-        if index.files.is_target(input) {
-            unreached.push(entry(sort, input, None, Some(detail.clone())));
+        if index.files.is_target(unfollowed.input) {
+            unreached.push(entry(sort, unfollowed.input, None, Some(unfollowed.text)));
         }
     }
     // Nothing is reported in a file of the context, so the named kustomization gets the entry.

@@ -6,7 +6,7 @@ use super::built_resource::BuiltResource;
 use super::doubt::{Doubt, DoubtCause};
 use super::ids::{KustomizationId, PerKustomization};
 use super::kustomizations::Kustomizations;
-use super::resource_set::{ResourceSet, Retention};
+use super::resource_set::ResourceSet;
 use super::steps::{BuildAction, BuildStep, Configurations, DefinedVariables, PatchTarget};
 use super::value::{BuiltValue, PathSegment};
 use crate::stream::InputId;
@@ -71,7 +71,6 @@ impl<'k> KustomizeBuilder<'k> {
             BuildAction::AddBase(base) => build.include(self.build_base(*base, read_file)),
             // Unlike a base, a component works on the resources that are there already.
             BuildAction::AddComponent(component) => self.take_steps(*component, build, read_file),
-            BuildAction::AddUnseen(_) => build.unseen_from = build.unseen_from.or(Some(by)),
             BuildAction::Generate(generator) => generator.apply(resources, by),
             BuildAction::MergePatch(patch) => {
                 let schemas = self.kustomizations.schemas;
@@ -90,11 +89,11 @@ impl<'k> KustomizeBuilder<'k> {
             }
             BuildAction::Configure { section, specs } => build.configurations.add(section, specs),
             BuildAction::Substitute => doubt_placeholders(resources, by),
-            BuildAction::Opaque(target) => {
-                resources.visit_matches(target, by, |resource, _| {
-                    resource.opaque_steps.push(Doubt::changed_by(by));
-                    Retention::Keep
-                });
+            BuildAction::Unfollowed(unfollowed) => {
+                if unfollowed.adds_resources {
+                    build.unseen_from.get_or_insert(by);
+                }
+                unfollowed.apply(resources, by);
             }
         }
     }

@@ -31,6 +31,7 @@ impl Kustomizations {
             objects = built;
             kustomizations = read_all(&tree, &objects);
         }
+        kustomizations.deployer_sources = deployers::unbuilt_sources(&tree, &objects);
         kustomizations
     }
 }
@@ -43,6 +44,7 @@ fn read_all(tree: &FileTree<'_, '_>, objects: &[DeployerObject]) -> Kustomizatio
         let layers = std::slice::from_ref(&file.layer);
         let steps = read_steps(tree, file.folder, layers, &mut uses);
         let mut kustomization = Kustomization::new(file.layer.by, steps);
+        kustomization.own_file = Some(file.layer.by);
         kustomization.is_component = file.layer.fields.text("kind") == Some("Component");
         all.push(kustomization);
     }
@@ -62,6 +64,7 @@ fn read_all(tree: &FileTree<'_, '_>, objects: &[DeployerObject]) -> Kustomizatio
         all,
         roles,
         schemas: schemas_of(tree),
+        invalid_files: tree.invalid_kustomizations.values().copied().collect(),
         ..Kustomizations::default()
     };
     link(&mut kustomizations);
@@ -75,19 +78,22 @@ fn add_deployed_folder(
     tree: &FileTree<'_, '_>,
     uses: &mut FileUses,
 ) {
-    let mut input = deployed.by;
+    let by = deployed.named_at.input;
+    let steps = read_steps(tree, &deployed.folder, &deployed.layers(tree), uses);
+    let mut kustomization = Kustomization::new(by, steps);
+    kustomization.deployed_by.push(by);
     if let Some(own) = tree.kustomization_in(&deployed.folder) {
+        kustomization.own_file = all[own].own_file;
         if deployed.changes_the_build() {
-            all[own].used_as = KustomizationUse::Superseded { by: deployed.by };
+            all[own].used_as = KustomizationUse::Superseded { by };
         } else {
             // The two builds are alike, so the new one takes the place and the name of the folder's own.
             all[own].used_as = KustomizationUse::Part;
-            input = all[own].input;
+            kustomization.input = all[own].input;
         }
     }
-    let mut steps = read_steps(tree, &deployed.folder, &deployed.layers(tree), uses);
-    steps.extend(deployed.last_steps);
-    all.push(Kustomization::new(input, steps));
+    kustomization.steps.extend(deployed.last_steps);
+    all.push(kustomization);
 }
 
 /// Fills in which kustomizations use each file and each kustomization.

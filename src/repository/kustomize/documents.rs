@@ -4,7 +4,7 @@ use super::value::{BuiltValue, ImagePolicies};
 use crate::k8s::{self, Found};
 use crate::repository::files::RepositoryFiles;
 use crate::stream::InputId;
-use crate::yaml::{self, Document, Mark};
+use crate::yaml::{self, Document, Mark, Node};
 
 /// A document, or an item of a `List`.
 pub struct DocumentValue {
@@ -25,6 +25,12 @@ pub fn of_input(files: &RepositoryFiles<'_>, input: InputId) -> Option<Vec<Docum
 /// `None` if the input is empty, or any document does not parse.
 pub fn first_of_input(files: &RepositoryFiles<'_>, input: InputId) -> Option<DocumentValue> {
     of_input(files, input)?.into_iter().next()
+}
+
+/// The first document that is not empty.
+pub fn first_root<'f>(files: &'f RepositoryFiles<'_>, input: InputId) -> Option<Node<'f>> {
+    let mut documents = files.entries_of(input).iter();
+    documents.find_map(|entry| entry.document().ok()?.root())
 }
 
 /// Like `of_input`, for text within the input `by`. The marks count from the start of `text`.

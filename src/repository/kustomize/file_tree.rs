@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::documents;
 use super::ids::{KustomizationId, PerKustomization};
 use super::layer::Layer;
+use super::value::BuiltValue;
 use crate::files::argument::is_kustomization;
 use crate::k8s::{KUSTOMIZE_GROUP, group_of};
 use crate::repository::files::RepositoryFiles;
@@ -17,6 +18,8 @@ pub struct FileTree<'a, 'r> {
     pub files: &'a RepositoryFiles<'r>,
     /// In the order of their folders, so that no result depends on which of them are targets.
     pub kustomizations: PerKustomization<KustomizationFile<'r>>,
+    /// The kustomizations' files from which kustomize builds nothing, by their folders.
+    pub invalid_kustomizations: BTreeMap<&'r Path, InputId>,
     by_path: BTreeMap<&'r Path, InputId>,
     folders: HashMap<&'r Path, KustomizationId>,
     resolve_links: &'a dyn Fn(&Path) -> Option<PathBuf>,
@@ -40,13 +43,24 @@ impl<'a, 'r> FileTree<'a, 'r> {
     ) -> Self {
         let mut by_path = Vec::new();
         let mut kustomizations = Vec::new();
+        let mut invalid_kustomizations = BTreeMap::new();
         for (input, source) in files.sources.iter().enumerate() {
             let Some(path) = source.real_path.as_deref() else {
                 continue;
             };
             by_path.push((path, input));
-            if let Some(file) = KustomizationFile::read(files, input, path) {
-                kustomizations.push(file);
+            if is_kustomization(path)
+                && let Some(folder) = path.parent()
+            {
+                match read_kustomization(files, input) {
+                    Content::Kustomization(layer) => {
+                        kustomizations.push(KustomizationFile { folder, layer })
+                    }
+                    Content::Invalid => {
+                        invalid_kustomizations.insert(folder, input);
+                    }
+                    Content::OtherResource => {}
+                }
             }
         }
         kustomizations.sort_by_key(|file| file.folder);
@@ -57,6 +71,7 @@ impl<'a, 'r> FileTree<'a, 'r> {
             by_path: by_path.into_iter().collect(),
             folders: folders.collect(),
             kustomizations,
+            invalid_kustomizations,
             resolve_links,
         }
     }
@@ -84,6 +99,10 @@ impl<'a, 'r> FileTree<'a, 'r> {
         self.folders.get(folder).copied()
     }
 
+    pub fn has_invalid_kustomization(&self, folder: &Path) -> bool {
+        self.invalid_kustomizations.contains_key(folder)
+    }
+
     /// The inputs at any depth below `folder`, in the order of their paths.
     pub fn files_below(&self, folder: &Path) -> impl Iterator<Item = (&'r Path, InputId)> {
         let from_folder_on = (Bound::Included(folder), Bound::Unbounded);
@@ -94,22 +113,37 @@ impl<'a, 'r> FileTree<'a, 'r> {
     }
 }
 
-impl<'r> KustomizationFile<'r> {
-    /// `None` for any other file, and for one that is unreadable, from which kustomize builds nothing.
-    fn read(files: &RepositoryFiles<'_>, input: InputId, path: &'r Path) -> Option<Self> {
-        if !is_kustomization(path) {
-            return None;
+/// What a file with a kustomization's name holds.
+enum Content {
+    Kustomization(Layer),
+    /// Flux's `Kustomization` often lies in such a file.
+    OtherResource,
+    Invalid,
+}
+
+fn read_kustomization(files: &RepositoryFiles<'_>, input: InputId) -> Content {
+    let Some(document) = documents::first_of_input(files, input) else {
+        return Content::Invalid;
+    };
+    let fields = document.value;
+    if let Some(version) = fields.text("apiVersion")
+        && group_of(version) != KUSTOMIZE_GROUP
+    {
+        // Without a `spec`, it is more likely a kustomization with a slip in its apiVersion.
+        let is_slip = matches!(
+            fields.text("kind"),
+            None | Some("Kustomization" | "Component")
+        ) && fields.get("spec").is_none();
+        return if is_slip {
+            Content::Invalid
+        } else {
+            Content::OtherResource
+        };
+    }
+    match (documents::first_root(files, input), &fields) {
+        (Some(root), BuiltValue::Map(_)) => {
+            Content::Kustomization(Layer::of_file(fields, input, root))
         }
-        let fields = documents::first_of_input(files, input)?.value;
-        // Flux has a resource of the same name, which often lies in such a file.
-        if let Some(version) = fields.text("apiVersion")
-            && group_of(version) != KUSTOMIZE_GROUP
-        {
-            return None;
-        }
-        Some(Self {
-            folder: path.parent()?,
-            layer: Layer { fields, by: input },
-        })
+        _ => Content::Invalid,
     }
 }

@@ -1,15 +1,16 @@
 //! The kustomizations of a repository, each as a list of steps, and how they include each other.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::built_resource::BuiltResource;
+use super::deployers::{UnbuiltCause, UnbuiltSource};
 use super::doubt::Match;
 use super::ids::{KustomizationId, PerKustomization};
-use super::steps::{BuildAction, BuildStep, Schemas, Unseen};
+use super::steps::{BuildStep, Schemas};
 use super::value::BuiltValue;
 use crate::diagnostic::ResourceId;
 use crate::repository::files::FileRole;
-use crate::stream::InputId;
+use crate::stream::{Address, InputId};
 
 #[derive(Default)]
 pub struct Kustomizations {
@@ -18,12 +19,20 @@ pub struct Kustomizations {
     pub(super) users: HashMap<InputId, Vec<KustomizationId>>,
     pub(super) roles: HashMap<InputId, FileRole>,
     pub(super) schemas: Schemas,
+    /// The kustomizations' files from which kustomize builds nothing.
+    pub(super) invalid_files: BTreeSet<InputId>,
+    /// Each Flux and Argo CD object, with its first source that is not built.
+    pub(super) deployer_sources: HashMap<Address, Option<UnbuiltSource>>,
 }
 
 /// A kustomization's file, or a folder as Flux or Argo CD builds it.
 pub struct Kustomization {
     /// The kustomization's file, or the file that names the folder and changes its build.
     pub input: InputId,
+    /// `None` for a folder that has no kustomization, of which Flux or Argo CD takes all the files.
+    pub own_file: Option<InputId>,
+    /// The files with a Flux or Argo CD object that asks for this build.
+    pub deployed_by: Vec<InputId>,
     pub is_component: bool,
     pub used_as: KustomizationUse,
     pub steps: Vec<BuildStep>,
@@ -48,6 +57,8 @@ impl Kustomization {
     pub fn new(input: InputId, steps: Vec<BuildStep>) -> Self {
         Self {
             input,
+            own_file: None,
+            deployed_by: Vec::new(),
             is_component: false,
             used_as: KustomizationUse::Root,
             steps,
@@ -81,21 +92,13 @@ impl Kustomizations {
         self.users.keys().copied()
     }
 
-    /// What they bring from outside the repository, each with the input that names it.
-    pub fn unseen(&self) -> impl Iterator<Item = (&Unseen, InputId)> {
-        let mut found = Vec::new();
-        // Flux and Argo CD repeat the steps of the folder's own kustomization, so only the first with a file counts.
-        let mut first_with_file = HashMap::new();
-        for (id, kustomization) in self.all.iter() {
-            for step in &kustomization.steps {
-                if let BuildAction::AddUnseen(unseen) = &step.action
-                    && *first_with_file.entry(step.by).or_insert(id) == id
-                {
-                    found.push((unseen, step.by));
-                }
-            }
+    /// For the Flux or Argo CD object at `address`: a source that is no folder which podstamp builds.
+    /// What is wrong within a folder that it does build is among `unfollowed`.
+    pub fn unbuilt_source(&self, address: Address) -> Option<UnbuiltSource> {
+        match self.deployer_sources.get(&address) {
+            Some(unbuilt) => unbuilt.clone(),
+            None => Some(UnbuiltSource::new(UnbuiltCause::NotHere, None)),
         }
-        found.into_iter()
     }
 
     /// An input with a patch or a replacement that would also apply to `resource`, if that were added to `input`.

@@ -2,7 +2,7 @@
 
 use super::ids::{KustomizationId, PerKustomization};
 use super::kustomizations::{Kustomization, KustomizationUse};
-use super::steps::{BuildAction, BuildStep, Unseen};
+use super::steps::{BuildAction, BuildStep, DeadEnd, UnfollowedCause, UnfollowedStep};
 use crate::repository::files::RepositoryFiles;
 use crate::stream::InputId;
 
@@ -43,7 +43,7 @@ struct Cursor {
     next_step: usize,
 }
 
-/// kustomize builds nothing from a cycle, so the step that closes one is dropped.
+/// kustomize builds nothing from a cycle, so the step that closes one is not followed.
 /// This searches depth first and does not recurse, since a chain may be of any length.
 pub fn break_cycles_and_measure(
     all: &mut PerKustomization<Kustomization>,
@@ -67,7 +67,9 @@ pub fn break_cycles_and_measure(
         pending.push(Cursor { id, next_step });
         if let Some(included) = step.action.included() {
             if progress[included] == Progress::Started {
-                step.action = BuildAction::AddUnseen(Unseen::Other);
+                let path = step.entry.scalar().unwrap_or_default();
+                let cycle = DeadEnd::new(UnfollowedCause::Cycle, path);
+                step.action = BuildAction::Unfollowed(UnfollowedStep::adding_resources(cycle));
             } else {
                 pending.push(start(included));
             }

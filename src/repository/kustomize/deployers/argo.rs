@@ -3,38 +3,30 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::folder::{DeployedFolder, find_folder, stated_path};
+use super::application::Application;
+use super::argo_edits;
+use super::folder::{DeployedFolder, find_folder, is_templated, stated_path};
 use super::objects::DeployerObject;
+use super::sources::{UnbuiltCause, UnbuiltSource};
 use crate::repository::kustomize::documents;
 use crate::repository::kustomize::file_tree::FileTree;
 use crate::repository::kustomize::layer::Layer;
-use crate::repository::kustomize::steps::{ImageReference, overlaid};
+use crate::repository::kustomize::steps::overlaid;
 use crate::repository::kustomize::value::BuiltValue;
-use crate::stream::InputId;
-
-/// The fields of a source's `kustomize` that a kustomization has too, with the same name and form.
-const SHARED_FIELDS: [&str; 7] = [
-    "commonAnnotations",
-    "components",
-    "namePrefix",
-    "nameSuffix",
-    "namespace",
-    "patches",
-    "replicas",
-];
+use crate::stream::Address;
 
 /// The Application's name in the name of `.argocd-source.yaml`, which is for all of them.
 const EVERY_APPLICATION: &str = "";
 
 /// A source of an Application, or an `.argocd-source` file, which overrides the fields of one.
 #[derive(Clone)]
-struct SourceFields {
+pub struct SourceFields {
     fields: BuiltValue,
-    by: InputId,
+    written_at: Address,
 }
 
 /// The `.argocd-source` files by their folder, and then by the name of their Application.
-type Overrides = BTreeMap<PathBuf, BTreeMap<String, SourceFields>>;
+pub type Overrides = BTreeMap<PathBuf, BTreeMap<String, SourceFields>>;
 
 /// One folder that one Application deploys.
 struct ApplicationFolder {
@@ -46,12 +38,19 @@ struct ApplicationFolder {
 
 pub fn deployed_folders(
     tree: &FileTree<'_, '_>,
-    applications: &[&DeployerObject],
+    objects: &[&DeployerObject],
 ) -> Vec<DeployedFolder> {
     let overrides = read_overrides(tree);
     let mut named = Vec::new();
-    for application in applications {
-        named.extend(folders_of(tree, application));
+    for object in objects {
+        let application = Application::of(object);
+        for source in &application.sources {
+            if !application.is_templated(source)
+                && let Some(folder) = folder_of(tree, object, &application, source)
+            {
+                named.push(folder);
+            }
+        }
     }
     named.extend(folders_of_unseen_applications(&overrides, &named));
 
@@ -60,42 +59,104 @@ pub fn deployed_folders(
         if is_chart(tree, &named.folder) {
             continue;
         }
-        let mut sources = Vec::from_iter(named.source);
-        if let Some(files) = overrides.get(&named.folder) {
-            for name in [EVERY_APPLICATION, &named.application] {
+        let sources = named.with_overrides(&overrides);
+        deployed.push(deployed_folder(tree, named.folder, &sources));
+    }
+    deployed
+}
+
+pub fn unbuilt_source(
+    tree: &FileTree<'_, '_>,
+    overrides: &Overrides,
+    object: &DeployerObject,
+) -> Option<UnbuiltSource> {
+    let application = Application::of(object);
+    if application.sources.is_empty() {
+        return Some(UnbuiltSource::new(UnbuiltCause::NotHere, None));
+    }
+    for source in &application.sources {
+        let path = stated_path(source);
+        if let Some(unbuilt) = needs_other_tool(source) {
+            return Some(unbuilt);
+        }
+        if application.is_templated(source) || is_templated(source.field("path")) {
+            return Some(UnbuiltSource::new(UnbuiltCause::Templated, path));
+        }
+        let Some(named) = folder_of(tree, object, &application, source) else {
+            return Some(UnbuiltSource::new(UnbuiltCause::NotHere, path));
+        };
+        if is_chart(tree, &named.folder) {
+            return Some(UnbuiltSource::new(UnbuiltCause::Chart, path));
+        }
+        if let Some(unbuilt) = needs_other_tool(&combined(&named.with_overrides(overrides))) {
+            return Some(unbuilt);
+        }
+    }
+    None
+}
+
+fn needs_other_tool(source: &BuiltValue) -> Option<UnbuiltSource> {
+    let path = stated_path(source);
+    let address = source.text("repoURL");
+    if source.text("chart").is_some() || !source.field("helm").is_null() {
+        return Some(UnbuiltSource::new(
+            UnbuiltCause::Chart,
+            source.text("chart").or(path),
+        ));
+    }
+    if address.is_some_and(|address| address.starts_with("oci://")) {
+        return Some(UnbuiltSource::new(UnbuiltCause::Artifact, address));
+    }
+    let plugin = source.field("plugin");
+    // Argo CD itself writes `jsonnet: {}` into the source of a plain folder.
+    let has_jsonnet = source.field("directory").field("jsonnet").entries().len() > 0;
+    if !plugin.is_null() || has_jsonnet {
+        return Some(UnbuiltSource::new(
+            UnbuiltCause::Plugin,
+            plugin.text("name").or(path),
+        ));
+    }
+    None
+}
+
+impl ApplicationFolder {
+    /// The source, and then the files that override its fields.
+    fn with_overrides(&self, overrides: &Overrides) -> Vec<SourceFields> {
+        let mut sources = Vec::from_iter(self.source.clone());
+        if let Some(files) = overrides.get(&self.folder) {
+            for name in [EVERY_APPLICATION, &self.application] {
                 if let Some(file) = files.get(name) {
                     sources.push(file.clone());
                 }
             }
         }
-        deployed.push(deployed_folder(named.folder, &sources));
+        sources
     }
-    deployed
 }
 
-fn folders_of(tree: &FileTree<'_, '_>, application: &DeployerObject) -> Vec<ApplicationFolder> {
-    let by = application.by;
-    let name = application.body.field("metadata").text("name");
-    let spec = application.body.field("spec");
-    let mut sources: Vec<_> = spec.field("sources").items().iter().collect();
-    if let Some(source) = spec.get("source") {
-        sources.push(source);
-    }
-
-    let mut folders = Vec::new();
+/// Each of `sources` overrides the fields of those before it.
+fn combined(sources: &[SourceFields]) -> BuiltValue {
+    let mut fields = BuiltValue::Null;
     for source in sources {
-        if let Some(path) = stated_path(source)
-            && let Some(folder) = find_folder(tree, by, path)
-        {
-            let fields = source.clone();
-            folders.push(ApplicationFolder {
-                folder,
-                application: name.unwrap_or_default().to_owned(),
-                source: Some(SourceFields { fields, by }),
-            });
-        }
+        fields = overlaid(&fields, &source.fields);
     }
-    folders
+    fields
+}
+
+fn folder_of(
+    tree: &FileTree<'_, '_>,
+    object: &DeployerObject,
+    application: &Application<'_>,
+    source: &BuiltValue,
+) -> Option<ApplicationFolder> {
+    Some(ApplicationFolder {
+        folder: find_folder(tree, object.address.input, stated_path(source)?)?,
+        application: application.name.to_owned(),
+        source: Some(SourceFields {
+            fields: source.clone(),
+            written_at: object.address,
+        }),
+    })
 }
 
 /// An Application that is defined elsewhere still reads the `.argocd-source` files in its folder.
@@ -124,7 +185,7 @@ fn folders_of_unseen_applications(
     folders
 }
 
-fn read_overrides(tree: &FileTree<'_, '_>) -> Overrides {
+pub fn read_overrides(tree: &FileTree<'_, '_>) -> Overrides {
     let mut overrides = Overrides::new();
     for (by, source) in tree.files.sources.iter().enumerate() {
         if source.chart.is_none()
@@ -133,8 +194,12 @@ fn read_overrides(tree: &FileTree<'_, '_>) -> Overrides {
             && let Some(document) = documents::first_of_input(tree.files, by)
         {
             let fields = document.value;
+            let written_at = Address {
+                input: by,
+                mark: document.mark,
+            };
             let files = overrides.entry(path.with_file_name("")).or_default();
-            files.insert(application.to_owned(), SourceFields { fields, by });
+            files.insert(application.to_owned(), SourceFields { fields, written_at });
         }
     }
     overrides
@@ -151,78 +216,39 @@ fn is_chart(tree: &FileTree<'_, '_>, folder: &Path) -> bool {
     tree.kustomization_in(folder).is_none() && tree.find(folder, "Chart.yaml").is_some()
 }
 
-/// Each of `sources` overrides the fields of those before it. There is at least one.
-fn deployed_folder(folder: PathBuf, sources: &[SourceFields]) -> DeployedFolder {
-    let mut source = BuiltValue::Null;
-    for later in sources {
-        source = overlaid(&source, &later.fields);
-    }
+/// There is at least one of `sources`.
+fn deployed_folder(
+    tree: &FileTree<'_, '_>,
+    folder: PathBuf,
+    sources: &[SourceFields],
+) -> DeployedFolder {
+    let source = combined(sources);
     let options = source.field("kustomize");
+    let own = match tree.kustomization_in(&folder) {
+        Some(id) => &tree.kustomizations[id].layer.fields,
+        None => &BuiltValue::Null,
+    };
 
     // Each field is a layer of its own, so that a message names the last file that states it.
     let mut edits = Vec::new();
-    for (option, value) in options.entries() {
-        let field = match &**option {
-            "commonLabels" => ("labels", labels_entries(value, options)),
-            "images" => {
-                let entries = value.items().iter().filter_map(images_entry);
-                ("images", BuiltValue::list(entries))
-            }
-            shared if SHARED_FIELDS.contains(&shared) => (shared, value.clone()),
-            _ => continue,
-        };
+    for (option, _) in options.entries() {
         let states_option =
             |source: &&SourceFields| source.fields.field("kustomize").get(option).is_some();
-        let last_to_state = sources.iter().rfind(states_option).unwrap_or(&sources[0]);
-        edits.push(Layer {
-            fields: BuiltValue::from_iter([field]),
-            by: last_to_state.by,
-        });
+        let written_at = sources
+            .iter()
+            .rfind(states_option)
+            .unwrap_or(&sources[0])
+            .written_at;
+        if let Some(fields) = argo_edits::as_kustomization(option, options, own, written_at.input) {
+            edits.push(Layer::new(fields, written_at));
+        }
     }
     DeployedFolder {
         folder,
-        by: sources[0].by,
+        named_at: sources[0].written_at,
         edits,
-        combine_images: |_own, edit| edit.clone(),
+        edit_images: argo_edits::edit_images,
         is_recursive: source.field("directory").field("recurse").is_true(),
         last_steps: Vec::new(),
     }
-}
-
-/// Argo CD's `commonLabels` as a kustomization's `labels`.
-fn labels_entries(pairs: &BuiltValue, options: &BuiltValue) -> BuiltValue {
-    let mut entry = BuiltValue::from_iter([("pairs", pairs.clone())]);
-    if !options.field("labelWithoutSelector").is_true() {
-        entry.set("includeSelectors", "true".into());
-    }
-    if options.field("labelIncludeTemplates").is_true() {
-        entry.set("includeTemplates", "true".into());
-    }
-    BuiltValue::list([entry])
-}
-
-/// `[OLD=]NEW[:TAG][@DIGEST]` as an entry of `images`.
-fn images_entry(value: &BuiltValue) -> Option<BuiltValue> {
-    let text = value.as_before().scalar()?;
-    let (old_name, new) = match text.split_once('=') {
-        Some((old_name, new)) => (Some(old_name), new),
-        None => (None, text),
-    };
-    let new = ImageReference::parse(new);
-    let mut entry = BuiltValue::Null;
-    for (key, part) in [
-        ("name", old_name.unwrap_or(new.name)),
-        ("newName", new.name),
-        ("newTag", new.tag.unwrap_or_default()),
-        ("digest", new.digest.unwrap_or_default()),
-    ] {
-        if part != "*" {
-            entry.set(key, part.into());
-        }
-    }
-    // An unknown field makes the image that the entry matches unknown.
-    if value.doubt().is_some() {
-        entry.set("newTag", value.clone());
-    }
-    Some(entry)
 }

@@ -8,23 +8,28 @@ use crate::repository::kustomize::file_tree::FileTree;
 use crate::repository::kustomize::layer::Layer;
 use crate::repository::kustomize::steps::BuildStep;
 use crate::repository::kustomize::value::BuiltValue;
-use crate::stream::InputId;
+use crate::stream::{Address, InputId};
 
 pub struct DeployedFolder {
     pub folder: PathBuf,
-    /// The file that names the folder.
-    pub by: InputId,
+    /// The object that names the folder.
+    pub named_at: Address,
     /// What the tool adds to the folder's kustomization, in the form of one.
     pub edits: Vec<Layer>,
-    pub combine_images: CombineImages,
+    pub edit_images: EditImages,
     /// If the folder has no kustomization, whether the files in its subfolders count too.
     pub is_recursive: bool,
     /// What happens after kustomize.
     pub last_steps: Vec<BuildStep>,
 }
 
-/// Makes one entry of `images` from the folder's own, which is null if it has none of that name, and the tool's.
-pub type CombineImages = fn(own: &BuiltValue, edit: &BuiltValue) -> BuiltValue;
+/// Puts one of the tool's entries among the folder's own `images`.
+pub type EditImages = fn(images: &mut Vec<ImagesEntry>, edit: ImagesEntry);
+
+pub struct ImagesEntry {
+    pub value: BuiltValue,
+    pub written_at: Address,
+}
 
 impl DeployedFolder {
     /// Whether it builds anything else than kustomize alone would.
@@ -39,28 +44,20 @@ impl DeployedFolder {
             Some(id) => tree.kustomizations[id].layer.clone(),
             None => self.implied_kustomization(tree),
         };
-        let mut layers = self.edits.clone();
-        for edit in &mut layers {
-            self.take_over_images(&mut own, edit);
+        let mut images = take_images(&mut own);
+        let mut layers = vec![own];
+        for mut edit in self.edits.iter().cloned() {
+            for entry in take_images(&mut edit) {
+                (self.edit_images)(&mut images, entry);
+            }
+            layers.push(edit);
         }
-        layers.insert(0, own);
+        // Each entry becomes a layer, which keeps both its place in the order and the file that states it.
+        for ImagesEntry { value, written_at } in images {
+            let fields = BuiltValue::from_iter([("images", BuiltValue::list([value]))]);
+            layers.push(Layer::new(fields, written_at));
+        }
         layers
-    }
-
-    /// Moves each entry of `images` that `edit` also has out of `own`, and combines the two in `edit`.
-    fn take_over_images(&self, own: &mut Layer, edit: &mut Layer) {
-        let mut own_images = own.fields.field("images").items().to_vec();
-        let mut combined = Vec::new();
-        for entry in edit.fields.field("images").items() {
-            let has_same_name = |own: &BuiltValue| own.text("name") == entry.text("name");
-            let own_entry = match own_images.iter().position(has_same_name) {
-                Some(index) => own_images.remove(index),
-                None => BuiltValue::Null,
-            };
-            combined.push((self.combine_images)(&own_entry, entry));
-        }
-        own.fields.set("images", BuiltValue::list(own_images));
-        edit.fields.set("images", BuiltValue::list(combined));
     }
 
     /// Lists the folder's files, and each subfolder that has a kustomization in place of the files in it.
@@ -80,13 +77,37 @@ impl DeployedFolder {
                 resources.insert(path);
             }
         }
-        let paths = resources.iter().map(|path| path.to_string_lossy());
-        let resources = BuiltValue::list(paths.map(|path| BuiltValue::from(&*path)));
-        Layer {
-            fields: BuiltValue::from_iter([("resources", resources)]),
-            by: self.by,
-        }
+        let entries = resources.iter().map(|path| {
+            let relative = path.strip_prefix(&self.folder).unwrap_or(path);
+            BuiltValue::from(&*relative.to_string_lossy())
+        });
+        let fields = BuiltValue::from_iter([("resources", BuiltValue::list(entries))]);
+        Layer::new(fields, self.named_at)
     }
+}
+
+impl ImagesEntry {
+    pub fn name(&self) -> Option<&str> {
+        self.value.text("name")
+    }
+}
+
+/// Moves the entries of `images` out of `layer`.
+fn take_images(layer: &mut Layer) -> Vec<ImagesEntry> {
+    let written_at = Address {
+        input: layer.by,
+        mark: layer.mark,
+    };
+    let values = layer.fields.field("images").items().iter().cloned();
+    let entries: Vec<_> = values
+        .map(|value| ImagesEntry { value, written_at })
+        .collect();
+    if !entries.is_empty() {
+        layer.fields = layer
+            .fields
+            .with_keys(|key| !key.eq_ignore_ascii_case("images"));
+    }
+    entries
 }
 
 /// The folder that `path`, in the input `by`, names from the root of the repository.
@@ -118,4 +139,10 @@ pub fn find_folder(tree: &FileTree<'_, '_>, by: InputId, path: &str) -> Option<P
 /// The `path` of a Flux Kustomization's `spec`, or of an Application's source. It may be empty.
 pub fn stated_path(holder: &BuiltValue) -> Option<&str> {
     holder.get("path")?.as_before().scalar()
+}
+
+/// Whether a path is not known until Flux or an ApplicationSet fills it in.
+pub fn is_templated(path: &BuiltValue) -> bool {
+    let text = path.scalar().unwrap_or_default();
+    path.doubt().is_some() || text.contains("${") || text.contains("{{")
 }

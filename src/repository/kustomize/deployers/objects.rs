@@ -24,15 +24,15 @@ pub struct WrittenDeployers(BTreeMap<InputId, Arc<Vec<BuiltResource>>>);
 /// One deployer, as it is written or as one build makes it.
 #[derive(PartialEq)]
 pub struct DeployerObject {
+    pub address: Address,
     pub body: BuiltValue,
-    pub by: InputId,
 }
 
 impl DeployerObject {
     fn new(resource: &BuiltResource, address: Address) -> Self {
         Self {
+            address,
             body: resource.body.clone(),
-            by: address.input,
         }
     }
 
@@ -140,7 +140,7 @@ impl WrittenDeployers {
 fn is_deployer(group: &str, kind: &str) -> bool {
     matches!(
         (group, kind),
-        (FLUX_GROUP, "Kustomization") | (ARGO_GROUP, "Application")
+        (FLUX_GROUP, "Kustomization") | (ARGO_GROUP, "Application" | "ApplicationSet")
     )
 }
 

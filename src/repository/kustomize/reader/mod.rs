@@ -1,5 +1,6 @@
 //! Turns one kustomization into steps. Whatever cannot be read may change anything that it applies to.
 
+mod fields;
 mod patches;
 mod plugins;
 mod references;
@@ -9,50 +10,16 @@ mod transformers;
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::documents;
 use super::file_tree::FileTree;
 use super::ids::KustomizationId;
 use super::layer::{Layer, LayerEntry, entries};
-use super::steps::{BuildAction, BuildStep, PatchTarget, Variable};
+use super::steps::{
+    BuildAction, BuildStep, DeadEnd, PatchTarget, UnfollowedCause, UnfollowedStep, Variable,
+};
 use crate::k8s::Store;
 use crate::repository::files::FileRole;
 use crate::stream::InputId;
-
-const KNOWN_FIELDS: [&str; 34] = [
-    "apiVersion",
-    "bases",
-    "buildMetadata",
-    "commonAnnotations",
-    "commonLabels",
-    "components",
-    "configMapGenerator",
-    "configurations",
-    "crds",
-    "generatorOptions",
-    "generators",
-    "helmChartInflationGenerator",
-    "helmCharts",
-    "helmGlobals",
-    "images",
-    "imageTags",
-    "kind",
-    "labels",
-    "metadata",
-    "namePrefix",
-    "nameSuffix",
-    "namespace",
-    "openapi",
-    "patches",
-    "patchesJson6902",
-    "patchesStrategicMerge",
-    "replacements",
-    "replicas",
-    "resources",
-    "secretGenerator",
-    "sortOptions",
-    "transformers",
-    "validators",
-    "vars",
-];
 
 /// What reading the kustomizations has shown about other files.
 #[derive(Default)]
@@ -85,7 +52,9 @@ pub fn read_steps(
     };
     reader.gather_resources(layers);
     reader.transform_resources(layers);
-    reader.check_fields(&layers[0]);
+    for layer in layers {
+        reader.check_fields(layer);
+    }
     reader.steps
 }
 
@@ -147,24 +116,37 @@ impl KustomizationReader<'_, '_> {
         self.read_build_metadata(&layers[0]);
     }
 
-    /// A field that podstamp does not know may do anything.
+    /// A field that podstamp cannot read may do anything.
     fn check_fields(&mut self, layer: &Layer) {
-        let is_known = |key: &str| {
-            let mut known_fields = KNOWN_FIELDS.iter();
-            known_fields.any(|known| known.eq_ignore_ascii_case(key))
+        let Some(name) = fields::first_invalid(&layer.fields) else {
+            return;
         };
-        if let Some((key, _)) = layer.fields.entries().find(|(key, _)| !is_known(key)) {
-            self.push_opaque(layer.field(key));
+        let mut entry = layer.field(name);
+        if let Some(root) = documents::first_root(self.tree.files, layer.by)
+            && root.mark() == layer.mark
+        {
+            entry.mark = root.key_mark(name);
         }
+        let text = format!("the field {name}");
+        self.push_opaque(
+            entry,
+            DeadEnd::new(UnfollowedCause::InvalidKustomization, &text),
+        );
     }
 
     fn push(&mut self, entry: LayerEntry<'_>, action: BuildAction) {
-        let by = entry.by;
-        self.steps.push(BuildStep { action, by });
+        self.steps.push(BuildStep::new(entry, action));
+    }
+
+    fn push_unfollowed(&mut self, entry: LayerEntry<'_>, step: UnfollowedStep) {
+        self.push(entry, BuildAction::Unfollowed(step));
     }
 
     /// Adds a step that may change anything in any resource.
-    fn push_opaque(&mut self, entry: LayerEntry<'_>) {
-        self.push(entry, BuildAction::Opaque(PatchTarget::everything()));
+    fn push_opaque(&mut self, entry: LayerEntry<'_>, dead_end: DeadEnd) {
+        self.push_unfollowed(
+            entry,
+            UnfollowedStep::changing(PatchTarget::everything(), dead_end),
+        );
     }
 }

@@ -6,7 +6,7 @@ use crate::repository::files::FileRole;
 use crate::repository::kustomize::documents::DocumentValue;
 use crate::repository::kustomize::layer::LayerEntry;
 use crate::repository::kustomize::steps::{
-    BuildAction, JsonPatch, MergePatch, PatchTarget, Replacement,
+    BuildAction, JsonPatch, MergePatch, PatchTarget, Replacement, UnfollowedStep,
 };
 use crate::repository::kustomize::value::BuiltValue;
 use crate::stream::Address;
@@ -30,7 +30,7 @@ impl KustomizationReader<'_, '_> {
     /// `entry` may have a `target` and `options`.
     pub(super) fn read_patch_from(&mut self, source: YamlSource<'_>, entry: LayerEntry<'_>) {
         let file = match source {
-            YamlSource::File(path) => self.find_file(self.folder, path),
+            YamlSource::File(path) => self.find_file(self.folder, path).ok(),
             YamlSource::Inline(_) => None,
         };
         if let Some(input) = file {
@@ -38,9 +38,12 @@ impl KustomizationReader<'_, '_> {
         }
 
         let stated_target = || PatchTarget::of_patch(entry.value.field("target"));
-        let Some(patches) = self.load(self.folder, source, entry.by) else {
-            self.push(entry, BuildAction::Opaque(stated_target()));
-            return;
+        let patches = match self.load(self.folder, source, entry.by) {
+            Ok(patches) => patches,
+            Err(dead_end) => {
+                self.push_unfollowed(entry, UnfollowedStep::changing(stated_target(), dead_end));
+                return;
+            }
         };
         for DocumentValue { value, mark } in patches {
             let action = if let BuiltValue::List(_) = value {
@@ -62,12 +65,13 @@ impl KustomizationReader<'_, '_> {
             self.push_replacements(entry);
             return;
         };
-        let Some(documents) = self.load(self.folder, YamlSource::File(path), entry.by) else {
-            self.push_opaque(entry);
-            return;
-        };
-        for document in &documents {
-            self.push_replacements(entry.leading_to(&document.value));
+        match self.load(self.folder, YamlSource::File(path), entry.by) {
+            Ok(documents) => {
+                for document in &documents {
+                    self.push_replacements(entry.leading_to(&document.value));
+                }
+            }
+            Err(dead_end) => self.push_opaque(entry, dead_end),
         }
     }
 

@@ -6,13 +6,20 @@ use crate::k8s::Store;
 use crate::repository::kustomize::file_tree::Referent;
 use crate::repository::kustomize::layer::LayerEntry;
 use crate::repository::kustomize::steps::{
-    BuildAction, FieldSpec, ImageRules, PatchTarget, Transformation, Unseen,
+    DeadEnd, FieldSpec, ImageRules, PatchTarget, Transformation, UnfollowedCause, UnfollowedStep,
 };
 use crate::repository::kustomize::value::BuiltValue;
 
 impl KustomizationReader<'_, '_> {
     pub(super) fn read_generator_plugins(&mut self, entry: LayerEntry<'_>) {
-        for config in self.load_configs(entry) {
+        for loaded in self.load_configs(entry) {
+            let config = match loaded {
+                Ok(config) => config,
+                Err(dead_end) => {
+                    self.push_unknown_generator(entry, dead_end);
+                    continue;
+                }
+            };
             let config = entry.leading_to(&config);
             match built_in_kind(config.value) {
                 Some("HelmChartInflationGenerator") => self.read_chart(config),
@@ -20,13 +27,20 @@ impl KustomizationReader<'_, '_> {
                     self.read_built_in_generator(Store::ConfigMap, config)
                 }
                 Some("SecretGenerator") => self.read_built_in_generator(Store::Secret, config),
-                _ => self.push_unknown_generator(config),
+                _ => self.push_unknown_generator(config, unknown_plugin(config)),
             }
         }
     }
 
     pub(super) fn read_transformer_plugins(&mut self, entry: LayerEntry<'_>) {
-        for config in self.load_configs(entry) {
+        for loaded in self.load_configs(entry) {
+            let config = match loaded {
+                Ok(config) => config,
+                Err(dead_end) => {
+                    self.push_opaque(entry, dead_end);
+                    continue;
+                }
+            };
             let config = entry.leading_to(&config);
             // podstamp as a KRM function changes nothing that a stamp rests on.
             if config.value.text("apiVersion") == Some("podstamp/v1") {
@@ -34,28 +48,29 @@ impl KustomizationReader<'_, '_> {
             }
             match built_in_kind(config.value) {
                 Some(kind) => self.read_built_in_transformer(kind, config),
-                None => self.push_opaque(config),
+                None => self.push_opaque(config, unknown_plugin(config)),
             }
         }
     }
 
-    /// The configs that `entry` holds or names. One that is unreadable is null, and so of no known kind.
-    fn load_configs(&mut self, entry: LayerEntry<'_>) -> Vec<BuiltValue> {
+    /// The configs that `entry` holds or names.
+    fn load_configs(&mut self, entry: LayerEntry<'_>) -> Vec<Result<BuiltValue, DeadEnd>> {
         let mut folder = self.folder;
         let mut sources = vec![entry.text()];
-        if let Some(Referent::Kustomization(id)) = self.find(self.folder, entry.text()) {
+        if let Ok(Referent::Kustomization(id)) = self.find(self.folder, entry.text()) {
             self.uses.plugin_kustomizations.push(id);
             let file = &self.tree.kustomizations[id];
-            if only_lists_resources(&file.layer.fields) {
-                folder = file.folder;
-                sources = file.layer.fields.texts("resources").collect();
+            if !only_lists_resources(&file.layer.fields) {
+                return vec![Err(DeadEnd::new(UnfollowedCause::Plugin, entry.text()))];
             }
+            folder = file.folder;
+            sources = file.layer.fields.texts("resources").collect();
         }
         let mut configs = Vec::new();
         for source in sources {
             match self.load(folder, YamlSource::guess(source), entry.by) {
-                Some(documents) => configs.extend(documents.into_iter().map(|found| found.value)),
-                None => configs.push(BuiltValue::Null),
+                Ok(documents) => configs.extend(documents.into_iter().map(|found| Ok(found.value))),
+                Err(dead_end) => configs.push(Err(dead_end)),
             }
         }
         configs
@@ -71,12 +86,12 @@ impl KustomizationReader<'_, '_> {
     }
 
     /// A plugin may make any resource, or merge its data into a ConfigMap or a Secret that is there.
-    fn push_unknown_generator(&mut self, config: LayerEntry<'_>) {
-        self.push(config, BuildAction::AddUnseen(Unseen::Other));
+    fn push_unknown_generator(&mut self, entry: LayerEntry<'_>, dead_end: DeadEnd) {
+        let mut step = UnfollowedStep::adding_resources(dead_end);
         for store in [Store::ConfigMap, Store::Secret] {
-            let target = PatchTarget::of_kind(store.kind());
-            self.push(config, BuildAction::Opaque(target));
+            step.may_change.push(PatchTarget::of_kind(store.kind()));
         }
+        self.push_unfollowed(entry, step);
     }
 
     fn read_built_in_transformer(&mut self, kind: &str, config: LayerEntry<'_>) {
@@ -109,7 +124,7 @@ impl KustomizationReader<'_, '_> {
                 let suffix = config.value.text("suffix").unwrap_or_default().to_owned();
                 self.push_configured(config, Transformation::AddAffixes { prefix, suffix });
             }
-            _ => self.push_opaque(config),
+            _ => self.push_opaque(config, unknown_plugin(config)),
         }
     }
 
@@ -140,6 +155,11 @@ impl KustomizationReader<'_, '_> {
         let specs = FieldSpec::read_list(config.value.field("fieldSpecs"));
         self.push_transformer(config, transformation, specs, &[]);
     }
+}
+
+fn unknown_plugin(config: LayerEntry<'_>) -> DeadEnd {
+    let kind = config.value.text("kind").unwrap_or("a config with no kind");
+    DeadEnd::new(UnfollowedCause::Plugin, kind)
 }
 
 fn built_in_kind(config: &BuiltValue) -> Option<&str> {

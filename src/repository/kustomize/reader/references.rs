@@ -1,10 +1,11 @@
-//! Follows the paths in a kustomization.
+//! Follows the paths in a kustomization. Each leads to something, or to a `DeadEnd` that says why not.
 
 use std::path::Path;
 
 use super::KustomizationReader;
 use crate::repository::kustomize::documents::{self, DocumentValue};
 use crate::repository::kustomize::file_tree::Referent;
+use crate::repository::kustomize::steps::{DeadEnd, UnfollowedCause};
 use crate::stream::InputId;
 
 const REMOTE_PREFIXES: [&str; 5] = ["git@", "git::", "github.com", "gitlab.com", "bitbucket.org"];
@@ -27,38 +28,67 @@ impl<'t> YamlSource<'t> {
     }
 }
 
-pub fn is_remote(path: &str) -> bool {
-    let mut prefixes = REMOTE_PREFIXES.iter();
-    path.contains("://") || prefixes.any(|prefix| path.starts_with(prefix))
-}
-
 impl KustomizationReader<'_, '_> {
-    pub(super) fn find(&self, folder: &Path, path: &str) -> Option<Referent> {
-        if is_remote(path) {
-            return None;
+    /// A local file comes first, since a name such as `github.com.yaml` only looks remote.
+    pub(super) fn find(&self, folder: &Path, path: &str) -> Result<Referent, DeadEnd> {
+        if path.is_empty() {
+            let cause = UnfollowedCause::InvalidKustomization;
+            return Err(DeadEnd::new(cause, "an entry that is no path"));
         }
-        self.tree.find(folder, path)
+        if let Some(referent) = self.tree.find(folder, path) {
+            return Ok(referent);
+        }
+        let cause = match self.tree.real_path(folder, path) {
+            Some(real) if self.tree.has_invalid_kustomization(&real) => {
+                UnfollowedCause::InvalidKustomization
+            }
+            Some(_) => UnfollowedCause::Unreadable,
+            None if looks_remote(path) => {
+                return Err(DeadEnd::new(UnfollowedCause::RemoteBase, path));
+            }
+            None => UnfollowedCause::Missing,
+        };
+        Err(local_dead_end(cause, folder, path))
     }
 
-    pub(super) fn find_file(&self, folder: &Path, path: &str) -> Option<InputId> {
+    pub(super) fn find_file(&self, folder: &Path, path: &str) -> Result<InputId, DeadEnd> {
         match self.find(folder, path)? {
-            Referent::File(input) => Some(input),
-            Referent::Kustomization(_) => None,
+            Referent::File(input) => Ok(input),
+            Referent::Kustomization(_) => {
+                Err(local_dead_end(UnfollowedCause::InvalidFile, folder, path))
+            }
         }
     }
 
-    /// `None` if the file is missing, or the YAML does not parse.
     pub(super) fn load(
         &self,
         folder: &Path,
         source: YamlSource<'_>,
         by: InputId,
-    ) -> Option<Vec<DocumentValue>> {
+    ) -> Result<Vec<DocumentValue>, DeadEnd> {
+        let cause = UnfollowedCause::InvalidFile;
         match source {
-            YamlSource::Inline(text) => documents::of_text(text, by),
+            // The text itself stays out of messages, since it may be a Secret's.
+            YamlSource::Inline(text) => {
+                documents::of_text(text, by).ok_or_else(|| DeadEnd::new(cause, "the inline text"))
+            }
             YamlSource::File(path) => {
-                documents::of_input(self.tree.files, self.find_file(folder, path)?)
+                let input = self.find_file(folder, path)?;
+                documents::of_input(self.tree.files, input)
+                    .ok_or_else(|| local_dead_end(cause, folder, path))
             }
         }
     }
+}
+
+pub fn local_dead_end(cause: UnfollowedCause, folder: &Path, path: &str) -> DeadEnd {
+    DeadEnd {
+        path: Some(path_clean::clean(folder.join(path))),
+        ..DeadEnd::new(cause, path)
+    }
+}
+
+fn looks_remote(path: &str) -> bool {
+    let mut prefixes = REMOTE_PREFIXES.iter();
+    path.contains("://") || prefixes.any(|prefix| path.starts_with(prefix))
 }

@@ -99,9 +99,12 @@ impl KustomizationReader<'_, '_> {
     /// Reads an entry of `configurations`, whose file gives the transformers more fields to write.
     pub(super) fn read_configuration(&mut self, entry: LayerEntry<'_>) {
         let source = YamlSource::File(entry.text());
-        let Some(documents) = self.load(self.folder, source, entry.by) else {
-            self.push_opaque(entry);
-            return;
+        let documents = match self.load(self.folder, source, entry.by) {
+            Ok(documents) => documents,
+            Err(dead_end) => {
+                self.push_opaque(entry, dead_end);
+                return;
+            }
         };
         for document in &documents {
             for (section, list) in document.value.entries() {

@@ -10,11 +10,14 @@ mod merge_patch;
 mod replacement;
 mod target;
 mod transformer;
+mod unfollowed;
 mod variable;
 
 use super::ids::KustomizationId;
+use super::layer::LayerEntry;
 use super::value::BuiltValue;
 use crate::stream::InputId;
+use crate::yaml::Mark;
 pub use field_spec::{Configurations, FieldSpec};
 pub use generator::Generator;
 pub use image::{ImageReference, ImageRules};
@@ -24,18 +27,21 @@ pub use merge_patch::{MergePatch, Schemas};
 pub use replacement::Replacement;
 pub use target::PatchTarget;
 pub use transformer::{Transformation, Transformer};
+pub use unfollowed::{DeadEnd, UnfollowedCause, UnfollowedStep};
 pub use variable::{DefinedVariables, Variable};
 
 pub struct BuildStep {
     pub action: BuildAction,
     pub by: InputId,
+    /// The entry that the step comes from, and where that is in `by`.
+    pub entry: BuiltValue,
+    pub mark: Mark,
 }
 
 pub enum BuildAction {
     AddFile(InputId),
     AddBase(KustomizationId),
     AddComponent(KustomizationId),
-    AddUnseen(Unseen),
     Generate(Generator),
     MergePatch(MergePatch),
     JsonPatch(JsonPatch),
@@ -53,15 +59,18 @@ pub enum BuildAction {
     },
     /// Flux's `postBuild`, which fills in each `${VAR}`.
     Substitute,
-    /// A step that podstamp cannot read, and so may change anything in its target.
-    Opaque(PatchTarget),
+    Unfollowed(UnfollowedStep),
 }
 
-/// Resources that are not in the repository.
-pub enum Unseen {
-    Chart(String),
-    Remote(String),
-    Other,
+impl BuildStep {
+    pub fn new(entry: LayerEntry<'_>, action: BuildAction) -> Self {
+        Self {
+            action,
+            by: entry.by,
+            entry: entry.value.clone(),
+            mark: entry.mark,
+        }
+    }
 }
 
 impl BuildAction {
