@@ -15,7 +15,8 @@ use crate::files::exclusion::ExcludePatterns;
 use crate::files::failure;
 use crate::files::reader::{InputReader, Purpose, files_named_by};
 use crate::files::side_file::SideFiles;
-use crate::output::{diff, findings, outcomes, plan, report, stream};
+use crate::output::diff::{self, Diffs};
+use crate::output::{findings, outcomes, plan, report, stream};
 use crate::pipe;
 use crate::repository::{self, context, in_place};
 use crate::run::{Interest, Job, Run};
@@ -111,8 +112,7 @@ fn check_options(mode: Mode, paths: &[PathBuf], config: &Config, flags: &Config)
 
 /// Which resources the output of this run says something about.
 fn interest(args: &FilterArgs) -> Interest {
-    // A diff has to know where the Secrets are.
-    if args.report.is_some() || matches!(args.mode, Mode::Diff { .. }) {
+    if args.report.is_some() {
         Interest::Everything
     } else if args.verbose || matches!(args.mode, Mode::Plan { .. }) {
         Interest::Workloads
@@ -130,11 +130,11 @@ fn deliver(
     side_files: &SideFiles,
     console: &mut Console,
 ) -> Result<bool> {
-    let (diffs, warnings) = match args.mode {
+    let diffs = match args.mode {
         Mode::Diff { .. } => diff::of_run(&run, sources, console.colours_stdout())?,
-        _ => Default::default(),
+        _ => Diffs::default(),
     };
-    run.messages.add(warnings);
+    run.messages.add(diffs.messages);
     let run = &run;
     let failures = || {
         run.failures
@@ -169,7 +169,7 @@ fn deliver(
             print(&listed().map(|line| line + "\n").collect::<Vec<_>>())?
         }
         Mode::Diff { checks } => {
-            print(&diffs)?;
+            print(&diffs.texts)?;
             let changes = outcomes::of_changes(run, sources).filter(|_| checks && !args.verbose);
             console.lines(changes.chain(outcomes::of_failures(run)))?;
         }

@@ -9,7 +9,7 @@ use super::definition::{Definition, OptionScope, Takes};
 use super::fields::{ConfigEntry, check_keys};
 use super::rule::{Rule, RuleSource};
 use super::settings::Config;
-use crate::diagnostic::{Diagnostic, Source, excerpt};
+use crate::diagnostic::{Diagnostic, Source, secrecy};
 use crate::yaml::{self, Node, Problem};
 
 const HEADER_HELP: &str = "start it with `apiVersion: podstamp/v1` and `kind: Config`";
@@ -45,7 +45,7 @@ impl Config {
 /// quoted only from a document that says that it is a config.
 fn diagnose(source: &Source, problem: Problem) -> Diagnostic {
     let config = yaml::split(&source.bytes)
-        .find(|chunk| excerpt::states(chunk.bytes, "apiVersion", "podstamp/"));
+        .find(|chunk| secrecy::states(chunk.bytes, "apiVersion", "podstamp/"));
     match config {
         Some(chunk) if problem.mark >= Some(chunk.mark()) => {
             source.diagnose_with_line(problem, chunk.range())

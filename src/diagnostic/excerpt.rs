@@ -3,7 +3,6 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::secrecy::{is_line_break, may_be_private};
-pub use super::secrecy::{may_be_secret, states};
 
 /// How much of a long line is read on each side of the place. The renderer shortens it further.
 const REACH_BYTES: usize = 200;

@@ -25,7 +25,7 @@ mod line_index;
 mod message;
 mod notice;
 mod resource_id;
-mod secrecy;
+pub mod secrecy;
 mod source;
 pub mod suggest;
 mod words;

@@ -70,6 +70,7 @@ topics! {
     ImagePolicy = "image-policy",
     LinkedFolder = "linked-folder",
     MainContainer = "main-container",
+    MaskedDiff = "masked-diff",
     MisplacedMarker = "misplaced-marker",
     MissingFact = "missing-fact",
     NoApiVersion = "no-api-version",

@@ -2,91 +2,84 @@
 
 mod file_name;
 mod line_changes;
+mod masking;
+mod secrets;
 mod unified;
 
-use std::ops::Range;
-
 use self::line_changes::{LineChange, Lines};
+use self::masking::safe_lines;
+use self::secrets::SecretComments;
+use self::unified::{CONTEXT, FileDiff};
 use super::stream;
-use crate::diagnostic::excerpt::states;
-use crate::diagnostic::{Diagnostic, Source, Topic};
+use crate::diagnostic::{Diagnostic, Notice, Source, Topic};
 use crate::run::Run;
 use crate::yaml::{Encoding, Problem};
 
-/// The diff of each input that changes, and the warnings about them.
-pub fn of_run(
-    run: &Run,
-    sources: &[Source],
-    coloured: bool,
-) -> Result<(Vec<Vec<u8>>, Vec<Diagnostic>), Diagnostic> {
-    let mut diffs = Vec::new();
-    let mut warnings = Vec::new();
+#[derive(Default)]
+pub struct Diffs {
+    /// One for each input that changes.
+    pub texts: Vec<Vec<u8>>,
+    /// These say which of them cannot be applied.
+    pub messages: Vec<Diagnostic>,
+}
+
+pub fn of_run(run: &Run, sources: &[Source], coloured: bool) -> Result<Diffs, Diagnostic> {
+    let mut diffs = Diffs::default();
     for (input, source) in sources.iter().enumerate() {
         let Some(edited) = stream::edited(run, sources, input)? else {
             continue;
         };
-        if source.encoding != Encoding::Utf8 {
-            let problem = Problem::new("the file is UTF-16, so `patch` cannot apply its diff")
-                .help("use --in-place");
-            warnings.push(source.locate(Topic::Utf16Diff.warning(problem)));
-        }
         let lines = Lines::of(&source.bytes, &edited);
         let changes = lines.changes(&line_changes::cuts(source, &run.splices[input], &edited));
-        let is_private = private_lines(source, &run.secrets[input], lines.old.len());
-        for change in &changes {
-            if let Some(line) = line_that_shows_a_secret(change, &lines, &is_private) {
-                return Err(source.diagnose(would_show_a_secret(line)));
-            }
+        let diff_hiding = |comments| without_secrets(source, &edited, &lines, &changes, comments);
+        let mut diff = diff_hiding(SecretComments::AmongSecrets);
+        if diff.is_masked() {
+            // An edit may come between `env` and the comment at the end of its line.
+            diff = diff_hiding(SecretComments::All);
         }
-        let name = file_name::for_header(source);
-        diffs.push(unified::write(
-            &name,
-            &lines,
-            &changes,
-            &is_private,
-            coloured,
-        ));
-    }
-    Ok((diffs, warnings))
-}
-
-/// For each of the `count` lines of `source`, whether one of `secrets` touches it.
-fn private_lines(source: &Source, secrets: &[Range<usize>], count: usize) -> Vec<bool> {
-    let mut is_private = vec![false; count];
-    for secret in secrets {
-        if !secret.is_empty() {
-            let first = source.line(secret.start) - 1;
-            let end = source.line(secret.end - 1).min(count);
-            is_private[first..end].fill(true);
+        if source.encoding != Encoding::Utf8 {
+            diffs.messages.push(source.locate(utf16_warning()));
         }
+        if diff.is_masked() {
+            diffs.messages.push(source.locate(masked_note()));
+        }
+        diffs.texts.push(diff.to_text(coloured));
     }
-    is_private
+    Ok(diffs)
 }
 
-fn line_that_shows_a_secret(
-    change: &LineChange,
-    lines: &Lines<'_>,
-    is_private: &[bool],
-) -> Option<usize> {
-    if let Some(line) = change.old.clone().find(|&line| is_private[line]) {
-        return Some(line);
+/// The edited text is searched too, since an edit to an alias writes the aliased value out again.
+fn without_secrets<'t>(
+    source: &'t Source,
+    edited: &'t [u8],
+    lines: &Lines<'t>,
+    changes: &'t [LineChange],
+    comments: SecretComments,
+) -> FileDiff<'t> {
+    let mut wanted_old = Vec::new();
+    let mut wanted_new = Vec::new();
+    for change in changes {
+        let first = change.old.start.saturating_sub(CONTEXT);
+        let end = lines.old.len().min(change.old.end + CONTEXT);
+        wanted_old.push(first..end);
+        wanted_new.push(change.new.clone());
     }
-    // An edit to an aliased pod template writes all of it out again, with its `env`.
-    let added = lines.new[change.new.clone()].concat();
-    let has_env = ["-", "[", "#"]
-        .iter()
-        .any(|start| states(&added, "env", start));
-    if has_env && states(&added, "value", "") {
-        return Some(change.old.start);
+    FileDiff {
+        name: file_name::for_header(source),
+        old: safe_lines(&source.bytes, &lines.old, &wanted_old, comments),
+        new: safe_lines(edited, &lines.new, &wanted_new, comments),
+        changes,
     }
-    None
 }
 
-fn would_show_a_secret(line: usize) -> Problem {
-    let held = "part of a Secret, or a value of `env` or `vars`,";
-    let number = line + 1;
-    Problem::new(format!(
-        "the change to line {number} would show {held} in the diff"
-    ))
-    .help("use --check without --diff, or give that part lines of its own")
+fn utf16_warning() -> Notice {
+    let problem = Problem::new("the file is UTF-16, so `patch` cannot apply its diff");
+    Topic::Utf16Diff.warning(problem.help("use --in-place"))
+}
+
+fn masked_note() -> Notice {
+    let message = "a changed line holds part of a Secret, or a value of `env` or `vars`, which is \
+                   shown as `***`, so this diff is for reading only";
+    let help = "to make the change, use --in-place or leave out --diff";
+    Topic::MaskedDiff.note(Problem::new(message).help(help))
 }

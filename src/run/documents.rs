@@ -1,7 +1,5 @@
 //! Takes one document through a driver: parses it if it may change, stamps its resources, and makes the splices.
 
-use std::ops::Range;
-
 use super::driver::{Driver, Interest};
 use super::result::{FailedRequirement, KeyChange, ResourceOutcome};
 use crate::config::Config;
@@ -10,7 +8,7 @@ use crate::k8s::{self, Found, Resource};
 use crate::live::Forecast;
 use crate::stamp::app::App;
 use crate::stamp::{Location, Skip, Stamped, markers};
-use crate::stream::{Address, InputDocument, InputId, parallel, secret_ranges};
+use crate::stream::{Address, InputDocument, InputId, parallel};
 use crate::yaml::{Document, Edits, Problem, Splice};
 
 pub struct DocumentStamper<'a> {
@@ -24,13 +22,21 @@ pub struct DocumentStamper<'a> {
 pub struct DocumentResult {
     pub input: InputId,
     pub splices: Vec<Splice>,
-    pub secrets: Vec<Range<usize>>,
     pub outcomes: Vec<ResourceOutcome>,
     pub messages: Vec<Diagnostic>,
     pub failures: Vec<FailedRequirement>,
     pub apps: Vec<(Address, App)>,
     /// It, or an item of it, has no `kind`.
     pub is_kindless: bool,
+}
+
+impl DocumentResult {
+    fn new(input: InputId) -> Self {
+        Self {
+            input,
+            ..Self::default()
+        }
+    }
 }
 
 /// What came of one resource. It is small, since a List has one for each item.
@@ -103,7 +109,7 @@ impl<'a> DocumentStamper<'a> {
     where
         'a: 'd,
     {
-        let mut result = self.empty_result(document, Ok(tree));
+        let mut result = DocumentResult::new(document.input);
         let resources = self.resources_in(document, tree, &mut result);
         let of_resources = parallel::map(&resources, document.bytes().len(), |resource| {
             self.stamp_resource(document, resource)
@@ -254,7 +260,7 @@ impl<'a> DocumentStamper<'a> {
             Skip::NotAWorkload
         };
         Some(self.with_tree(document, |tree| {
-            let mut result = self.empty_result(document, tree);
+            let mut result = DocumentResult::new(document.input);
             if let Some(resource) = tree.ok().and_then(root_resource) {
                 let stamped = Stamped::skipped(skip, Vec::new());
                 result
@@ -263,21 +269,6 @@ impl<'a> DocumentStamper<'a> {
             }
             result
         }))
-    }
-
-    fn empty_result(
-        &self,
-        document: &InputDocument<'_>,
-        tree: Result<&Document<'_>, &Problem>,
-    ) -> DocumentResult {
-        let mut result = DocumentResult {
-            input: document.input,
-            ..DocumentResult::default()
-        };
-        if self.interest == Interest::Everything {
-            result.secrets = secret_ranges(document, tree);
-        }
-        result
     }
 
     fn outcome(

@@ -110,7 +110,6 @@ fn gather(
         ..Run::default()
     };
     run.splices.resize_with(release.sources.len(), Vec::new);
-    run.secrets.resize_with(release.sources.len(), Vec::new);
     let mut apps = KeptnApps::new();
     let mut faults = Vec::new();
     let mut has_kindless_document = false;
@@ -118,7 +117,6 @@ fn gather(
         match result {
             Ok(document) => {
                 run.splices[document.input].extend(document.splices);
-                run.secrets[document.input].extend(document.secrets);
                 run.outcomes.extend(document.outcomes);
                 run.messages.add(document.messages);
                 run.failures.extend(document.failures);

@@ -1,7 +1,5 @@
 //! The result of a run.
 
-use std::ops::Range;
-
 use serde::Serialize;
 
 use super::unreached::Unreached;
@@ -17,8 +15,6 @@ use crate::yaml::Splice;
 pub struct Run {
     /// For each input, in order.
     pub splices: Vec<Vec<Splice>>,
-    /// For each input, the bytes that a diff must not show. Known only under `Interest::Everything`.
-    pub secrets: Vec<Vec<Range<usize>>>,
     pub created: Vec<Created>,
     /// Whether `splices` hold the created resources already, as the items of a `ResourceList`.
     pub created_are_placed: bool,

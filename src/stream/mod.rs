@@ -8,7 +8,6 @@ mod memo;
 pub mod parallel;
 mod release;
 mod rule_files;
-mod secrets;
 
 pub use address::{Address, InputId};
 pub use document::{InputDocument, LocatedResource};
@@ -17,4 +16,3 @@ pub use manifests::Emptiness;
 pub use memo::Memo;
 pub use release::{InputTreatment, Release, ResourcesByInput};
 pub use rule_files::{NoFiles, RuleFiles};
-pub use secrets::secret_ranges;

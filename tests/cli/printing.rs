@@ -47,7 +47,7 @@ fn no_diff_shows_a_password() {
     let secret = "apiVersion: v1\nkind: Secret\ndata:\n  pw: hunter2\n";
     let pod = "metadata:\n  name: web\napiVersion: v1\nkind: Pod\n";
     let env = "{containers: [{env: [{name: PW, value: hunter2}]}]}";
-    let has_diff = [
+    let can_be_applied = [
         format!("spec: {env}\n{pod}"),
         format!("spec:\n  containers:\n  - env:\n    - value: |\n        hunter2\n        hunter2\n{pod}"),
         format!("spec: {env}\nspec: {{}}\n{pod}"),
@@ -58,19 +58,24 @@ fn no_diff_shows_a_password() {
         "{\"apiVersion\": \"v1\", \"kind\": \"Pod\",\n\"metadata\": {},\n\"spec\": {\"containers\": [{\"env\": [\n{\"value\": \"hunter2\"}]}]}}\n".to_owned(),
         format!("{secret}{pod}"),
     ];
-    let is_refused = [
+    let is_masked = [
         format!("{{apiVersion: v1, kind: Pod, metadata: {{name: web}}, spec: {env}}}\n"),
         format!(
             "x: &t\n  spec: {env}\n\n\n\n\napiVersion: batch/v1\nkind: Job\nspec:\n  template: *t\n"
         ),
     ];
-    let diff = |input: &String| run(&mut podstamp(&["--diff", "--annotate=a=b"]), input);
-    for diff in has_diff.iter().map(|input| diff(input).succeeds()) {
+    let note_on = |input: &String| {
+        let finished = run(&mut podstamp(&["--diff", "--annotate=a=b"]), input);
+        let diff = finished.succeeds();
         assert!(diff.contains("\n+") && !diff.contains("hunter2"), "{diff}");
+        finished.stderr
+    };
+    for input in &can_be_applied {
+        assert!(!note_on(input).contains("[masked-diff]"), "{input}");
     }
-    is_refused
-        .iter()
-        .for_each(|input| diff(input).fails_with("would show"));
+    for input in &is_masked {
+        assert!(note_on(input).contains("[masked-diff]"), "{input}");
+    }
 }
 
 #[test]

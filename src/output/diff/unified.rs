@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
 
-use super::line_changes::{LineChange, Lines};
+use super::line_changes::LineChange;
+use super::masking::SafeLine;
 
 /// How many unchanged lines are shown on each side of a change.
-const CONTEXT: usize = 3;
+pub const CONTEXT: usize = 3;
+
+/// No file has this line, so a hunk that claims to remove it cannot be applied.
+const SPOILER: &[u8] = b"*** this hunk is masked, and cannot be applied ***\n";
 
 const FILE_HEADER: Style = Style::new().bold();
 const HUNK_HEADER: Style = AnsiColor::Cyan.on_default();
@@ -15,64 +19,99 @@ const UNCHANGED: Style = Style::new();
 const REMOVED: Style = AnsiColor::Red.on_default();
 const ADDED: Style = AnsiColor::Green.on_default();
 
-/// The diff of one file. An old line for which `is_private` holds is never shown as context.
-pub fn write(
-    name: &str,
-    lines: &Lines<'_>,
-    changes: &[LineChange],
-    is_private: &[bool],
-    coloured: bool,
-) -> Vec<u8> {
-    let mut writer = Writer {
-        bytes: Vec::new(),
-        coloured,
-    };
-    let name_line = format!("{name}\n");
-    writer.line(FILE_HEADER, "--- ", name_line.as_bytes());
-    writer.line(FILE_HEADER, "+++ ", name_line.as_bytes());
+pub struct FileDiff<'t> {
+    pub name: String,
+    pub old: Vec<SafeLine<'t>>,
+    pub new: Vec<SafeLine<'t>>,
+    pub changes: &'t [LineChange],
+}
 
-    let share_a_hunk = |change: &LineChange, next: &LineChange| {
-        let between = &is_private[change.old.end..next.old.start];
-        between.len() <= 2 * CONTEXT && !between.contains(&true)
-    };
-    for changes in changes.chunk_by(share_a_hunk) {
-        writer.hunk(&Hunk::around(changes, is_private), lines);
+impl FileDiff<'_> {
+    pub fn to_text(&self, coloured: bool) -> Vec<u8> {
+        let mut writer = Writer {
+            bytes: Vec::new(),
+            coloured,
+        };
+        let name_line = format!("{}\n", self.name);
+        writer.line(FILE_HEADER, "--- ", name_line.as_bytes());
+        writer.line(FILE_HEADER, "+++ ", name_line.as_bytes());
+        let share_a_hunk = |change: &LineChange, next: &LineChange| {
+            let between = &self.old[change.old.end..next.old.start];
+            between.len() <= 2 * CONTEXT && !between.iter().any(|line| line.is_private)
+        };
+        for changes in self.changes.chunk_by(share_a_hunk) {
+            self.write_hunk(changes, &mut writer);
+        }
+        writer.bytes
     }
-    writer.bytes
-}
 
-struct Hunk<'c> {
-    /// There is at least one.
-    changes: &'c [LineChange],
-    /// The lines that the hunk covers in the old text, with its context.
-    old: Range<usize>,
-    new: Range<usize>,
-}
+    pub fn is_masked(&self) -> bool {
+        self.removes_masked_line(self.changes) || self.adds_masked_line(self.changes)
+    }
 
-impl<'c> Hunk<'c> {
-    fn around(changes: &'c [LineChange], is_private: &[bool]) -> Self {
+    /// There is at least one of `changes`.
+    fn write_hunk(&self, changes: &[LineChange], writer: &mut Writer) {
+        let hunk = self.with_context(changes);
+        // Such a hunk would match the file, and `patch` would write the masks into it.
+        let needs_spoiler = self.adds_masked_line(changes) && !self.removes_masked_line(changes);
+        let claimed_old = hunk.old.start..hunk.old.end + usize::from(needs_spoiler);
+        let header = format!(
+            "-{} +{} @@\n",
+            spell_range(&claimed_old),
+            spell_range(&hunk.new)
+        );
+        writer.line(HUNK_HEADER, "@@ ", header.as_bytes());
+
+        let mut next = hunk.old.start;
+        for (index, change) in changes.iter().enumerate() {
+            writer.lines(UNCHANGED, " ", &self.old[next..change.old.start]);
+            if needs_spoiler && index == 0 {
+                writer.line(REMOVED, "-", SPOILER);
+            }
+            writer.lines(REMOVED, "-", &self.old[change.old.clone()]);
+            writer.lines(ADDED, "+", &self.new[change.new.clone()]);
+            next = change.old.end;
+        }
+        writer.lines(UNCHANGED, " ", &self.old[next..hunk.old.end]);
+    }
+
+    /// The lines from the first of `changes` to the last, and the context on both sides.
+    fn with_context(&self, changes: &[LineChange]) -> LineChange {
         let first = &changes[0];
         let last = &changes[changes.len() - 1];
-        let above = &is_private[..first.old.start];
-        let below = &is_private[last.old.end..];
+        let above = &self.old[..first.old.start];
+        let below = &self.old[last.old.end..];
         let mut before = context_length(above.iter().rev());
         let after = context_length(below.iter());
         if after < below.len() {
             // `patch` takes a hunk with less context below than above for the end of the file.
             before = before.min(after);
         }
-        Self {
-            changes,
+        LineChange {
             old: first.old.start - before..last.old.end + after,
             new: first.new.start - before..last.new.end + after,
         }
     }
+
+    fn removes_masked_line(&self, changes: &[LineChange]) -> bool {
+        let mut removed = changes
+            .iter()
+            .flat_map(|change| &self.old[change.old.clone()]);
+        removed.any(|line| line.is_masked)
+    }
+
+    fn adds_masked_line(&self, changes: &[LineChange]) -> bool {
+        let mut added = changes
+            .iter()
+            .flat_map(|change| &self.new[change.new.clone()]);
+        added.any(|line| line.is_masked)
+    }
 }
 
-/// `is_private` gives the lines on one side of a change, the nearest first.
-fn context_length<'p>(is_private: impl Iterator<Item = &'p bool>) -> usize {
-    let within_reach = is_private.take(CONTEXT);
-    within_reach.take_while(|&&is_private| !is_private).count()
+/// `lines` are those on one side of a change, the nearest first.
+fn context_length<'l>(lines: impl Iterator<Item = &'l SafeLine<'l>>) -> usize {
+    let within_reach = lines.take(CONTEXT);
+    within_reach.take_while(|line| !line.is_private).count()
 }
 
 struct Writer {
@@ -81,26 +120,9 @@ struct Writer {
 }
 
 impl Writer {
-    fn hunk(&mut self, hunk: &Hunk<'_>, lines: &Lines<'_>) {
-        let header = format!(
-            "-{} +{} @@\n",
-            spell_range(&hunk.old),
-            spell_range(&hunk.new)
-        );
-        self.line(HUNK_HEADER, "@@ ", header.as_bytes());
-        let mut next = hunk.old.start;
-        for change in hunk.changes {
-            self.lines(UNCHANGED, " ", &lines.old[next..change.old.start]);
-            self.lines(REMOVED, "-", &lines.old[change.old.clone()]);
-            self.lines(ADDED, "+", &lines.new[change.new.clone()]);
-            next = change.old.end;
-        }
-        self.lines(UNCHANGED, " ", &lines.old[next..hunk.old.end]);
-    }
-
-    fn lines(&mut self, style: Style, prefix: &str, lines: &[&[u8]]) {
+    fn lines(&mut self, style: Style, prefix: &str, lines: &[SafeLine<'_>]) {
         for line in lines {
-            self.line(style, prefix, line);
+            self.line(style, prefix, &line.text);
         }
     }
 

@@ -1,5 +1,6 @@
 //! The one tree that both readers build: a document's text, and a flat list of spans into it.
 
+mod comments;
 pub mod meaning;
 pub mod node;
 pub mod record;

@@ -1,0 +1,1 @@
+{apiVersion: v1, kind: Pod, metadata: {name: nothing-secret, labels: {env: prod}}} # shown
