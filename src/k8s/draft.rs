@@ -55,15 +55,20 @@ pub struct Conflict {
 impl<'d> Draft<'d> {
     pub fn open(metadata: &MetadataPath<'d>, field: Field) -> Result<Self, Problem> {
         let map = Self::node(metadata, field)?;
-        Ok(Self {
+        let mark = map.unwrap_or(metadata.nearest()).mark();
+        Ok(Self::of_map(field, map, mark))
+    }
+
+    pub(super) fn of_map(field: Field, map: Option<Node<'d>>, mark: Mark) -> Self {
+        Self {
             field,
-            mark: map.unwrap_or(metadata.nearest()).mark(),
+            mark,
             written: map.map(Node::entries).unwrap_or_default(),
             requests: BTreeMap::new(),
             hidden: BTreeSet::new(),
             not_carried: BTreeSet::new(),
             conflicts: ConflictLog::FirstRound(Vec::new()),
-        })
+        }
     }
 
     /// The map of `field` at `metadata`, if the input has it.
@@ -175,6 +180,15 @@ impl<'d> Draft<'d> {
         kept.chain(set)
     }
 
+    /// The text that the output will hold at `key`. A map or a list gives the empty text.
+    pub fn result_text(&self, key: &str) -> Option<&str> {
+        let text = match self.requests.get(key) {
+            Some(request) => request.value.as_ref()?.text(),
+            None => self.written.get(key)?.text(),
+        };
+        Some(text.unwrap_or_default())
+    }
+
     /// Whether the output will hold no entry.
     pub fn will_be_empty(&self) -> bool {
         self.result().next().is_none()
@@ -259,6 +273,14 @@ impl<'d> Draft<'d> {
     /// Whether the user has stated a value or a removal for `key` in this round.
     pub fn is_stated(&self, key: &str) -> bool {
         self.request(key).is_some_and(|request| request.was_stated)
+    }
+
+    /// Whether `key` has a default of `--if-absent`, or another derived value that nobody stated.
+    pub fn is_default(&self, key: &str) -> bool {
+        let request = self.request(key);
+        request.is_some_and(|request| {
+            matches!(request.cause, Cause::Derived(_)) && !request.was_stated
+        })
     }
 
     /// The requests that would change the input, each with its key and the old value.

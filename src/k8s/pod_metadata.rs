@@ -6,7 +6,6 @@ use super::change::{Change, ChangedMap};
 use super::draft::Draft;
 use super::field::Field;
 use super::metadata_path::MetadataPath;
-use crate::diagnostic::{Notice, Topic};
 use crate::yaml::{PathStep, Problem};
 
 /// The metadata of a pod template, or the workload's own.
@@ -71,21 +70,14 @@ impl<'d> PodMetadata<'d> {
     }
 
     /// `emptied_holders` is the number of maps around the annotations and labels that are removed.
-    pub(super) fn list_changes(
-        &self,
-        kind: &str,
-        emptied_holders: usize,
-        changes: &mut Vec<Change<'d>>,
-        notices: &mut Vec<Notice>,
-    ) {
+    pub(super) fn list_changes(&self, emptied_holders: usize, changes: &mut Vec<Change<'d>>) {
         for draft in self.drafts() {
             let mut differences = draft.differences().peekable();
             if differences.peek().is_none() {
                 continue;
             }
+            // The kind may have no map for pod labels.
             let Some(map_key) = self.site.key(draft.field) else {
-                let message = format!("{kind} has no field for pod labels, so none are set");
-                notices.push(Topic::NoPodLabels.warning(Problem::at(draft.mark, message)));
                 continue;
             };
             let is_map_removed = draft.will_be_empty() && !self.keeps_empty_maps;

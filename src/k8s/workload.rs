@@ -4,11 +4,10 @@ use std::{iter, slice};
 
 use super::admission::check_changes;
 use super::change::Change;
-use super::kinds::{Kinds, Mirror};
+use super::kinds::{Inheritance, Kinds, Mirror};
 use super::metadata_path::MetadataPath;
 use super::pod_metadata::PodMetadata;
 use super::resource::Resource;
-use crate::diagnostic::Notice;
 use crate::yaml::Problem;
 
 #[derive(Clone)]
@@ -20,6 +19,8 @@ pub struct Workload<'d> {
     templates: Vec<PodMetadata<'d>>,
     /// Other metadata that must get the same changes, such as a CronJob's `spec.jobTemplate.metadata`.
     pub mirrors: Vec<PodMetadata<'d>>,
+    /// Where else in the resource its pods get keys from.
+    pub(super) inheritances: &'static [Inheritance],
     /// The resource is a Pod, so `own` is also the pod's metadata.
     is_bare_pod: bool,
 }
@@ -42,6 +43,7 @@ impl<'d> Workload<'d> {
             is_bare_pod: has_pods && templates.is_empty(),
             templates,
             mirrors: open_mirrors(resource, kinds),
+            inheritances: kinds.inheritances(resource),
         })
     }
 
@@ -113,14 +115,14 @@ impl<'d> Workload<'d> {
     }
 
     /// Checks what the steps asked for as the API server would, and lists what differs from the input.
-    pub fn changes(&self, notices: &mut Vec<Notice>) -> Result<Vec<Change<'d>>, Problem> {
+    pub fn changes(&self) -> Result<Vec<Change<'d>>, Problem> {
         for metadata in self.with_mirrors() {
             check_changes(metadata, &self.resource)?;
         }
         let mut changes = Vec::new();
         for metadata in self.with_mirrors() {
             let emptied_holders = self.emptied_holders(metadata);
-            metadata.list_changes(self.resource.kind, emptied_holders, &mut changes, notices);
+            metadata.list_changes(emptied_holders, &mut changes);
         }
         Ok(changes)
     }

@@ -163,7 +163,7 @@ fn gather<'d>(
                 cause,
                 by,
                 transfer,
-                is_default: matches!(cause, Cause::Derived(_)) && !map.is_stated(key),
+                is_default: map.is_default(key),
             });
         }
     }

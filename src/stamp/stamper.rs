@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::check::{placeholders, pod_keys, requirements, selectors};
+use super::check::{inherited_keys, placeholders, pod_keys, requirements, selectors};
 use super::markers::{self, Markers};
 use super::rule_selector::RuleSelector;
 use super::stamped::{Skip, Stamped};
@@ -198,6 +198,7 @@ impl<'r> Stamper<'r> {
 
         selectors::check(config, &mut subject, surroundings.pod_selectors);
         pod_keys::check(&config.kinds, &mut subject, surroundings.form)?;
+        inherited_keys::check(&mut subject);
         placeholders::check(&mut subject, surroundings.form)?;
         self.selector.note_if_excepted(&mut subject);
         let mut stamped = Stamped::default();
@@ -207,7 +208,7 @@ impl<'r> Stamper<'r> {
 
         notices.append(&mut subject.notices);
         let workload = &subject.workload;
-        stamped.changes = workload.changes(&mut notices)?;
+        stamped.changes = workload.changes()?;
         if is_complete && let Some(forecaster) = surroundings.live.forecaster {
             stamped.forecast = Some(forecaster.forecast(workload, held_keys, &mut notices)?);
         }

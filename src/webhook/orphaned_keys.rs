@@ -59,7 +59,7 @@ pub fn removals<'d>(
             remove_unless_managed(new_pod, field, &orphans, new);
         }
     }
-    let changes = new_workload.changes(&mut Vec::new()).ok()?;
+    let changes = new_workload.changes().ok()?;
     if changes.is_empty() {
         return None;
     }

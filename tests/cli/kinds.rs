@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::support::program::{podstamp, run};
 
 /// Groups, kinds and paths. What follows `|` is absent from the input, and must be created.
+/// A path in parentheses exists only beside other fields. The golden case `kinds/other-pods` edits those.
 const ROWS: &str = "
 core Pod |metadata
 core PodTemplate template|metadata
@@ -38,7 +39,8 @@ batch.volcano.sh CronJob spec.jobTemplate.spec.tasks[].template|metadata
 monitoring.coreos.com Prometheus,PrometheusAgent,Alertmanager,ThanosRuler spec|podMetadata
 kafka.strimzi.io Kafka spec.kafka|template.pod.metadata spec.entityOperator|template.pod.metadata spec.cruiseControl|template.pod.metadata spec.kafkaExporter|template.pod.metadata spec.zookeeper|template.pod.metadata spec.jmxTrans|template.pod.metadata
 kafka.strimzi.io KafkaNodePool spec.template.pod|metadata
-kafka.strimzi.io KafkaConnect,KafkaMirrorMaker2,KafkaBridge spec|template.pod.metadata
+kafka.strimzi.io KafkaConnect spec|template.pod.metadata (spec.template.buildPod.metadata)
+kafka.strimzi.io KafkaMirrorMaker2,KafkaBridge spec|template.pod.metadata
 elasticsearch.k8s.elastic.co Elasticsearch spec.nodeSets[]|podTemplate.metadata
 kibana.k8s.elastic.co Kibana spec|podTemplate.metadata
 postgresql.cnpg.io Cluster spec|inheritedMetadata
@@ -46,9 +48,9 @@ postgresql.cnpg.io Pooler spec.template|metadata
 agones.dev GameServer spec.template|metadata
 agones.dev Fleet,GameServerSet spec.template.spec.template|metadata
 kubevirt.io VirtualMachine spec.template|metadata
-opentelemetry.io OpenTelemetryCollector spec|podAnnotations
+opentelemetry.io OpenTelemetryCollector,TargetAllocator,OpAMPBridge spec|podAnnotations
 operator.victoriametrics.com VMAgent,VMAlert,VMAlertmanager,VMSingle,VMAuth,VLSingle spec|podMetadata
-operator.victoriametrics.com VMCluster spec.vminsert|podMetadata spec.vmselect|podMetadata spec.vmstorage|podMetadata
+operator.victoriametrics.com VMCluster spec.vminsert|podMetadata spec.vmselect|podMetadata spec.vmstorage|podMetadata (spec.requestsLoadBalancer.spec.podMetadata)
 apm.k8s.elastic.co ApmServer spec|podTemplate.metadata
 logstash.k8s.elastic.co Logstash spec|podTemplate.metadata
 enterprisesearch.k8s.elastic.co EnterpriseSearch spec|podTemplate.metadata
@@ -64,8 +66,9 @@ actions.github.com AutoscalingRunnerSet spec.template|metadata spec.listenerTemp
 grafana.integreatly.org Grafana spec.deployment.spec.template|metadata
 rabbitmq.com RabbitmqCluster spec.override.statefulSet.spec.template|metadata
 acid.zalan.do postgresql spec|podAnnotations
-postgres-operator.crunchydata.com PostgresCluster spec.instances[]|metadata spec.proxy.pgBouncer|metadata
-k8s.mariadb.com MariaDB,MaxScale spec|podMetadata
+postgres-operator.crunchydata.com PostgresCluster spec.instances[]|metadata spec.proxy.pgBouncer|metadata spec.backups.pgbackrest|metadata spec.userInterface.pgAdmin|metadata
+k8s.mariadb.com MariaDB spec|podMetadata (spec.metrics.exporter.podMetadata) (spec.bootstrapFrom.restoreJob.metadata)
+k8s.mariadb.com MaxScale spec|podMetadata (spec.metrics.exporter.podMetadata)
 k8s.keycloak.org Keycloak spec.unsupported.podTemplate|metadata
 argoproj.io Sensor,EventSource spec.template|metadata
 gateway.envoyproxy.io EnvoyProxy spec.provider.kubernetes.envoyDeployment|pod spec.provider.kubernetes.envoyDaemonSet|pod
@@ -99,7 +102,7 @@ fn nest(steps: &[&str], leaf: Value) -> Value {
 }
 
 fn steps(path: &str) -> Vec<&str> {
-    path.split(['.', '|'])
+    path.split(['.', '|', '(', ')'])
         .filter(|step| !step.is_empty())
         .collect()
 }
@@ -122,6 +125,9 @@ fn annotated(input: &Value) -> Value {
 #[test]
 fn each_path_is_edited_and_only_its_last_levels_are_created() {
     for (group, kind, path) in each_path() {
+        if path.starts_with('(') {
+            continue;
+        }
         let present = steps(path.split('|').next().unwrap());
         let leaf = if path.ends_with("podAnnotations") {
             json!({"a": "b"})

@@ -1,20 +1,26 @@
 //! Where each kind keeps its pods' metadata, and what changing it does.
 
+mod config_paths;
+mod inheritance;
 mod lookup;
 mod row;
+mod state;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use indexmap::IndexSet;
 
+pub use self::inheritance::{Inheritance, InheritanceSource};
 use self::lookup::find_row;
 pub use self::row::Mirror;
 use self::row::Row;
 use self::table::TABLE;
 use super::field::Field;
-use super::metadata_path::{MetadataPath, Visitor};
+use super::metadata_path::{MetadataPath, Visitor, required_part};
 use super::resource::Resource;
 use super::update::Update;
-use crate::yaml::{Node, Problem};
+use crate::yaml::Problem;
 
 /// The built-in kinds, and custom ones, which take precedence.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +35,14 @@ pub struct CustomKind {
     pub kind: String,
     pub paths: Vec<String>,
     pub update: Option<Update>,
+}
+
+/// Pods of a known kind that podstamp can neither stamp nor check.
+pub struct UnstampedPods {
+    /// Such as "it has no pod template".
+    pub cause: &'static str,
+    /// Such as "add spec.template to its manifest".
+    pub remedy: String,
 }
 
 impl Kinds {
@@ -63,13 +77,69 @@ impl Kinds {
         let Some(paths) = self.paths(resource.group(), resource.kind) else {
             return MetadataPath::search(resource.node, visit);
         };
-        let config_paths = row_of(resource).and_then(|row| row.config);
+        let Some(row) = row_of(resource) else {
+            return MetadataPath::each_along(resource.node, &paths, visit);
+        };
+        if row.is_podless(resource.node) {
+            return Ok(());
+        }
+        let unused_paths = row.unused_paths_in(resource.node);
         MetadataPath::each_along(resource.node, &paths, &mut |metadata| {
-            if is_external_grafana(resource) || would_replace_other_template(resource, &metadata) {
+            let path = metadata.identity.as_str();
+            if unused_paths.iter().any(|start| path.starts_with(start)) {
                 return Ok(());
             }
+            let config_paths = row.config_paths_for(path);
             visit(metadata.with_config_paths(config_paths))
         })
+    }
+
+    /// Whether `resource` has pods that podstamp cannot stamp, and why. If it has no pod metadata at
+    /// all, its operator is taken to make pods anyway, unless the table says otherwise.
+    pub fn unstamped_pods(&self, resource: &Resource<'_>) -> Option<UnstampedPods> {
+        let group = resource.group();
+        if !self.may_have_unstamped_pods(group, resource.kind) {
+            return None;
+        }
+        if let Some(row) = row_of(resource) {
+            if row.is_podless(resource.node) {
+                return None;
+            }
+            // Whoever defines the kind in a config may have a path for these pods.
+            let is_redefined = self.find_custom(group, resource.kind).is_some();
+            let mut other_pods = row.other_pods.iter();
+            if !is_redefined
+                && let Some(pods) = other_pods.find(|pods| pods.when.holds_for(resource.node))
+            {
+                return Some(UnstampedPods {
+                    cause: pods.cause,
+                    remedy: pods.remedy.to_owned(),
+                });
+            }
+        }
+        // A malformed resource is an error wherever it is stamped.
+        if !self.sites(resource).ok()?.is_empty() {
+            return None;
+        }
+        let paths = self.paths(group, resource.kind)?;
+        Some(UnstampedPods {
+            cause: "it has no pod template",
+            remedy: format!("add {} to its manifest", required_part(paths.first()?)),
+        })
+    }
+
+    /// If not, `unstamped_pods` is `None` for every resource of this kind, which need not be parsed.
+    pub fn may_have_unstamped_pods(&self, group: &str, kind: &str) -> bool {
+        Self::has_operator(group) && self.is_workload(group, kind)
+    }
+
+    /// Whether something other than Kubernetes itself makes the pods of this group's workloads.
+    pub fn has_operator(group: &str) -> bool {
+        !matches!(group, "" | "apps" | "batch" | "extensions")
+    }
+
+    pub(super) fn inheritances(&self, resource: &Resource<'_>) -> &'static [Inheritance] {
+        row_of(resource).map_or(&[], |row| row.inheritances)
     }
 
     pub fn update(&self, group: &str, kind: &str) -> Update {
@@ -109,17 +179,6 @@ impl Kinds {
     /// Whether a pod annotation stays on the running pods when `resource` drops it.
     pub fn keeps_annotations(&self, resource: &Resource<'_>) -> bool {
         row_of(resource).is_some_and(|row| row.keeps_annotations)
-    }
-
-    /// Whether a resource of this kind may have pods though it has no place for their metadata.
-    pub fn may_have_default_pods(&self, group: &str, kind: &str) -> bool {
-        find_row(group, kind).is_some_and(|row| row.has_default_pods)
-    }
-
-    pub fn has_only_default_pods(&self, resource: &Resource<'_>) -> bool {
-        self.may_have_default_pods(resource.group(), resource.kind)
-            && !is_external_grafana(resource)
-            && self.sites(resource).is_ok_and(|paths| paths.is_empty())
     }
 
     /// The group and the right spelling of a built-in kind that differs from `kind` only in case,
@@ -163,50 +222,4 @@ impl Kinds {
 
 fn row_of(resource: &Resource<'_>) -> Option<&'static Row> {
     find_row(resource.group(), resource.kind)
-}
-
-/// A Grafana that runs elsewhere has no pods.
-fn is_external_grafana(resource: &Resource<'_>) -> bool {
-    resource.is("grafana.integreatly.org", "Grafana")
-        && resource.node.find(&["spec", "external"]).is_some()
-}
-
-/// Whether a key at `metadata` would start a template, in place of one that `resource` gets from elsewhere.
-fn would_replace_other_template(resource: &Resource<'_>, metadata: &MetadataPath<'_>) -> bool {
-    if resource.is("argoproj.io", "Rollout") {
-        return rollout_borrows_template(resource.node);
-    }
-    resource.is("flink.apache.org", "FlinkDeployment")
-        && metadata.identity == "spec.podTemplate.metadata"
-        && flink_reads_template_file(resource.node)
-}
-
-/// With `workloadRef`, a Rollout uses another workload's template, and its own must stay empty.
-fn rollout_borrows_template(rollout: Node<'_>) -> bool {
-    if rollout.find(&["spec", "workloadRef"]).is_none() {
-        return false;
-    }
-    let mut containers = rollout.find_items(&["spec", "template", "spec", "containers"]);
-    let has_keys = |field: Field| {
-        let map = rollout.find(&["spec", "template", "metadata", field.key()]);
-        map.is_some_and(|map| !map.entries().is_empty())
-    };
-    containers.next().is_none() && !Field::BOTH.into_iter().any(has_keys)
-}
-
-fn flink_reads_template_file(deployment: Node<'_>) -> bool {
-    if deployment.find(&["spec", "podTemplate"]).is_some() {
-        return false;
-    }
-    let options = deployment.find(&["spec", "flinkConfiguration"]);
-    options.is_some_and(|options| names_template_file(options, ""))
-}
-
-/// Flink's options may be flat or nested. `prefix` has the keys above `options`, each with a dot.
-fn names_template_file(options: Node<'_>, prefix: &str) -> bool {
-    if prefix.starts_with("kubernetes.pod-template-file") {
-        return true;
-    }
-    let mut entries = options.entries().into_iter();
-    entries.any(|(key, value)| names_template_file(value, &format!("{prefix}{key}.")))
 }

@@ -3,7 +3,7 @@
 mod syntax;
 mod walk;
 
-pub use self::syntax::{ConfigPaths, check_path, nodes_at};
+pub use self::syntax::{ConfigPaths, check_path, nodes_at, required_part};
 pub use self::walk::Visitor;
 use super::field::Field;
 use crate::yaml::{Node, PathStep};

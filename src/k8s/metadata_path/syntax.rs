@@ -6,6 +6,11 @@
 
 use crate::yaml::Node;
 
+/// Holders that may be created as the last step of a path, even with no `?`.
+pub(super) const CREATABLE_HOLDERS: [&str; 3] = ["metadata", "podMetadata", "inheritedMetadata"];
+/// A path that ends in one of these names the annotation map itself.
+pub(super) const ANNOTATION_MAPS: [&str; 2] = ["annotations", "podAnnotations"];
+
 /// Where a kind with no pod spec names ConfigMaps and Secrets. These paths start at the map that
 /// holds the pods' annotations, and each `^` in front goes up one level.
 pub struct ConfigPaths {
@@ -48,6 +53,20 @@ pub(super) fn key_of(step: &str) -> &str {
         Some(key) => key,
         None => step.trim_end_matches("[]"),
     }
+}
+
+/// The start of `path` that podstamp does not create: `spec.kafka` of `spec.kafka.template?.metadata`.
+pub fn required_part(path: &str) -> &str {
+    let mut required = path;
+    while let Some((start, last)) = required.rsplit_once('.') {
+        let is_last_step = required.len() == path.len();
+        let is_map = CREATABLE_HOLDERS.contains(&last) || ANNOTATION_MAPS.contains(&last);
+        if !(last.ends_with('?') || is_last_step && is_map) {
+            break;
+        }
+        required = start;
+    }
+    required
 }
 
 /// The nodes that `path` leads to from `start`. A node of the wrong shape is passed over.

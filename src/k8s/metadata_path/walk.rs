@@ -4,13 +4,8 @@
 //! deep path is not copied at each level.
 
 use super::MetadataPath;
-use super::syntax::key_of;
+use super::syntax::{ANNOTATION_MAPS, CREATABLE_HOLDERS, key_of};
 use crate::yaml::{Node, PathStep, Problem};
-
-/// Holders that may be created as the last step of a path, even with no `?`.
-const CREATABLE_HOLDERS: [&str; 3] = ["metadata", "podMetadata", "inheritedMetadata"];
-/// A path that ends in one of these names the annotation map itself.
-const ANNOTATION_MAPS: [&str; 2] = ["annotations", "podAnnotations"];
 
 /// Takes each result of a walk. An error ends the walk.
 pub type Visitor<'v, 'd> = &'v mut dyn FnMut(MetadataPath<'d>) -> Result<(), Problem>;

@@ -61,7 +61,7 @@ fn may_count(kinds: &Kinds, group: &str, kind: &str, text: &[u8]) -> bool {
     if makes_no_pods(group, kind) {
         false
     } else if kinds.is_workload(group, kind) {
-        kinds.may_have_default_pods(group, kind)
+        kinds.may_have_unstamped_pods(group, kind)
     } else {
         CHARTS.iter().any(|row| (row.0, row.1) == (group, kind))
             || yaml::may_spell(text, &*CONTAINERS)
@@ -134,15 +134,9 @@ fn classify(
         return None;
     }
     if kinds.is_workload(group, kind) {
-        let template = || {
-            Some(format!(
-                "add {} to its manifest",
-                kinds.paths(group, kind)?.first()?.rsplit_once('.')?.0
-            ))
-        };
-        return kinds
-            .has_only_default_pods(resource)
-            .then(|| (UnreachedSort::NoTemplate, template()));
+        let pods = kinds.unstamped_pods(resource)?;
+        let detail = format!("{}, so {}", pods.cause, pods.remedy);
+        return Some((UnreachedSort::NoTemplate, Some(detail)));
     }
     if let Some(&(.., sort, paths)) = CHARTS.iter().find(|row| (row.0, row.1) == (group, kind)) {
         let is_chart = |source: &Node<'_>| {

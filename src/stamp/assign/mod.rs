@@ -16,6 +16,7 @@ use super::surroundings::Surroundings;
 use crate::config::{Assignment, AssignmentKind, Config, Rule};
 use crate::diagnostic::Fault;
 use crate::expand::FactsRead;
+use crate::k8s::{Field, InheritedMaps, PodMetadata, Workload};
 use crate::yaml::Problem;
 
 pub struct Assigner<'r> {
@@ -97,12 +98,22 @@ impl<'r> Assigner<'r> {
         for assignment in &rule.assignments {
             let field = assignment.field;
             if side == Side::Workload {
-                writer.write(assignment, workload.own.draft_mut(field), &views)?;
+                writer.write(assignment, workload.own.draft_mut(field), &views, &[])?;
                 continue;
             }
-            for (index, pod) in workload.chosen_pods_mut().enumerate() {
-                let view_of_pod = views.get(index..=index).unwrap_or_default();
-                writer.write(assignment, pod.draft_mut(field), view_of_pod)?;
+            let mut views_of_pods = views.chunks(1);
+            for pod_index in 0..workload.pods().len() {
+                let pod = &workload.pods()[pod_index];
+                if !pod.is_chosen {
+                    continue;
+                }
+                let mut inherited = Vec::new();
+                if rule.if_absent {
+                    inherited = inherited_keys(workload, pod, field);
+                }
+                let draft = workload.pods_mut()[pod_index].draft_mut(field);
+                let view = views_of_pods.next().unwrap_or_default();
+                writer.write(assignment, draft, view, &inherited)?;
             }
             // If the workload got the key back from an earlier release, a copy would undo the removal.
             if let AssignmentKind::Put { key, value: None } = &assignment.operation
@@ -134,4 +145,18 @@ impl<'r> Assigner<'r> {
         views.retain(|_| pods.next().is_none_or(|pod| pod.is_chosen));
         Ok(views)
     }
+}
+
+/// The keys for which `pod` needs no default. A default that this run has just put into an
+/// inherited map does not count, so that `--target both` still writes to both places.
+fn inherited_keys<'d>(workload: &Workload<'d>, pod: &PodMetadata<'d>, field: Field) -> Vec<String> {
+    let mut keys = Vec::new();
+    for map in InheritedMaps::of(workload, pod, field).iter() {
+        for key in map.keys() {
+            if !map.draft.is_default(key) {
+                keys.push(key.to_owned());
+            }
+        }
+    }
+    keys
 }

@@ -17,12 +17,14 @@ pub struct Writer<'a, 'd> {
 }
 
 impl<'d> Writer<'_, 'd> {
-    /// `views` are what templates see of the pods that `draft` speaks for.
+    /// `views` are what templates see of the pods that `draft` speaks for. Under `--if-absent`,
+    /// `inherited_keys` count as present.
     pub fn write(
         &mut self,
         assignment: &Assignment,
         draft: &mut Draft<'d>,
         views: &[PodView<'_>],
+        inherited_keys: &[String],
     ) -> Result<(), Problem> {
         let rule = self.rule;
         let by = rule.source.origin(assignment.option(), assignment.line);
@@ -33,7 +35,8 @@ impl<'d> Writer<'_, 'd> {
                 return Ok(());
             }
         };
-        let is_wanted = |key: &str| !(rule.if_absent && draft.has_value(key));
+        let is_inherited = |key: &str| inherited_keys.iter().any(|inherited| inherited == key);
+        let is_wanted = |key: &str| !rule.if_absent || !(draft.has_value(key) || is_inherited(key));
 
         if !assignment.has_template() {
             let text = value.map(|value| value.source.as_str());

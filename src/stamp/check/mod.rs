@@ -1,5 +1,6 @@
 //! The steps that judge a result, and change nothing.
 
+pub mod inherited_keys;
 pub mod placeholders;
 pub mod pod_keys;
 pub mod requirements;

@@ -8,7 +8,7 @@ use crate::yaml::{Node, Problem};
 
 pub fn check(kinds: &Kinds, subject: &mut Subject<'_>, form: Form) -> Result<(), Fault> {
     let resource = &subject.workload.resource;
-    let has_operator = !matches!(resource.group(), "" | "apps" | "batch" | "extensions");
+    let has_operator = Kinds::has_operator(resource.group());
     let container_adder = if has_operator {
         Some("the operator")
     } else if !form.is_complete() {

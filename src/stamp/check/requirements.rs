@@ -1,10 +1,10 @@
 //! `--require-label` and `--require-annotation`.
 
-use crate::config::Requirement;
+use crate::config::{Requirement, Rule, RuleSource};
 use crate::diagnostic::{Notice, Topic};
-use crate::k8s::{Field, Kinds, Mirror, PodMetadata, Workload};
+use crate::k8s::{Draft, Field, InheritedMaps, Kinds, Mirror, PodMetadata, Resource, Workload};
 use crate::stamp::subject::Subject;
-use crate::yaml::Problem;
+use crate::yaml::{Node, Problem, ScalarType};
 
 /// A requirement that a pod fails.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -25,7 +25,10 @@ pub fn check(kinds: &Kinds, subject: &mut Subject<'_>) -> Vec<UnmetRequirement> 
                     warnings.push(reserved_key_warning(requirement));
                     continue;
                 }
-                check_metadata(requirement, pod, &mut unmet);
+                if let Some(problem) = check_pod(workload, pod, rule, requirement) {
+                    let field = requirement.field;
+                    unmet.push(UnmetRequirement { field, problem });
+                }
                 check_workflow_steps(kinds, workload, requirement, &mut unmet);
             }
         }
@@ -45,28 +48,98 @@ fn check_workflow_steps(
         return;
     };
     for step in &workload.mirrors {
-        if step.draft(requirement.field).will_hold(&requirement.key) {
-            check_metadata(requirement, step, unmet);
+        let draft = step.draft(requirement.field);
+        if draft.will_hold(&requirement.key)
+            && let Some(problem) = check_map(requirement, draft)
+        {
+            let field = requirement.field;
+            unmet.push(UnmetRequirement { field, problem });
         }
     }
 }
 
-fn check_metadata(
+/// Judges the value that the pod really gets, whether from its own metadata or by inheritance.
+fn check_pod<'d>(
+    workload: &Workload<'d>,
+    pod: &PodMetadata<'d>,
+    rule: &Rule,
     requirement: &Requirement,
-    metadata: &PodMetadata<'_>,
-    unmet: &mut Vec<UnmetRequirement>,
-) {
-    let field = requirement.field;
-    let draft = metadata.draft(field);
-    let mut value = None;
-    if metadata.site.key(field).is_some() {
-        let entry = draft.result().find(|(key, _)| *key == requirement.key);
-        value = entry.map(|(_, value)| value);
+) -> Option<Problem> {
+    let Requirement { field, key, .. } = requirement;
+    let draft = pod.draft(*field);
+    let is_writable = pod.site.key(*field).is_some();
+    let inherited = InheritedMaps::of(workload, pod, *field);
+
+    let source = if is_writable && draft.will_hold(key) {
+        inherited.overriding(key)
+    } else {
+        inherited.giving(key)
+    };
+    let problem = match source {
+        Some(map) => check_map(requirement, &map.draft)?,
+        None if is_writable => check_map(requirement, draft)?,
+        None => Problem::at(draft.mark, requirement.complaint(None)?),
+    };
+    if problem.help.is_some() {
+        return Some(problem);
     }
-    if let Some(message) = requirement.complaint(value) {
-        let problem = Problem::at(draft.mark_of(&requirement.key), message);
-        unmet.push(UnmetRequirement { field, problem });
+    let help = match source {
+        Some(map) if map.is_own() => help_to_set_on_workload(rule, *field),
+        Some(map) => format!("the pods inherit it, so change it in {}", map.name()),
+        None if !is_writable && inherited.would_take_from_workload(key) => {
+            help_to_set_on_workload(rule, *field)
+        }
+        None if !is_writable => help_without_pod_labels(&workload.resource),
+        // With no metadata to point at, the line alone does not say which pods are meant.
+        None if workload.pods().len() > 1 && pod.site.holder().is_none() => {
+            format!("set it in {}", pod.site.identity)
+        }
+        None => return Some(problem),
+    };
+    Some(problem.help(help))
+}
+
+fn check_map(requirement: &Requirement, map: &Draft<'_>) -> Option<Problem> {
+    let key = requirement.key.as_str();
+    // Whatever a step sets is written as text.
+    if map.request(key).is_none()
+        && let Some(&value) = map.written().get(key)
+        && let Some(ScalarType::Bool | ScalarType::Number) = value.scalar_type()
+    {
+        return Some(not_text(requirement, value));
     }
+    let message = requirement.complaint(map.result_text(key))?;
+    Some(Problem::at(map.mark_of(key), message))
+}
+
+fn not_text(requirement: &Requirement, value: Node<'_>) -> Problem {
+    let noun = requirement.field.singular();
+    let key = &requirement.key;
+    let text = value.text().unwrap_or_default();
+    let message = format!(
+        "the required pod {noun} {key} is {text}, which is {} and not text",
+        value.describe()
+    );
+    Problem::at(value.mark(), message).help(format!("quote it: \"{text}\""))
+}
+
+fn help_to_set_on_workload(rule: &Rule, field: Field) -> String {
+    let option = match rule.source {
+        RuleSource::Flags => "--target workload",
+        RuleSource::Config { .. } => "`target: workload`",
+    };
+    format!(
+        "the pods inherit the workload's own {}, so set it there, as {option} does",
+        field.key()
+    )
+}
+
+fn help_without_pod_labels(resource: &Resource<'_>) -> String {
+    let kind = resource.kind;
+    let name = resource.name().unwrap_or("*");
+    format!(
+        "{kind} has no field for pod labels, so check its running pods, and add --skip {kind}/{name} here"
+    )
 }
 
 fn reserved_key_warning(requirement: &Requirement) -> Notice {

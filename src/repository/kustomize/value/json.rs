@@ -16,7 +16,7 @@ impl BuiltValue {
     pub fn render(&self, rendering: Rendering, json: &mut String) {
         match self {
             Self::Null => json.push_str("null"),
-            Self::Literal(text) if is_json(text) => json.push_str(text),
+            Self::Literal(text) if is_plain_word(text) => json.push_str(text),
             Self::Text(text) | Self::Literal(text) => push_quoted(text, json),
             Self::Unknown(before, _) => match rendering {
                 Rendering::AsBefore => before.render(rendering, json),
@@ -53,9 +53,11 @@ impl BuiltValue {
     }
 }
 
-/// YAML has spellings that JSON lacks, such as `0x1f`.
-fn is_json(literal: &str) -> bool {
-    serde_json::from_str::<serde_json::Value>(literal).is_ok()
+/// Whether it can stand unquoted. JSON has no `0x1f` or `yes`, but the reader takes YAML too, and
+/// quotes would hide that they are not text.
+fn is_plain_word(literal: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"+-._".contains(&byte);
+    literal.bytes().all(is_allowed) && literal.bytes().any(|byte| byte.is_ascii_alphanumeric())
 }
 
 fn push_quoted(text: &str, json: &mut String) {
