@@ -1,5 +1,15 @@
 //! The parts of the help that do not come from the flags.
 
+use clap::Command;
+
+/// Moves what few people need to the end of `--help` and of the man page.
+pub fn with_rare_things_last(command: Command) -> Command {
+    // clap lists the headings in the order of their first flags, and `mut_arg` moves a flag to the end.
+    command
+        .mut_arg("keptn", |flag| flag.help_heading("Keptn"))
+        .mut_subcommand("operands", |operands| operands.display_order(usize::MAX))
+}
+
 /// All of `-h`. It fits a screen of 45 lines and 80 columns.
 pub const SHORT: &str = "\
 Puts annotations and labels on Kubernetes pod templates, and leaves every other
@@ -23,7 +33,7 @@ Stamp:
 
 Select:
       --only WORKLOADS      Stamp only these, as in deployment/web,statefulset
-      --except WORKLOADS    Do not stamp these, as in job,cronjob
+      --skip WORKLOADS      Leave these alone, as in job,cronjob
 
 Output (by default, the manifests go to stdout):
   -i, --in-place            Rewrite the files that change
@@ -45,15 +55,15 @@ Examples:
   Copy kbld's annotations to the pods of the workloads that have the marker kbld.k14s.io/add-pod-annotations:
     kbld -f k8s/ | podstamp | kubectl apply -f -
   Show each image's tag on its pods, leaving Jobs out:
-    kbld -f k8s/ | podstamp --image-tags --except job,cronjob | kapp deploy -a web -f- -y
+    kbld -f k8s/ | podstamp --image-tags --skip job,cronjob | kapp deploy -a web -f- -y
   Give one component of a chart a pod annotation:
     helm template web ./chart | podstamp --set 'query.podAnnotations.team=core'
   See what a version label would restart:
     podstamp --plan --expand --label 'version={{ container.tag | label }}' k8s/
   Edit files, and see where each key came from:
-    podstamp -i -v --copy 'prometheus.io/*' --checksums --except job k8s/
+    podstamp -i -v --copy 'prometheus.io/*' --checksums --skip job k8s/
   Fail CI if those files are out of date:
-    podstamp --check --diff --copy 'prometheus.io/*' --checksums --except job k8s/
+    podstamp --check --diff --copy 'prometheus.io/*' --checksums --skip job k8s/
   Fail CI if a pod has no team label, and mark the lines in a GitHub pull request:
     podstamp --check --require-label team --format github k8s/
 

@@ -30,7 +30,9 @@ fn whole_command(arguments: &[OsString]) -> clap::Command {
     let wants_long_help = arguments
         .iter()
         .any(|word| word == "--help" || word == "help");
-    if !wants_long_help {
+    if wants_long_help {
+        command = help::with_rare_things_last(command);
+    } else {
         command = command.override_help(help::SHORT);
     }
     command

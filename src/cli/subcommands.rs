@@ -5,7 +5,7 @@ use clap::CommandFactory;
 
 use super::args::{Cli, Command, OperandsArgs, ServeArgs};
 use super::console::{Console, print};
-use super::{helm_plugin, kinds};
+use super::{helm_plugin, help, kinds};
 use crate::config::Config;
 use crate::diagnostic::{Collector, Diagnostic};
 use crate::files::exclusion::ExcludePatterns;
@@ -44,7 +44,8 @@ pub fn run(command: Command, side_files: &SideFiles, console: &mut Console) -> R
         Command::Man => {
             open_log(side_files, console)?;
             let mut page = Vec::new();
-            clap_mangen::Man::new(<Cli>::command()).render(&mut page)?;
+            clap_mangen::Man::new(help::with_rare_things_last(<Cli>::command()))
+                .render(&mut page)?;
             print(&[page])
         }
     }

@@ -48,6 +48,22 @@ fn help_completions_and_the_man_page_know_the_flags() {
 }
 
 #[test]
+fn the_help_teaches_skip_and_puts_keptn_and_operands_last() {
+    let [short, long] = ["-h", "--help"].map(|flag| run(&mut podstamp(&[flag]), "").succeeds());
+    assert!(short.contains("--skip") && !short.contains("--except"));
+    let (reference, examples) = long.split_once("\nExamples:").unwrap();
+    assert!(reference.contains("--except") && !examples.contains("--except"));
+
+    let last_flag = &reference[reference.rfind("\n      --").unwrap()..];
+    assert!(last_flag.trim_start().starts_with("--keptn"), "{long}");
+    let commands = long
+        .split("\n\n")
+        .find(|part| part.starts_with("Commands:"));
+    let last_command = commands.unwrap().lines().last().unwrap();
+    assert!(last_command.starts_with("  operands"), "{long}");
+}
+
+#[test]
 fn the_short_help_fits_a_screen_and_names_only_real_flags() {
     let [short, long] = ["-h", "--help"].map(|flag| run(&mut podstamp(&[flag]), "").succeeds());
     assert!(
