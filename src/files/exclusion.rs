@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use glob::Pattern;
 
 use super::argument::is_glob;
+use super::location;
 use crate::diagnostic::Diagnostic;
 use crate::yaml::Problem;
 
@@ -37,10 +38,14 @@ pub struct Exclusion<'p> {
     patterns: &'p [Pattern],
     /// How many parts of a path lead to the argument. A pattern that matches one of those folders excludes nothing.
     fixed_parts: usize,
+    /// How many parts of an absolute path only an absolute pattern may match. Otherwise `test/*` would exclude all
+    /// of a repository in `/home/test`.
+    hidden_parts: usize,
     has_matched: Cell<bool>,
 }
 
 impl<'p> Exclusion<'p> {
+    /// For the paths that start with `argument`, as it was typed.
     pub fn new(patterns: &'p [Pattern], argument: &Path) -> Self {
         let fixed_parts = parts_of(argument)
             .take_while(|part| !is_glob(Path::new(part)))
@@ -48,15 +53,18 @@ impl<'p> Exclusion<'p> {
         Self {
             patterns,
             fixed_parts,
+            hidden_parts: 0,
             has_matched: Cell::new(false),
         }
     }
 
-    /// For what lies within `folder`, whose name is no glob.
+    /// For the absolute paths within `folder`.
     pub fn below(patterns: &'p [Pattern], folder: &Path) -> Self {
+        let hidden = location::shared_with_working_folder(folder).unwrap_or(folder);
         Self {
             patterns,
             fixed_parts: parts_of(folder).count(),
+            hidden_parts: parts_of(hidden).count(),
             has_matched: Cell::new(false),
         }
     }
@@ -79,12 +87,17 @@ impl<'p> Exclusion<'p> {
 
     /// The tails of `a/b/c` are `a/b/c`, `b/c` and `c`.
     fn matches_a_tail(&self, parts: &[&OsStr]) -> bool {
-        (0..parts.len()).any(|start| {
+        for start in 0..parts.len() {
             let tail = PathBuf::from_iter(&parts[start..]);
-            self.patterns
-                .iter()
-                .any(|pattern| pattern.matches_path(&tail))
-        })
+            for pattern in self.patterns {
+                let may_match =
+                    start >= self.hidden_parts || Path::new(pattern.as_str()).is_absolute();
+                if may_match && pattern.matches_path(&tail) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     pub fn has_matched(&self) -> bool {

@@ -152,7 +152,7 @@ impl GlobSearch<'_> {
     }
 }
 
-fn sorted_entries(folder: &Path) -> io::Result<Vec<fs::DirEntry>> {
+pub fn sorted_entries(folder: &Path) -> io::Result<Vec<fs::DirEntry>> {
     let mut entries = fs::read_dir(or_current(folder))?.collect::<io::Result<Vec<_>>>()?;
     entries.sort_by_cached_key(fs::DirEntry::file_name);
     Ok(entries)

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 
 use crate::diagnostic::Source;
 
+static WORKING_FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::current_dir().ok());
+
 /// It looks at each folder only once.
 #[derive(Default)]
 pub struct Locator {
@@ -67,15 +69,22 @@ pub fn shown(real_path: &Path) -> String {
 }
 
 fn relative(real_path: &Path) -> Option<PathBuf> {
-    static WORKING_FOLDER: LazyLock<Option<PathBuf>> =
-        LazyLock::new(|| std::env::current_dir().ok());
-    let mut upwards = PathBuf::new();
-    for folder in WORKING_FOLDER.as_ref()?.ancestors() {
-        if let Ok(rest) = real_path.strip_prefix(folder) {
-            upwards.extend(rest);
-            return Some(upwards);
-        }
-        upwards.push("..");
+    let shared = shared_with_working_folder(real_path)?;
+    let mut path = PathBuf::new();
+    for _ in working_folder()?.strip_prefix(shared).ok()? {
+        path.push("..");
     }
-    None
+    path.extend(real_path.strip_prefix(shared).ok()?);
+    Some(path)
+}
+
+/// The deepest folder that holds both the working folder and the absolute `path`.
+pub fn shared_with_working_folder(path: &Path) -> Option<&'static Path> {
+    working_folder()?
+        .ancestors()
+        .find(|above| path.starts_with(above))
+}
+
+pub fn working_folder() -> Option<&'static Path> {
+    WORKING_FOLDER.as_deref()
 }

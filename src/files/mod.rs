@@ -5,7 +5,7 @@ pub mod blocking;
 pub mod bulk;
 pub mod exclusion;
 pub mod failure;
-mod globs;
+pub mod globs;
 mod identity;
 pub mod location;
 mod own_content;

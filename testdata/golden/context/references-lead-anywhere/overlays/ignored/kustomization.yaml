@@ -1,0 +1,2 @@
+resources: [../../base]
+components: [../../hidden/component]

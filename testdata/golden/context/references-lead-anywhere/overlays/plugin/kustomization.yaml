@@ -1,0 +1,2 @@
+resources: [../../base]
+transformers: [../../hidden/plugin.conf]
