@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use crate::diagnostic::Source;
 
-static WORKING_FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::current_dir().ok());
+/// On Windows a real path starts with `\\?\`, and `current_dir` does not.
+static WORKING_FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| fs::canonicalize(".").ok());
 
 /// It looks at each folder only once.
 #[derive(Default)]
@@ -30,8 +31,8 @@ impl Locator {
         source.chart = chart_of(real_path);
     }
 
-    /// The root of the git work tree that holds `folder`, which is a real path.
-    fn work_tree(&mut self, folder: &Path) -> Option<PathBuf> {
+    /// The root of the git work tree that holds `folder`, which is absolute.
+    pub fn work_tree(&mut self, folder: &Path) -> Option<PathBuf> {
         if let Some(known) = self.work_trees.get(folder) {
             return known.clone();
         }

@@ -13,6 +13,7 @@ use super::argument::{
     is_temporary,
 };
 use super::exclusion::Exclusion;
+use super::location::{self, Locator};
 use super::side_file::SideFiles;
 use super::{failure, globs};
 use crate::diagnostic::{Diagnostic, Topic};
@@ -24,6 +25,8 @@ pub struct FileListing {
     pub notes: Vec<Diagnostic>,
     /// The arguments that name nothing, and the folders that cannot be listed.
     pub faults: Vec<Diagnostic>,
+    /// How many arguments name a file of a git work tree that is excluded.
+    pub excluded_in_work_trees: usize,
 }
 
 pub struct Listed {
@@ -59,6 +62,7 @@ impl FileListing {
             exclude,
             side_files,
             purpose,
+            locator: Locator::default(),
             listing: Self::default(),
             linked_folders: IndexSet::new(),
             roots: HashSet::new(),
@@ -100,6 +104,7 @@ struct Walk<'s> {
     exclude: &'s [Pattern],
     side_files: &'s SideFiles,
     purpose: Purpose,
+    locator: Locator,
     listing: FileListing,
     linked_folders: IndexSet<PathBuf>,
     /// The absolute paths of the folders that the arguments name.
@@ -143,14 +148,37 @@ impl Walk<'_> {
     }
 
     fn add_named_file(&mut self, path: &Path, index: usize) {
-        if is_stdin(path) || Exclusion::new(self.exclude, path).keeps(path) {
-            self.listing.files.push(Listed {
-                path: path.to_owned(),
-                argument: index,
-                is_found: false,
-                real_path: None,
-            });
+        if !is_stdin(path) && self.excludes_named_file(path) {
+            return;
         }
+        self.listing.files.push(Listed {
+            path: path.to_owned(),
+            argument: index,
+            is_found: false,
+            real_path: None,
+        });
+    }
+
+    /// A hook names single files, so the patterns also judge the folders above one, as a walk would have.
+    fn excludes_named_file(&mut self, path: &Path) -> bool {
+        if self.exclude.is_empty() {
+            return false;
+        }
+        let is_excluded_as_typed = !Exclusion::new(self.exclude, path).keeps(path);
+        let Some(working_folder) = location::working_folder() else {
+            return is_excluded_as_typed;
+        };
+        let absolute = path_clean::clean(working_folder.join(path));
+        let work_tree = absolute
+            .parent()
+            .and_then(|folder| self.locator.work_tree(folder));
+        let top = top_folder(&absolute, work_tree.as_deref());
+        let is_excluded =
+            is_excluded_as_typed || !Exclusion::below(self.exclude, top).keeps(&absolute);
+        if is_excluded && work_tree.is_some() {
+            self.listing.excluded_in_work_trees += 1;
+        }
+        is_excluded
     }
 
     /// `roots` are one folder, or the files and folders that one glob matches.
@@ -218,6 +246,16 @@ impl Walk<'_> {
             let note = failure::at_path(link, Topic::LinkedFolder.note(problem));
             self.listing.notes.push(note);
         }
+    }
+}
+
+/// The folder below which the patterns judge a named file: its work tree, or the working folder if that is higher.
+/// So `vendor` does not exclude a whole repository that lies in `/home/vendor`.
+fn top_folder<'p>(file: &Path, work_tree: Option<&'p Path>) -> &'p Path {
+    match (work_tree, location::working_folder()) {
+        (Some(work_tree), Some(working)) if work_tree.starts_with(working) => working,
+        (Some(work_tree), _) => work_tree,
+        (None, _) => location::shared_with_working_folder(file).unwrap_or(Path::new("")),
     }
 }
 

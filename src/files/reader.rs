@@ -61,8 +61,11 @@ impl<'s> InputReader<'s> {
     ) -> Result<Inputs, Error> {
         self.side_files.refuse_among(paths)?;
         let listing = FileListing::of(paths, &exclude.all(), self.side_files, purpose);
+        // A hook names whichever files have changed, and all of them may be excluded.
+        let may_be_hook =
+            purpose == Purpose::FileByFile && listing.excluded_in_work_trees == paths.len();
         let mut inputs = self.read_listed(listing)?;
-        if inputs.sources.is_empty() {
+        if inputs.sources.is_empty() && !may_be_hook {
             return Err(exclude.explain_no_files().into());
         }
         let mut locator = Locator::default();

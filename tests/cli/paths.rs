@@ -89,6 +89,35 @@ fn the_configs_exclude_adds_to_the_flag() {
 }
 
 #[test]
+fn exclude_holds_for_the_folders_above_a_named_file_and_below_its_work_tree() {
+    let folder = Folder::with(&[
+        ("test/shop/.git/HEAD", ""),
+        ("test/shop/a.yaml", POD),
+        ("test/shop/k8s/vendor/db/b.yaml", POD),
+    ]);
+    let changed = |script: &str| {
+        let command = "podstamp --diff --annotate=a=b";
+        let diff = folder.sh(&script.replace('@', command)).succeeds();
+        diff.matches("+++ ").count()
+    };
+    for pattern in ["vendor", "vendor/", "k8s/vendor", "vendor/**", "v*r", "db"] {
+        for script in [
+            "cd test/shop; @ a.yaml k8s/vendor/db/b.yaml",
+            "cd test/shop; @ \"$PWD/a.yaml\" \"$PWD/k8s/vendor/db/b.yaml\"",
+            "cd test/shop/k8s/vendor/db; @ ../../../a.yaml b.yaml",
+        ] {
+            let script = format!("{script} --exclude '{pattern}'");
+            assert_eq!(changed(&script), 1, "{script}");
+        }
+    }
+    for pattern in ["test", "test/*", "shop"] {
+        let script = format!("cd test/shop; @ \"$PWD/a.yaml\" --exclude '{pattern}'");
+        assert_eq!(changed(&script), 1, "{script}");
+    }
+    assert_eq!(changed("@ test/shop/a.yaml --exclude shop"), 0);
+}
+
+#[test]
 fn in_every_mode_a_walk_skips_fifos_and_lock_links_and_notes_a_linked_folder() {
     let folder = Folder::with(&[("k8s/a.yaml", STAMPED_POD), ("common/b.yaml", POD)]);
     folder
