@@ -152,3 +152,12 @@ pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
 fn needs_escape(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
+
+/// Adds a line to the help of an error that stopped a walk.
+pub fn add_exclude_help(help: &mut Option<String>) {
+    let lines = help.get_or_insert_default();
+    if !lines.is_empty() {
+        lines.push('\n');
+    }
+    lines.push_str("if it is not meant for podstamp, leave it out with --exclude");
+}

@@ -18,6 +18,8 @@ pub struct Source {
     pub argument: usize,
     /// Whether it was found in a folder under `-i`, `--check`, `--diff` or `--plan`. Such a file need not be a manifest.
     pub is_found: bool,
+    /// Whether a walk that obeys `--exclude` found it, so that an error can offer that flag.
+    pub is_excludable: bool,
     /// The Helm chart among whose templates it lies.
     pub chart: Option<String>,
     /// Its path with every symbolic link resolved.
@@ -58,6 +60,7 @@ impl Source {
             path: None,
             argument: 0,
             is_found: false,
+            is_excludable: false,
             chart: None,
             real_path: None,
             work_tree: None,

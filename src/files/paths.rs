@@ -16,7 +16,7 @@ use super::exclusion::Exclusion;
 use super::location::{self, Locator};
 use super::side_file::SideFiles;
 use super::{failure, globs};
-use crate::diagnostic::{Diagnostic, Topic};
+use crate::diagnostic::{Diagnostic, Topic, add_exclude_help};
 use crate::yaml::Problem;
 
 #[derive(Default)]
@@ -35,6 +35,8 @@ pub struct Listed {
     pub argument: usize,
     /// It came from a folder or a glob under `Purpose::FileByFile`, and so need not be a manifest.
     pub is_found: bool,
+    /// A walk that obeys `--exclude` found it.
+    pub is_excludable: bool,
     /// With no links in it, if that has been looked up.
     pub real_path: Option<PathBuf>,
 }
@@ -46,6 +48,8 @@ pub enum Purpose {
     Stream,
     /// To look resources up, with each file read once.
     Lookup,
+    /// The same, for `--live` and `--preserve-from`, to which `--exclude` does not apply.
+    RunningObjects,
     /// To deal with each file on its own, so that one which a walk found need not be a manifest.
     FileByFile,
 }
@@ -129,6 +133,12 @@ impl Walk<'_> {
         };
         let mut files = self.files_in(&roots, &exclusion);
         let has_failed = self.listing.faults.len() > earlier_faults;
+        let is_excludable = self.purpose != Purpose::RunningObjects;
+        if is_excludable {
+            for fault in &mut self.listing.faults[earlier_faults..] {
+                add_exclude_help(&mut fault.0.help);
+            }
+        }
         if files.is_empty() && !exclusion.has_matched() && !has_failed {
             let link = self.linked_folders.get_index(earlier_links);
             return Err(explain_no_files(&roots, link));
@@ -141,6 +151,7 @@ impl Walk<'_> {
                 path,
                 argument: index,
                 is_found: self.purpose == Purpose::FileByFile,
+                is_excludable,
                 real_path: None,
             });
         }
@@ -155,6 +166,7 @@ impl Walk<'_> {
             path: path.to_owned(),
             argument: index,
             is_found: false,
+            is_excludable: false,
             real_path: None,
         });
     }

@@ -15,7 +15,7 @@ use super::paths::{FileListing, Listed};
 use super::side_file::SideFiles;
 use super::{bulk, failure};
 use crate::config::Config;
-use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
+use crate::diagnostic::{Bytes, Diagnostic, Error, Source, add_exclude_help};
 use crate::stream::{InputId, RuleFiles};
 use crate::yaml::{Encoding, Problem};
 
@@ -105,14 +105,21 @@ impl<'s> InputReader<'s> {
         };
         let mut budget = self.limit.0;
         for file in listing.files {
+            let is_excludable = file.is_excludable;
+            let explain = |mut fault: Diagnostic| {
+                if is_excludable {
+                    add_exclude_help(&mut fault.0.help);
+                }
+                fault
+            };
             let content = match self.read(&file.path, budget) {
                 Ok(Some(content)) => content,
                 Ok(None) => {
-                    faults.push(self.too_large(&file.path));
+                    faults.push(explain(self.too_large(&file.path)));
                     break;
                 }
                 Err(fault) => {
-                    faults.push(fault);
+                    faults.push(explain(fault));
                     continue;
                 }
             };
@@ -124,7 +131,7 @@ impl<'s> InputReader<'s> {
                     }
                     inputs.sources.push(source);
                 }
-                Err(fault) => faults.push(fault),
+                Err(fault) => faults.push(explain(fault)),
             }
         }
         if faults.is_empty() {
@@ -165,7 +172,7 @@ impl RuleFiles for InputReader<'_> {
     fn running_objects(&mut self, paths: &[&Path]) -> Result<Vec<Source>, Diagnostic> {
         let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
         self.side_files.refuse_among(&paths)?;
-        let listing = FileListing::of(&paths, &[], self.side_files, Purpose::Lookup);
+        let listing = FileListing::of(&paths, &[], self.side_files, Purpose::RunningObjects);
         let inputs = self
             .read_listed(listing)
             .map_err(|Error(mut faults)| faults.swap_remove(0))?;
@@ -218,6 +225,7 @@ fn decode(file: Listed, mut bytes: Bytes) -> Result<Source, Diagnostic> {
     let mut source = Source::new(name_of(&file.path), bytes)?;
     source.argument = file.argument;
     source.is_found = file.is_found;
+    source.is_excludable = file.is_excludable;
     source.real_path = file.real_path;
     if !is_stdin(&file.path) {
         source.path = Some(file.path);

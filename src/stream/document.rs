@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::address::{Address, InputId};
-use crate::diagnostic::{Diagnostic, Notice, ResourceId, Source};
+use crate::diagnostic::{Diagnostic, Notice, ResourceId, Source, add_exclude_help};
 use crate::k8s::{self, Found, Kinds, Resource};
 use crate::yaml::{self, Chunk, Document, Outline, Problem};
 
@@ -124,6 +124,8 @@ impl<'r> InputDocument<'r> {
         } else if self.source.path.is_some() && self.is_template() {
             problem = problem
                 .help("if it is a template, render it first, or leave it out with --exclude");
+        } else if self.source.is_excludable {
+            add_exclude_help(&mut problem.help);
         }
         let id = ResourceId::guess(self.bytes());
         let is_workload = id
