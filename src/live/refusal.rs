@@ -25,7 +25,7 @@ impl RefusalReason {
                     "the API server will refuse to change {causes}, since its pod template is fixed"
                 );
                 Problem::at(mark, message)
-                    .help("leave it out with --except, or have --live hold it as it runs")
+                    .help("leave it out with --skip, or have --live hold it as it runs")
             }
             Self::FixedFields => {
                 let message =

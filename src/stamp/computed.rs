@@ -163,7 +163,7 @@ fn help_for_missing(fact: &str) -> &'static str {
             "put the Namespace in the input or in --live, and give its name with --namespace if the workload states none"
         }
         "file" => "name the files instead of piping them in, or add `| default('...')`",
-        _ => "add `| default('...')` after it, or leave the workload out with --except",
+        _ => "add `| default('...')` after it, or leave the workload out with --skip",
     }
 }
 

@@ -63,7 +63,7 @@ fn reserved_key_warning(
     let kind = resource.kind;
     let help = match cause {
         Cause::Copied => format!("add `!{key}` to the keys to copy"),
-        _ => format!("use another key, or leave this kind out with --except {kind}"),
+        _ => format!("use another key, or leave this kind out with --skip {kind}"),
     };
     Topic::ReservedKey.warning(Problem::at(draft.mark_of(key), message).help(help))
 }
