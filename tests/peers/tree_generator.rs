@@ -1,6 +1,7 @@
 //! Seeded kustomize trees: a base, overlays on it and on each other, and components.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fastrand::Rng;
 
@@ -179,7 +180,32 @@ replacements[] | {source: {name: unused, fieldPath: data.word}, targets: [{selec
 vars[] | {name: WORD, objref: {apiVersion: apps/v1, kind: Deployment, name: web}, fieldref: {fieldpath: metadata.labels.tier}}
 "#;
 
-const SHORTHANDS: [(&str, &str); 6] = [
+/// These set, move or rely on the workload's annotation `owner`.
+const AROUND_A_MOVE: &str = r#"
+patches[] | {path: FILE} | {ANNOTATED{owner: o@N}}, POD{priority: @N}}}}
+patches[] | {path: FILE} | {ANNOTATED{owner: o@N}}, POD{priority: @N}}}}
+patches[] | {path: FILE} | {ANNOTATED{owner: core}}, POD{priority: @N}}}}
+patches[] | {path: FILE} | {ANNOTATED{owner: o@N}}}
+patches[] | {path: FILE} | {ANNOTATED{owner: null}}}
+patches[] | {path: FILE} | {ANNOTATED{$patch: replace, owner: o@N}}, POD{priority: @N}}}}
+patches[] | {path: FILE} | {ANNOTATED{podstamp/move: owner}}, POD{priority: @N}}}}
+patches[] | {path: FILE} | {ANNOTATED{podstamp/move: owner, owner: o@N}}, POD{priority: @N}}}}
+patches[] | {path: FILE} | {ANNOTATED{podstamp/skip: 'true'}}}
+patches[] | {path: FILE} | {WEB, spec: {template: {metadata: {annotations: {owner: o@N}}}}}
+patches[] | {path: FILE} | {WEB, spec: {template: {metadata: {annotations: {$patch: replace, only: o@N}}}}}
+patches[] | {path: FILE} | {WEB, spec: {replicas: @N}}
+patches[] | {patch: "{ANNOTATED{owner: o@N}}}"}
+patches[] | {path: FILE, target: {name: web}} | [{op: add, path: /metadata/annotations/owner, value: o@N}]
+patches[] | {path: FILE, target: {annotationSelector: owner=core}} | [{op: add, path: /spec/replicas, value: @N}]
+commonAnnotations | {owner: o@N}
+commonAnnotations | {podstamp/move: owner}
+"#;
+
+const SHORTHANDS: [(&str, &str); 7] = [
+    (
+        "ANNOTATED",
+        "apiVersion: apps/v1, kind: Deployment, metadata: {name: web, annotations: ",
+    ),
     (
         "WEB",
         "apiVersion: apps/v1, kind: Deployment, metadata: {name: web}",
@@ -194,128 +220,165 @@ const SHORTHANDS: [(&str, &str); 6] = [
     ),
 ];
 
+#[derive(Clone)]
 pub struct Tree {
+    /// Each name and text. The files of `BASE` come first.
     pub files: Vec<(String, String)>,
-    /// The folders with a kustomization, and those of them that another includes.
-    folders: Vec<String>,
-    included: Vec<String>,
+    /// It has one line, from `HARMLESS`. Two such lines can make a doubt.
     pub is_harmless: bool,
+    /// It has several lines, which may clash.
+    pub is_mixed: bool,
+    /// The folders with a kustomization.
+    folders: Vec<String>,
+    /// Those of them that another includes.
+    included: Vec<String>,
     rng: Rng,
-    numbered: usize,
-}
-
-fn lines(menu: &str) -> Vec<&str> {
-    menu.trim().lines().collect()
+    /// The last number that `@N` became.
+    number: usize,
 }
 
 impl Tree {
     /// The first seeds each try one line alone, and later ones mix them.
     pub fn new(seed: usize) -> Self {
-        let files = BASE
-            .map(|(name, text)| (format!("base/{name}"), text.to_owned()))
-            .into();
-        let mut tree = Self {
-            files,
-            folders: Vec::new(),
-            included: vec!["base".into()],
-            is_harmless: true,
-            rng: Rng::with_seed(seed as u64),
-            numbered: 10,
-        };
-        let base: Vec<_> = BASE
-            .iter()
-            .map(|(name, _)| format!("resources[] | {name}"))
-            .collect();
-        if let Some(line) = [lines(HARMLESS), lines(RISKY)].concat().get(seed) {
-            tree.is_harmless = seed < lines(HARMLESS).len();
-            tree.add("base", "Kustomization", base);
-            tree.add(
-                "alone",
-                "Kustomization",
-                vec!["resources[] | ../base".into(), (*line).to_owned()],
-            );
+        let mut tree = Self::with_base_files(seed);
+        let Some(line) = lines(HARMLESS).chain(lines(RISKY)).nth(seed) else {
+            tree.mix(&[RISKY, HARMLESS, HARMLESS]);
             return tree;
-        }
-
-        let in_base = tree.pick(0..2);
-        tree.add("base", "Kustomization", [base, in_base].concat());
-        for overlay in 0..tree.rng.usize(1..4) {
-            let parent = tree.folders[tree.rng.usize(..tree.folders.len())].clone();
-            tree.included.push(parent.clone());
-            let mut steps = [vec![format!("resources[] | ../{parent}")], tree.pick(1..4)].concat();
-            if tree.rng.u8(..3) == 0 {
-                let in_component = tree.pick(1..3);
-                tree.add(&format!("part-{overlay}"), "Component", in_component);
-                steps.push(format!("components[] | ../part-{overlay}"));
-            }
-            tree.add(&format!("overlay-{overlay}"), "Kustomization", steps);
-        }
+        };
+        tree.is_harmless = seed < lines(HARMLESS).count();
+        tree.add_base(Vec::new());
+        let steps = vec!["resources[] | ../base".to_owned(), line.to_owned()];
+        tree.add_folder("alone", "Kustomization", steps);
         tree
     }
 
+    pub fn with_moves(seed: usize) -> Self {
+        let mut tree = Self::with_base_files(seed);
+        tree.mix(&[AROUND_A_MOVE]);
+        tree
+    }
+
+    /// How many seeds try one line alone.
+    pub fn single_lines() -> usize {
+        lines(HARMLESS).count() + lines(RISKY).count()
+    }
+
+    /// The folders that no other includes.
     pub fn builds(&self) -> impl Iterator<Item = &String> {
         self.folders
             .iter()
             .filter(|folder| !self.included.contains(folder))
     }
 
-    pub fn single_lines() -> usize {
-        lines(HARMLESS).len() + lines(RISKY).len()
+    /// The files that not every tree has.
+    pub fn generated_files(&self) -> &[(String, String)] {
+        &self.files[BASE.len()..]
     }
 
-    fn pick(&mut self, count: std::ops::Range<usize>) -> Vec<String> {
-        let count = self.rng.usize(count);
-        let one = |_| {
-            // Two harmless lines can make a doubt, so only a line alone is held to be harmless.
-            self.is_harmless = false;
-            let menu = if self.rng.u8(..3) == 0 {
-                RISKY
-            } else {
-                HARMLESS
-            };
-            self.rng.choice(lines(menu)).unwrap().to_owned()
-        };
-        (0..count).map(one).collect()
-    }
-
-    fn add(&mut self, folder: &str, kind: &str, steps: Vec<String>) {
-        let mut fields = BTreeMap::<_, String>::new();
-        for step in steps {
-            self.numbered += 1;
-            let file = format!("file-{}.yaml", self.numbered);
-            let step = SHORTHANDS
-                .iter()
-                .fold(step, |step, (short, long)| step.replace(short, long));
-            let step = step
-                .replace("@N", &self.numbered.to_string())
-                .replace("FILE", &file);
-            let parts: Vec<_> = step.split(" | ").collect();
-            // kustomize takes a file that starts with a bracket for JSON.
-            self.files.extend(
-                parts
-                    .get(2)
-                    .map(|content| (format!("{folder}/{file}"), format!("---\n{content}\n"))),
-            );
-            match parts[0].strip_suffix("[]") {
-                Some(list) => {
-                    *fields.entry(list.to_owned()).or_default() += &format!("\n- {}", parts[1])
-                }
-                None => drop(fields.insert(parts[0].to_owned(), format!(" {}", parts[1]))),
-            }
-        }
-        let mut text: String = fields
+    /// The names of the base of the Deployment `web`, and of its patches.
+    pub fn files_with_web(&self) -> impl Iterator<Item = &str> {
+        self.files
             .iter()
-            .map(|(field, value)| format!("{field}:{value}\n"))
-            .collect();
+            .filter(|(name, text)| {
+                !name.contains("ustomization") && text.contains("kind: Deployment")
+            })
+            .map(|(name, _)| name.as_str())
+    }
+
+    fn with_base_files(seed: usize) -> Self {
+        let files = BASE.map(|(name, text)| (format!("base/{name}"), text.to_owned()));
+        Self {
+            files: files.into(),
+            is_harmless: false,
+            is_mixed: false,
+            folders: Vec::new(),
+            included: vec!["base".to_owned()],
+            rng: Rng::with_seed(seed as u64),
+            number: 10,
+        }
+    }
+
+    /// Adds the base's kustomization, and overlays on it and on each other, with lines from `menus`.
+    fn mix(&mut self, menus: &[&str]) {
+        self.is_mixed = true;
+        let in_base = self.pick(menus, 0..2);
+        self.add_base(in_base);
+        for overlay in 0..self.rng.usize(1..4) {
+            let parent = self.folders[self.rng.usize(..self.folders.len())].clone();
+            let mut steps = vec![format!("resources[] | ../{parent}")];
+            self.included.push(parent);
+            steps.extend(self.pick(menus, 1..4));
+            if self.rng.u8(..3) == 0 {
+                let in_component = self.pick(menus, 1..3);
+                self.add_folder(&format!("part-{overlay}"), "Component", in_component);
+                steps.push(format!("components[] | ../part-{overlay}"));
+            }
+            self.add_folder(&format!("overlay-{overlay}"), "Kustomization", steps);
+        }
+    }
+
+    fn pick(&mut self, menus: &[&str], count: Range<usize>) -> Vec<String> {
+        let mut picked = Vec::new();
+        for _ in 0..self.rng.usize(count) {
+            let menu = menus[usize::from(self.rng.u8(..menus.len() as u8))];
+            let choices: Vec<_> = lines(menu).collect();
+            picked.push(self.rng.choice(choices).unwrap().to_owned());
+        }
+        picked
+    }
+
+    fn add_base(&mut self, more_steps: Vec<String>) {
+        let mut steps = Vec::from(BASE.map(|(name, _)| format!("resources[] | {name}")));
+        steps.extend(more_steps);
+        self.add_folder("base", "Kustomization", steps);
+    }
+
+    fn add_folder(&mut self, folder: &str, kind: &str, steps: Vec<String>) {
+        let mut fields = BTreeMap::new();
+        for step in steps {
+            self.add_step(folder, step, &mut fields);
+        }
+        let mut text = String::new();
+        for (field, value) in fields {
+            text += &format!("{field}:{value}\n");
+        }
         if kind == "Component" || self.rng.bool() {
             text += &format!("kind: {kind}\n");
         }
-        let name = self
-            .rng
-            .choice(["kustomization.yaml", "kustomization.yml", "Kustomization"])
-            .unwrap();
+        let names = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+        let name = self.rng.choice(names).unwrap();
         self.files.push((format!("{folder}/{name}"), text));
-        self.folders
-            .extend((kind != "Component").then(|| folder.to_owned()));
+        if kind != "Component" {
+            self.folders.push(folder.to_owned());
+        }
     }
+
+    /// Adds one line of a menu to the `fields` of a kustomization, and writes the file that it names.
+    fn add_step(&mut self, folder: &str, mut step: String, fields: &mut BTreeMap<String, String>) {
+        self.number += 1;
+        let file = format!("file-{}.yaml", self.number);
+        for (short, long) in SHORTHANDS {
+            step = step.replace(short, long);
+        }
+        step = step.replace("@N", &self.number.to_string());
+        step = step.replace("FILE", &file);
+
+        let mut parts = step.split(" | ");
+        let field = parts.next().unwrap();
+        let value = parts.next().unwrap();
+        if let Some(content) = parts.next() {
+            // kustomize takes a file that starts with a bracket for JSON.
+            let text = format!("---\n{content}\n");
+            self.files.push((format!("{folder}/{file}"), text));
+        }
+        if let Some(list) = field.strip_suffix("[]") {
+            *fields.entry(list.to_owned()).or_default() += &format!("\n- {value}");
+        } else {
+            fields.insert(field.to_owned(), format!(" {value}"));
+        }
+    }
+}
+
+fn lines(menu: &str) -> impl Iterator<Item = &str> {
+    menu.trim().lines()
 }

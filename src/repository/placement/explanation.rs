@@ -144,6 +144,7 @@ fn explain_obstacle(obstacle: Obstacle, usual: Severity) -> Option<Explanation> 
         Obstacle::Reliance(input) => Explanation::new(Reason::Reliance, usual, [input]),
         Obstacle::Selector(input) => Explanation::new(Reason::Selector, Severity::Warning, [input]),
         Obstacle::NoArrival => Explanation::note(Reason::NoArrival, []),
+        Obstacle::PartialMove(input) => Explanation::note(Reason::PartialMove, [input]),
         // The whole workload has a warning.
         Obstacle::Failure => return None,
     };

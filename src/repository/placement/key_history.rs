@@ -103,6 +103,18 @@ impl KeyHistory {
             .filter(|step| step.effect != KeyEffect::LeavesAlone)
     }
 
+    /// The steps that set the key, and whose value shows or would show if the later layers lost the key.
+    pub fn stacked_setters(&self) -> Vec<&KeyStep> {
+        let hides_earlier_steps = |step: &KeyStep| {
+            step.replaces_map || step.layer.is_none() || step.effect == KeyEffect::Removes
+        };
+        let first = self.steps.iter().rposition(hides_earlier_steps);
+        self.steps[first.unwrap_or_default()..]
+            .iter()
+            .filter(|step| step.effect.text().is_some())
+            .collect()
+    }
+
     /// The input whose step would fail, or do something else, if `key` changed from `old` to `new`.
     pub fn disturbed_by_change(
         &self,

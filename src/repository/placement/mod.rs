@@ -10,7 +10,8 @@
 //!    something that the files do not settle, it gets a doubt (`doubts.rs`).
 //! 2. Follow the key through each build, to find the layer that has the last word on it (`key_history.rs`).
 //! 3. Let each build that uses a layer vote on the key in that layer (`votes.rs`). The layer gets the value if
-//!    the votes agree, none has a doubt, and nothing relies on the old value (`planner.rs`).
+//!    the votes agree, none has a doubt, and nothing relies on the old value (`planner.rs`). A key that is
+//!    moved leaves all the layers of a build, or none (`moves.rs`).
 //! 4. Write what was decided into the layer (`layer_edit.rs`).
 //! 5. Compare what each build will have with what it needs, and explain each difference (`explanation.rs`,
 //!    with the wording in `withheld_keys.rs`).
@@ -28,6 +29,7 @@ mod edited_workload;
 mod explanation;
 mod key_history;
 mod layer_edit;
+mod moves;
 mod needed_value;
 mod planner;
 mod rendered;

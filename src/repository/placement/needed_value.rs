@@ -67,6 +67,11 @@ impl<'r> NeededValue<'r> {
         self.text.is_none()
     }
 
+    /// Whether it takes a key off the workload, because the pods get that key.
+    pub fn is_move(&self) -> bool {
+        self.is_removal() && self.cause == Cause::Copied
+    }
+
     /// Whether the value is worked out from the manifest. An old stamp is false, so it is better removed than left.
     pub fn is_stamp(&self) -> bool {
         matches!(self.cause, Cause::Derived(facts) if facts != Facts::default())

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::doubts::stamp_with_doubts;
 use super::is_deployed;
 use super::key_history::{KeyEffect, KeyHistory, KeyStep, StepIndex};
+use super::moves::MoveGroups;
 use super::needed_value::{KeyLocation, NeededValue};
 use super::stamped_build::{StampedBuild, text_of};
 use super::votes::{self, KeyDecision, Obstacle, Vote};
@@ -25,7 +26,8 @@ pub struct KeyPlanner<'r> {
     pub builds: Builds<'r>,
     stamped_builds: Memo<WorkloadInBuildId, Arc<StampedBuild<'r>>>,
     histories: Memo<(WorkloadInBuildId, KeyLocation), Option<Arc<KeyHistory>>>,
-    decisions: Memo<(Address, KeyLocation), KeyDecision<'r>>,
+    lone_decisions: Memo<(Address, KeyLocation), KeyDecision<'r>>,
+    move_groups: MoveGroups,
     writable_maps: Memo<InputId, Arc<WritableMaps>>,
 }
 
@@ -52,13 +54,26 @@ impl<'r> KeyPlanner<'r> {
             builds: Builds::new(index.kustomizations, index.files, &index.config.kinds),
             stamped_builds: Memo::default(),
             histories: Memo::default(),
-            decisions: Memo::default(),
+            lone_decisions: Memo::default(),
+            move_groups: MoveGroups::default(),
             writable_maps: Memo::default(),
         }
     }
 
     pub fn decide(&self, layer: Address, location: &KeyLocation) -> KeyDecision<'r> {
-        self.decisions.get((layer, location.clone()), || {
+        let mut decision = self.decide_alone(layer, location);
+        if decision.write.as_ref().is_some_and(NeededValue::is_move)
+            && let Some(keeper) = self.move_groups.keeper(self, layer, location)
+        {
+            decision.write = None;
+            decision.obstacle = Some(Obstacle::PartialMove(keeper));
+        }
+        decision
+    }
+
+    /// What `layer` would get if the other layers of its builds did their part in a move.
+    fn decide_alone(&self, layer: Address, location: &KeyLocation) -> KeyDecision<'r> {
+        self.lone_decisions.get((layer, location.clone()), || {
             let mut decision = self.hold_vote(layer, location);
             if let Some(needed) = &decision.write
                 && let Some(obstacle) = self.obstacle_to(needed, layer, location)
@@ -125,14 +140,19 @@ impl<'r> KeyPlanner<'r> {
 
     /// Whether patches override the base, and the edits take the key out of each, so that the base's value shows.
     fn all_overrides_go(&self, history: &KeyHistory, location: &KeyLocation) -> bool {
-        let loses_key = |step: &KeyStep| {
-            if step.replaces_map {
-                return false;
-            }
-            let write = self.decide_step(step, location).write;
-            write.is_some_and(|needed| needed.is_removal())
-        };
+        let loses_key = |step: &KeyStep| !step.replaces_map && self.gives_up(step, location);
         history.overrides().next().is_some() && history.overrides().all(loses_key)
+    }
+
+    /// Whether `step` is a layer that this run may edit, and that by itself would lose the key.
+    pub fn gives_up(&self, step: &KeyStep, location: &KeyLocation) -> bool {
+        match step.layer {
+            Some(layer) if self.may_edit(layer, location) => {
+                let write = self.decide_alone(layer, location).write;
+                write.is_some_and(|needed| needed.is_removal())
+            }
+            _ => false,
+        }
     }
 
     /// Nothing happens to a step that this run may not edit.
@@ -151,7 +171,6 @@ impl<'r> KeyPlanner<'r> {
         location: &KeyLocation,
     ) -> Option<Obstacle> {
         let new = needed.text.as_deref();
-        let is_move = needed.is_removal() && needed.cause == Cause::Copied;
         for workload in self.builds.workloads_at(layer) {
             let Some(history) = self.history(&workload, location) else {
                 continue;
@@ -163,7 +182,10 @@ impl<'r> KeyPlanner<'r> {
             if let Some(input) = history.disturbed_by_change(&location.key, old, new) {
                 return Some(Obstacle::Reliance(input));
             }
-            if is_move && is_deployed(&workload) && !self.copies_arrive(&workload, location) {
+            if needed.is_move()
+                && is_deployed(&workload)
+                && !self.copies_arrive(&workload, location)
+            {
                 return Some(Obstacle::NoArrival);
             }
         }
@@ -200,8 +222,13 @@ impl<'r> KeyPlanner<'r> {
         };
         for step in &history.steps {
             let decision = self.decide_step(step, location);
-            if decision.obstacle.is_some() {
-                after.obstacle = decision.obstacle;
+            match decision.obstacle {
+                None => {}
+                // It only follows from the obstacle of another layer, if there is one.
+                Some(partial @ Obstacle::PartialMove(_)) => {
+                    after.obstacle.get_or_insert(partial);
+                }
+                Some(obstacle) => after.obstacle = Some(obstacle),
             }
             after.value = match effect_after_edit(step, decision.write) {
                 KeyEffect::LeavesAlone => continue,
@@ -242,7 +269,7 @@ impl<'r> KeyPlanner<'r> {
     }
 
     /// `None` if the build has no such pod template.
-    fn history(
+    pub fn history(
         &self,
         workload: &WorkloadInBuild,
         location: &KeyLocation,

@@ -41,6 +41,8 @@ pub enum Obstacle {
     Failure,
     /// The key is moved, and does not reach all the pods.
     NoArrival,
+    /// The key is moved, and this input would keep it on the workload.
+    PartialMove(InputId),
 }
 
 /// The layer gets the value that a build asks of it, unless the votes show an obstacle.

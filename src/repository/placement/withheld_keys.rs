@@ -35,6 +35,7 @@ pub enum Reason {
     Reliance,
     Selector,
     NoArrival,
+    PartialMove,
     Overridden,
     Dropped,
     Kept,
@@ -135,6 +136,7 @@ impl Reason {
             Self::Disagreement | Self::SharedPatch => KeyFate::Skipped("its builds disagree"),
             Self::Reliance | Self::Selector => KeyFate::Skipped("a kustomization relies on it"),
             Self::NoArrival => KeyFate::Skipped("it would not reach the pods"),
+            Self::PartialMove => KeyFate::Skipped("another file would keep it on the workload"),
             Self::Overridden | Self::Dropped | Self::Kept | Self::Superseded => {
                 KeyFate::DiffersInBuild
             }
@@ -212,6 +214,10 @@ impl Wording {
                 "{keys} would not reach the pods of every build, and so {are} not moved off the workload"
             ))
             .help(STAMP_THE_BUILD),
+            Reason::PartialMove => Problem::new(format!(
+                "{keys} {are} not moved off the workload, since {files} would still set a value there"
+            ))
+            .help(format!("name the base and its patches together, or {STAMP_THE_BUILD}")),
             Reason::Overridden => Problem::new(format!(
                 "{files} set{s} {keys} to another value, which wins in the build"
             ))
