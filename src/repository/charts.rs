@@ -5,13 +5,14 @@ use memchr::memmem;
 
 use super::derived::withhold_stamps;
 use super::files::{FileRole, RepositoryFiles};
+use super::templates::TemplateTool;
 use crate::diagnostic::{Diagnostic, Notice, Topic, counted, listed};
 use crate::k8s::{Facts, Field, Resource, Workload};
 use crate::stamp::{ChecksumBasis, Location, Subject};
 use crate::stream::InputId;
 use crate::yaml::Problem;
 
-const RENDER_THE_CHART: &str = "to stamp a chart, use `helm template | podstamp`";
+const RENDER_THE_CHART: &str = TemplateTool::Helm.help();
 
 /// Withholds the stamps of a workload in `input` that rendering its chart may make false.
 pub fn guard(
@@ -20,8 +21,7 @@ pub fn guard(
     subject: &mut Subject<'_>,
     checksums: &[ChecksumBasis<'_>],
 ) {
-    let (FileRole::ChartTemplate { .. }, Some(chart)) =
-        (files.role(input), &files.sources[input].chart)
+    let (FileRole::ChartManifest, Some(chart)) = (files.role(input), &files.sources[input].chart)
     else {
         return;
     };
@@ -50,10 +50,8 @@ pub fn is_unrendered(
     resource: &Resource<'_>,
     location: Location<'_>,
 ) -> bool {
-    matches!(
-        files.role(location.address.input),
-        FileRole::ChartTemplate { .. }
-    ) && is_template(&location.source.bytes[resource.extent()])
+    files.role(location.address.input) == FileRole::ChartManifest
+        && is_template(&location.source.bytes[resource.extent()])
 }
 
 /// What is wrong with a template may be right once it is rendered.
@@ -69,7 +67,7 @@ pub fn note_on_fault(problem: Problem) -> Notice {
 pub fn notes_on_skipped_templates(files: &RepositoryFiles<'_>) -> Vec<Diagnostic> {
     let mut counts = IndexMap::<&str, usize>::new();
     for input in files.target_ids() {
-        if files.role(input) == (FileRole::ChartTemplate { is_yaml: false }) {
+        if files.role(input) == FileRole::Template(TemplateTool::Helm) {
             let chart = files.sources[input].chart.as_deref().unwrap_or_default();
             *counts.entry(chart).or_default() += 1;
         }
@@ -134,7 +132,7 @@ fn has_unrendered_config(
     let may_hold_config = |input: InputId| {
         let source = files.sources[input];
         let mentions = |kind: &str| memmem::find(&source.bytes, kind.as_bytes()).is_some();
-        files.role(input) == FileRole::ChartTemplate { is_yaml: false }
+        files.role(input) == FileRole::Template(TemplateTool::Helm)
             && source.chart.as_deref() == Some(chart)
             && references
                 .iter()

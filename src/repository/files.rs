@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use super::templates::TemplateTool;
+use super::ytt;
 use crate::diagnostic::Source;
 use crate::stream::{
     InputDocument, InputId, InputTreatment, LocatedResource, Release, ResourcesByInput,
@@ -13,6 +15,8 @@ pub struct RepositoryFiles<'r> {
     pub sources: Vec<&'r Source>,
     /// For each file of the context. Most are never split into documents.
     context: Vec<OnceLock<Vec<InputDocument<'r>>>>,
+    /// For each input.
+    has_ytt_code: Vec<OnceLock<bool>>,
     /// For each input, once they are classified.
     roles: Vec<FileRole>,
 }
@@ -24,11 +28,10 @@ pub enum FileRole {
     /// It only says how a kustomization changes other resources.
     Patch,
     GeneratorData,
-    ChartTemplate {
-        is_yaml: bool,
-    },
-    /// Of Ansible, Jinja or the like.
-    OtherTemplate,
+    /// A chart's template that is YAML as it stands. It gets the keys that rendering cannot make false.
+    ChartManifest,
+    /// It is never edited.
+    Template(TemplateTool),
     Kustomization,
     Other,
 }
@@ -36,20 +39,18 @@ pub enum FileRole {
 impl FileRole {
     /// Whether the resources in a file of this role go through the core.
     pub fn is_stamped(self) -> bool {
-        matches!(
-            self,
-            Self::Manifest | Self::Patch | Self::ChartTemplate { is_yaml: true }
-        )
+        matches!(self, Self::Manifest | Self::Patch | Self::ChartManifest)
     }
 
     /// Why they do not.
     pub fn reason(self) -> &'static str {
         match self {
-            Self::ChartTemplate { .. } => "it is a chart's template",
+            Self::Template(tool) => tool.reason(),
             Self::GeneratorData => "a generator reads it as data",
             Self::Kustomization => "it is a kustomization",
-            Self::OtherTemplate => "it is a template that holds no workload",
-            Self::Manifest | Self::Patch | Self::Other => "it holds no resource",
+            Self::Manifest | Self::Patch | Self::ChartManifest | Self::Other => {
+                "it holds no resource"
+            }
         }
     }
 }
@@ -60,6 +61,7 @@ impl<'r> RepositoryFiles<'r> {
             targets: Release::new(targets),
             sources: targets.iter().chain(context).collect(),
             context: context.iter().map(|_| OnceLock::new()).collect(),
+            has_ytt_code: vec![OnceLock::new(); targets.len() + context.len()],
             roles: Vec::new(),
         }
     }
@@ -88,6 +90,22 @@ impl<'r> RepositoryFiles<'r> {
         } else {
             self.roles[input]
         }
+    }
+
+    /// The tool that has yet to render the file, if it is a template that is never edited.
+    pub fn template_tool(&self, input: InputId) -> Option<TemplateTool> {
+        match self.role(input) {
+            FileRole::Template(tool) => Some(tool),
+            _ => None,
+        }
+    }
+
+    /// Unlike the role, this is known while the kustomizations are read.
+    pub fn has_ytt_code(&self, input: InputId) -> bool {
+        *self.has_ytt_code[input].get_or_init(|| {
+            let text = &self.sources[input].bytes;
+            ytt::may_have_code(text) && ytt::has_code(text, self.entries_of(input))
+        })
     }
 
     pub fn ids(&self) -> impl Iterator<Item = InputId> + use<> {
@@ -121,8 +139,12 @@ impl<'r> RepositoryFiles<'r> {
         wanted: impl Fn(&str, &str) -> bool,
     ) -> Vec<LocatedResource<'r>> {
         let role = self.role(input);
-        // A file can be a generator's data and a resource at once.
-        if !role.is_stamped() && role != FileRole::GeneratorData {
+        // A file can be a generator's data and a resource at once. A ytt template at least says what it may hold.
+        let is_only_read = matches!(
+            role,
+            FileRole::GeneratorData | FileRole::Template(TemplateTool::Ytt)
+        );
+        if !role.is_stamped() && !is_only_read {
             return Vec::new();
         }
         let documents = self.entries_of(input).iter();

@@ -5,7 +5,8 @@ use crate::config::{ChecksumMode, SourcePattern};
 use crate::diagnostic::Diagnostic;
 use crate::k8s::{Draft, Resource, Store};
 use crate::stamp::{
-    Answer, Candidates, ConfigLookup, ConfigObject, Contents, SelectorLookup, Watchers,
+    Answer, Candidates, ConfigLookup, ConfigObject, Contents, SelectorLookup, UnreadableInput,
+    Watchers,
 };
 use crate::stream::{Address, InputId};
 
@@ -34,14 +35,18 @@ impl ConfigLookup for FileLookups<'_, '_> {
     fn contents(&self, address: Address) -> Result<Answer<'_, &Contents<'_>>, Diagnostic> {
         let files = self.index.files;
         let input = address.input;
+        let unknown = |help| {
+            let file = &files.sources[input].name;
+            Answer::Unknown(UnreadableInput { input, file, help })
+        };
+        if let Some(tool) = files.template_tool(input) {
+            return Ok(unknown(Some(tool.help())));
+        }
         match self.index.config_objects.contents(address) {
             Ok(contents) => Ok(Answer::Known(contents)),
             Err(fault) if files.is_target(input) => Err(fault.clone()),
             // A fault in the context does not fail the run.
-            Err(_) => Ok(Answer::Unknown {
-                input,
-                file: &files.sources[input].name,
-            }),
+            Err(_) => Ok(unknown(None)),
         }
     }
 

@@ -15,5 +15,7 @@ mod lookups;
 mod nearest_config;
 mod placement;
 mod roles;
+mod templates;
+mod ytt;
 
 pub use driver::run;

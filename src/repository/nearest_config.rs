@@ -17,6 +17,8 @@ pub struct NearestConfig<'r> {
     /// The objects of all targets, wherever they lie.
     pub directory: ConfigDirectory<'r>,
     by_scope: HashMap<(SearchScope<'r>, Store, &'r str), ConfigNamesakes<'r>>,
+    /// For each kind, the first object whose name a template computes. It may have any name.
+    nameless: HashMap<Store, Address>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,6 +60,7 @@ impl<'r> NearestConfig<'r> {
             files,
             directory: ConfigDirectory::default(),
             by_scope: HashMap::new(),
+            nameless: HashMap::new(),
         };
         let mut target_folders = HashSet::new();
         if files.has_context() {
@@ -90,7 +93,12 @@ impl<'r> NearestConfig<'r> {
         scopes: &[SearchScope<'r>],
         objects: &ConfigObjects<'r>,
     ) {
+        let is_template = self.files.template_tool(input).is_some();
         for object in objects.of(input) {
+            if is_template && object.located.resource.name().is_none() {
+                let address = object.located.address();
+                self.nameless.entry(object.store).or_insert(address);
+            }
             let Some(name) = object.store.produced_name(&object.located.resource) else {
                 continue;
             };
@@ -141,12 +149,20 @@ impl<'r> NearestConfig<'r> {
             Some(namesakes) => {
                 namesakes.choose(namespace, |addresses| self.choose(addresses, objects))
             }
-            None => Vec::new(),
+            None => match self.nameless.get(&store) {
+                Some(&address) => vec![Candidates::from([address])],
+                None => Vec::new(),
+            },
         }
     }
 
     /// Of the least deep files, the last wins, as it would in the cluster. The others stay as its rivals.
     fn choose(&self, mut addresses: Vec<Address>, objects: &ConfigObjects<'r>) -> Vec<Candidates> {
+        // ytt merges its overlays into their namesakes, so a template makes all of them unknown.
+        let is_template = |address: &&Address| self.files.template_tool(address.input).is_some();
+        if let Some(&template) = addresses.iter().find(is_template) {
+            return vec![Candidates::from([template])];
+        }
         let source_of = |address: &Address| self.files.sources[address.input];
         let depth = |address: &Address| ancestors(source_of(address)).count();
         let least_depth = addresses.iter().map(depth).min();

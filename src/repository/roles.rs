@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use super::files::{FileRole, RepositoryFiles};
 use super::kustomize::Kustomizations;
+use super::templates::TemplateTool;
 use crate::diagnostic::Source;
 use crate::k8s::{KUSTOMIZE_GROUP, Kinds, group_of};
 use crate::stream::{InputDocument, InputId, parallel};
@@ -50,18 +51,18 @@ fn role_of(
         return usual_role;
     }
     // Context is not parsed unless something needs it.
-    if !files.is_target(input) {
-        return if source.chart.is_some() {
-            FileRole::ChartTemplate { is_yaml: false }
-        } else {
-            usual_role
-        };
+    let is_context = !files.is_target(input);
+    if source.chart.is_some() && (is_context || files.entries_of(input).iter().any(is_broken)) {
+        return FileRole::Template(TemplateTool::Helm);
+    }
+    if files.has_ytt_code(input) {
+        return FileRole::Template(TemplateTool::Ytt);
+    }
+    if is_context {
+        return usual_role;
     }
 
     let documents = files.entries_of(input);
-    if source.chart.is_some() && documents.iter().any(is_broken) {
-        return FileRole::ChartTemplate { is_yaml: false };
-    }
     if !documents.iter().any(may_be_resource) {
         return if is_manifest_gone_wrong(source, documents) {
             FileRole::Manifest
@@ -70,13 +71,13 @@ fn role_of(
         };
     }
     if source.chart.is_some() {
-        return FileRole::ChartTemplate { is_yaml: true };
+        return FileRole::ChartManifest;
     }
     let is_harmless_template = documents.iter().any(is_unrendered_resource)
         && memmem::find(&source.bytes, b"podstamp").is_none()
         && !may_hold_workload(&source.bytes, kinds);
     if is_harmless_template {
-        FileRole::OtherTemplate
+        FileRole::Template(TemplateTool::Other)
     } else {
         usual_role
     }

@@ -41,5 +41,7 @@ pub use stamped::{Skip, SkippedKey, Stamped};
 pub use stamper::{Opened, Stamper};
 pub use steps::StepResults;
 pub use subject::Subject;
-pub use surroundings::{Answer, Form, LiveObjects, Location, Surroundings, UnknownFacts};
+pub use surroundings::{
+    Answer, Form, LiveObjects, Location, Surroundings, UnknownFacts, UnreadableInput,
+};
 pub use values::{Values, fold};

@@ -71,11 +71,16 @@ pub struct LiveObjects<'a> {
 /// An answer of the surroundings.
 pub enum Answer<'a, T> {
     Known(T),
-    /// The input that has the answer cannot be read.
-    Unknown {
-        input: InputId,
-        file: &'a str,
-    },
+    Unknown(UnreadableInput<'a>),
+}
+
+/// An input that has an answer, and is faulty or has yet to be rendered.
+#[derive(Clone, Copy)]
+pub struct UnreadableInput<'a> {
+    pub input: InputId,
+    pub file: &'a str,
+    /// How the user can get the answer.
+    pub help: Option<&'static str>,
 }
 
 /// The parts of a workload that a selection cannot be sure of.

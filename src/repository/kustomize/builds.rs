@@ -154,7 +154,12 @@ impl<'r> Builds<'r> {
             for found in self.files.resources_of(input, is_wanted) {
                 let origin = ResourceOrigin::File(found.address());
                 let body = BuiltValue::from_node(found.resource.node, policies);
-                resources.push(BuiltResource::new(origin, body));
+                let mut resource = BuiltResource::new(origin, body);
+                if self.files.has_ytt_code(input) {
+                    let cause = DoubtCause::YttTemplate;
+                    resource.opaque_steps.push(Doubt { cause, by: input });
+                }
+                resources.push(resource);
             }
             Arc::new(resources)
         })

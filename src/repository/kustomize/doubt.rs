@@ -16,6 +16,8 @@ pub enum DoubtCause {
     TooLarge,
     /// Flux's image automation rewrites the value in the file.
     ImagePolicy,
+    /// The resource is written in a ytt template.
+    YttTemplate,
     /// A step may change the value, and podstamp cannot tell whether, or to what.
     Changes,
     /// A generator makes a ConfigMap or a Secret whose name has no hash.

@@ -6,6 +6,7 @@ use crate::diagnostic::{Notice, Severity, Topic, listed};
 use crate::k8s::keys;
 use crate::repository::files::RepositoryFiles;
 use crate::repository::kustomize::{DoubtCause, LIMITS};
+use crate::repository::templates::TemplateTool;
 use crate::stamp::SkippedKey;
 use crate::stream::InputId;
 use crate::yaml::Problem;
@@ -251,6 +252,9 @@ impl Wording {
                     "Flux rewrites an image with an $imagepolicy comment in {files}"
                 ))
                 .help(USE_THE_WEBHOOK),
+            DoubtCause::YttTemplate => self
+                .not_written(format!("ytt has yet to render {files}"))
+                .help(TemplateTool::Ytt.help()),
             DoubtCause::Changes | DoubtCause::Renamed => self
                 .not_written(format!("{files} may change {basis}"))
                 .help(STAMP_THE_BUILD),

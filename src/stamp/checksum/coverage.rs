@@ -10,7 +10,7 @@ use crate::config::{ChecksumMode, ChecksumSources, SourcePattern};
 use crate::diagnostic::{Diagnostic, Notice, Topic, listed};
 use crate::k8s::{ConfigReferences, Covered, Resource, Store, Use, keys};
 use crate::stamp::markers::{CHECKSUM_SOURCES, opts_out_of_checksums};
-use crate::stamp::surroundings::Answer;
+use crate::stamp::surroundings::{Answer, UnreadableInput};
 use crate::stream::{Address, InputId, Memo};
 use crate::yaml::{Mark, Problem};
 
@@ -51,7 +51,7 @@ pub struct Rivalry {
 enum Contribution<'a> {
     Data(Part<'a>),
     OptedOut,
-    Unknown { input: InputId, file: &'a str },
+    Unknown(UnreadableInput<'a>),
 }
 
 impl<'a> Coverage<'a> {
@@ -69,7 +69,7 @@ impl<'a> Coverage<'a> {
         };
         let lookup = self.lookup;
         let mut parts = Vec::new();
-        let mut first_unreadable_file = None;
+        let mut first_unreadable = None;
         for (&(store, name), usage) in references {
             let reference = PodConfigReference {
                 store,
@@ -98,9 +98,9 @@ impl<'a> Coverage<'a> {
                     continue;
                 }
                 match contribution(lookup, object, name, usage)? {
-                    Contribution::Unknown { input, file } => {
-                        checksum.unreadable.push(input);
-                        first_unreadable_file.get_or_insert(file);
+                    Contribution::Unknown(unreadable) => {
+                        checksum.unreadable.push(unreadable.input);
+                        first_unreadable.get_or_insert(unreadable);
                         continue;
                     }
                     Contribution::OptedOut => {}
@@ -125,15 +125,16 @@ impl<'a> Coverage<'a> {
         checksum.summary.covers.sort();
         checksum.summary.absent.sort();
 
-        if parts.is_empty() {
-            return Ok(checksum);
-        }
-        if let Some(file) = first_unreadable_file {
+        if let Some(UnreadableInput { file, help, .. }) = first_unreadable {
             let message =
                 format!("an object in {file} cannot be read, so the checksum is left as it is");
-            self.remark(Topic::NotCovered.warning(Problem::new(message)));
+            let mut problem = Problem::new(message);
+            if let Some(help) = help {
+                problem = problem.help(help);
+            }
+            self.remark(Topic::NotCovered.warning(problem));
             checksum.text = Err("an object that the pod uses cannot be read");
-        } else {
+        } else if !parts.is_empty() {
             checksum.text = Ok(self.hasher.checksum(mode, &parts));
         }
         Ok(checksum)
@@ -327,7 +328,7 @@ impl<'a> Coverage<'a> {
         match contribution(self.lookup, object, name, usage) {
             Ok(Contribution::Data(part)) => Fingerprint::Data(self.hasher.fingerprint(mode, &part)),
             Ok(Contribution::OptedOut) => Fingerprint::OptedOut,
-            Ok(Contribution::Unknown { .. }) | Err(_) => Fingerprint::Unreadable,
+            Ok(Contribution::Unknown(_)) | Err(_) => Fingerprint::Unreadable,
         }
     }
 
@@ -360,6 +361,6 @@ fn contribution<'a>(
             usage,
             contents,
         }),
-        Answer::Unknown { input, file } => Contribution::Unknown { input, file },
+        Answer::Unknown(unreadable) => Contribution::Unknown(unreadable),
     })
 }

@@ -55,6 +55,7 @@ pub fn read_steps(
     for layer in layers {
         reader.check_fields(layer);
     }
+    reader.check_for_ytt_code(layers);
     reader.steps
 }
 
@@ -132,6 +133,16 @@ impl KustomizationReader<'_, '_> {
             entry,
             DeadEnd::new(UnfollowedCause::InvalidKustomization, &text),
         );
+    }
+
+    /// ytt may give a field any value, as with `newTag: #@ data.values.tag`.
+    fn check_for_ytt_code(&mut self, layers: &[Layer]) {
+        for layer in layers {
+            if self.tree.files.has_ytt_code(layer.by) {
+                let dead_end = DeadEnd::new(UnfollowedCause::InvalidFile, "the file");
+                self.push_opaque(layer.field("kind"), dead_end);
+            }
+        }
     }
 
     fn push(&mut self, entry: LayerEntry<'_>, action: BuildAction) {

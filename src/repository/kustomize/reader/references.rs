@@ -74,6 +74,9 @@ impl KustomizationReader<'_, '_> {
             }
             YamlSource::File(path) => {
                 let input = self.find_file(folder, path)?;
+                if self.tree.files.has_ytt_code(input) {
+                    return Err(local_dead_end(cause, folder, path));
+                }
                 documents::of_input(self.tree.files, input)
                     .ok_or_else(|| local_dead_end(cause, folder, path))
             }

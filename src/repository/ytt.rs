@@ -1,0 +1,144 @@
+//! Recognizes the templates of ytt. Its code is in comments, so they look like manifests.
+
+use memchr::memmem;
+
+use crate::stream::InputDocument;
+
+const CODE_SIGN: &[u8] = b"#@";
+
+/// A quick search, which spares most files the split into documents.
+pub fn may_have_code(text: &[u8]) -> bool {
+    memmem::find(text, CODE_SIGN).is_some()
+}
+
+/// `documents` are those of `text`.
+pub fn has_code(text: &[u8], documents: &[InputDocument<'_>]) -> bool {
+    // A separator belongs to no document, and may have code too, as in `--- #@ deployment()`.
+    let mut separator_start = 0;
+    for document in documents {
+        let range = document.range();
+        if text_has_code(&text[separator_start..range.start]) || document_has_code(document) {
+            return true;
+        }
+        separator_start = range.end;
+    }
+    text_has_code(&text[separator_start..])
+}
+
+/// `#@ load(…)` and `#@overlay/match` are code. `#@formatter:off` is for an editor.
+fn is_code(comment: &[u8]) -> bool {
+    let Some(rest) = comment.strip_prefix(CODE_SIGN) else {
+        return false;
+    };
+    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_".contains(byte);
+    let name_length = rest.iter().take_while(is_in_name).count();
+    let ending = if name_length == 0 { b' ' } else { b'/' };
+    rest.get(name_length) == Some(&ending)
+}
+
+/// Only the parser can tell a comment from a `#` within a scalar.
+fn document_has_code(document: &InputDocument<'_>) -> bool {
+    if !may_have_code(document.bytes()) {
+        return false;
+    }
+    let Some(root) = document.document().ok().and_then(|tree| tree.root()) else {
+        return text_has_code(document.bytes());
+    };
+    let mut comments = root.comments().into_iter();
+    comments.any(|range| is_code(&document.source.bytes[range]))
+}
+
+/// Judges by the lines alone, for text that has no tree.
+fn text_has_code(text: &[u8]) -> bool {
+    // The indentation of the line that began the current block scalar.
+    let mut block_scalar = None;
+    for line in text.split(|&byte| byte == b'\n') {
+        let content = line.trim_ascii_start();
+        let indentation = line.len() - content.len();
+        if content.is_empty() || block_scalar.is_some_and(|outer| indentation > outer) {
+            continue;
+        }
+        let (tokens, comment) = content.split_at(comment_start(content));
+        if is_code(comment) {
+            return true;
+        }
+        block_scalar = starts_block_scalar(tokens).then_some(indentation);
+    }
+    false
+}
+
+/// The length of `line`, if it has no comment.
+fn comment_start(line: &[u8]) -> usize {
+    let mut open_quote = None;
+    let mut previous = b' ';
+    for (offset, &byte) in line.iter().enumerate() {
+        if open_quote == Some(byte) {
+            open_quote = None;
+        } else if open_quote.is_none() && previous.is_ascii_whitespace() {
+            match byte {
+                b'#' => return offset,
+                b'"' | b'\'' => open_quote = Some(byte),
+                _ => {}
+            }
+        }
+        previous = byte;
+    }
+    line.len()
+}
+
+/// Whether the last word is a header such as `|` or `>-`.
+fn starts_block_scalar(tokens: &[u8]) -> bool {
+    let mut words = tokens.trim_ascii_end().rsplit(u8::is_ascii_whitespace);
+    matches!(words.next(), Some([b'|' | b'>', ..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Source;
+
+    fn is_template(text: &str) -> bool {
+        let source = Source::new("a.yml".to_owned(), text.as_bytes().to_vec().into());
+        let source = source.unwrap();
+        let documents: Vec<_> = InputDocument::split(0, &source).collect();
+        has_code(&source.bytes, &documents)
+    }
+
+    #[test]
+    fn code_may_be_in_any_comment() {
+        for text in [
+            "#@ load(\"@ytt:data\", \"data\")\n---\na: 1\n",
+            "#@data/values\n---\na: 1\n",
+            "a: #@ data.values.a\n",
+            "a: 1\r\n#@overlay/match missing_ok=True\r\nb: 2\r\n",
+            "a: |\n  text\n#@ end\n",
+            "a: | #@yaml/text-templated-strings\n  text\n",
+            "a: [1, #@ x\n  2]\n",
+            "a: 1\n--- #@ more()\n",
+            "--- #@ first()\n---\na: 1\n",
+            "a: 1\n#@ def list():\n- b\n#@ end\n",
+            "a: it's #@ x\n- broken\n",
+        ] {
+            assert!(is_template(text), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn other_comments_and_scalars_are_no_code() {
+        for text in [
+            "#@formatter:off\na: 1\n",
+            "#@see https://example.com/a\na: 1\n",
+            "# write #@ for code\na: 1\n",
+            "##@ Section\na: 1\n",
+            "#! a comment\na: 1\n",
+            "a: b#@ c\n",
+            "a: 'b #@ c'\n",
+            "a: \"b\n  #@ c\"\n",
+            "'a #@ b': 1\n",
+            "a: |\n  #@ if x:\n\n  #@overlay/match\nb: 1\n",
+            "a: >-\n  #@ if x:\nb: 'c #@ d'\n- broken\n",
+        ] {
+            assert!(!is_template(text), "{text:?}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: Service
+#@ def ports():
+- 80
+#@ end

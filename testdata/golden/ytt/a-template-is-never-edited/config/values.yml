@@ -1,0 +1,4 @@
+#@data/values
+---
+annotations: {a: b}
+metrics: false

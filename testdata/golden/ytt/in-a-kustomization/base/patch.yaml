@@ -1,0 +1,12 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  template:
+    metadata:
+      annotations: {team: old}
+    spec:
+      containers:
+      - name: app
+        image: app:1

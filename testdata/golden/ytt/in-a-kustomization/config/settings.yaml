@@ -1,0 +1,7 @@
+#@ load("@ytt:data", "data")
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings}
+data:
+  a: #@ data.values.a
