@@ -48,7 +48,9 @@ postgresql.cnpg.io Pooler spec.template|metadata
 agones.dev GameServer spec.template|metadata
 agones.dev Fleet,GameServerSet spec.template.spec.template|metadata
 kubevirt.io VirtualMachine spec.template|metadata
-opentelemetry.io OpenTelemetryCollector,TargetAllocator,OpAMPBridge spec|podAnnotations
+opentelemetry.io OpenTelemetryCollector spec|podAnnotations
+opentelemetry.io TargetAllocator |spec.podAnnotations
+opentelemetry.io OpAMPBridge spec|podAnnotations
 operator.victoriametrics.com VMAgent,VMAlert,VMAlertmanager,VMSingle,VMAuth,VLSingle spec|podMetadata
 operator.victoriametrics.com VMCluster spec.vminsert|podMetadata spec.vmselect|podMetadata spec.vmstorage|podMetadata (spec.requestsLoadBalancer.spec.podMetadata)
 apm.k8s.elastic.co ApmServer spec|podTemplate.metadata

@@ -50,6 +50,10 @@ const SPARK_INHERITS: &[Inheritance] = &[
 const RUNNER_SET_LABELS: Inheritance = labels_of(OWN_METADATA).without(&["app.kubernetes.io/"]);
 /// The `labels` of a head or worker group, beside its `template`.
 const RAY_INHERITS: &[Inheritance] = &[labels_of(Relative("^^")).overriding()];
+const OWN_ANNOTATIONS_WIN: &[Inheritance] = &[
+    labels_of(OWN_METADATA),
+    annotations_of(OWN_METADATA).overriding(),
+];
 const MARIADB_INHERITS: &[Inheritance] = &[both_maps_of(At("spec.inheritMetadata"))];
 
 const MARIADB_EXPORTER: &[(&str, State)] =
@@ -220,9 +224,11 @@ pub const TABLE: &[Row] = &[
     row(&["opentelemetry.io"], &["OpenTelemetryCollector"], Operator, &["spec.podAnnotations"])
         .podless_if(&IsOneOf("spec.mode", &["sidecar"]))
         .with_config(OPEN_TELEMETRY_CONFIG).reserves(OPEN_TELEMETRY_KEYS).inherits(&[both_maps_of(OWN_METADATA)]),
-    row(&["opentelemetry.io"], &["TargetAllocator", "OpAMPBridge"], Operator, &["spec.podAnnotations"])
-        .with_config(OPEN_TELEMETRY_CONFIG).reserves(OPEN_TELEMETRY_KEYS)
-        .inherits(&[labels_of(OWN_METADATA), annotations_of(OWN_METADATA).overriding()]),
+    // Every field of a TargetAllocator has a default, so it may have no `spec`.
+    row(&["opentelemetry.io"], &["TargetAllocator"], Operator, &["spec?.podAnnotations"])
+        .with_config(OPEN_TELEMETRY_CONFIG).reserves(OPEN_TELEMETRY_KEYS).inherits(OWN_ANNOTATIONS_WIN),
+    row(&["opentelemetry.io"], &["OpAMPBridge"], Operator, &["spec.podAnnotations"])
+        .with_config(OPEN_TELEMETRY_CONFIG).reserves(OPEN_TELEMETRY_KEYS).inherits(OWN_ANNOTATIONS_WIN),
     row(&["operator.victoriametrics.com"], &["VMAgent", "VMAlert", "VMAlertmanager", "VMSingle", "VMAuth", "VLSingle"], Operator, POD_METADATA)
         .with_config(VICTORIA_CONFIG),
     row(&["operator.victoriametrics.com"], &["VMCluster"], Operator, &[

@@ -19,8 +19,9 @@ fn remedy(type_name: &str, spec: &str) -> Option<String> {
 fn every_operators_kind_with_no_spec_has_unstamped_pods() {
     let kinds = Kinds::default();
     for (group, kind) in kinds.all() {
-        // A node pool with no template takes that of its Kafka.
-        let is_expected = Kinds::has_operator(group) && kind != "KafkaNodePool";
+        // A node pool with no template takes that of its Kafka. A TargetAllocator's `spec` is created.
+        let is_expected =
+            Kinds::has_operator(group) && !matches!(kind, "KafkaNodePool" | "TargetAllocator");
         let pods = unstamped(&kinds, &format!("{group}/{kind}"), "null");
         assert_eq!(pods.is_some(), is_expected, "{kind}");
     }
