@@ -21,6 +21,20 @@ pub struct InheritedMap<'w, 'd> {
     inheritance: &'static Inheritance,
 }
 
+/// Whether some pod of `workload` gets `key` from the workload's own metadata, if that has it.
+pub fn own_key_reaches_pods(workload: &Workload<'_>, field: Field, key: &str) -> bool {
+    for pod in workload.pods() {
+        let has_own_value = pod.site.key(field).is_some() && pod.draft(field).will_hold(key);
+        for map in InheritedMaps::of(workload, pod, field).iter() {
+            let wins = map.inheritance.overrides || !has_own_value;
+            if wins && map.is_own() && !map.withholds(key) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
 impl<'w, 'd> InheritedMaps<'w, 'd> {
     pub fn of(workload: &'w Workload<'d>, pod: &PodMetadata<'d>, field: Field) -> Self {
         let mut maps = Vec::new();

@@ -28,7 +28,7 @@ pub use config_references::{ConfigReferences, Use, uses_of};
 pub use draft::{Conflict, ConflictLog, Draft};
 pub use field::Field;
 pub use images::{Container, ContainerRole, Images};
-pub use inherited::{InheritedMap, InheritedMaps};
+pub use inherited::{InheritedMap, InheritedMaps, own_key_reaches_pods};
 pub use kinds::{CustomKind, Kinds, Mirror};
 pub use metadata_path::{MetadataPath, check_path, containers, nodes_at};
 pub use pod_metadata::PodMetadata;

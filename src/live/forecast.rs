@@ -219,8 +219,15 @@ fn edited_keys(workload: &Workload<'_>) -> BTreeSet<MetadataKey> {
             if pod.site.key(field).is_none() {
                 continue;
             }
-            for (key, ..) in pod.draft(field).differences() {
+            for key in pod.draft(field).changed_keys() {
                 keys.insert(MetadataKey::new(field, key));
+            }
+        }
+    }
+    for draft in workload.own.drafts() {
+        for key in draft.changed_keys() {
+            if k8s::own_key_reaches_pods(workload, draft.field, key) {
+                keys.insert(MetadataKey::new(draft.field, key));
             }
         }
     }
@@ -270,7 +277,7 @@ impl DeployChanges {
         new: &Workload<'_>,
         reaction: UpdateEffect,
     ) -> Result<Self, Fault> {
-        let pod_keys = live.key_changes(new, new.pods())?;
+        let mut pod_keys = live.key_changes(new, new.pods())?;
         // With no history to go by, what only a fixed template has is taken for the cluster's own.
         let evidence = if live.update.may_refuse() && !live.provenance()?.is_known() {
             Evidence::Certain
@@ -282,6 +289,11 @@ impl DeployChanges {
         if live.is_record_changed(new) {
             let record = MetadataKey::new(Field::Annotations, k8s::keys::DECLARED);
             own_keys.changed.insert(record);
+        }
+        for key in &own_keys.changed {
+            if k8s::own_key_reaches_pods(new, key.field, &key.name) {
+                pod_keys.changed.insert(key.clone());
+            }
         }
 
         let mut refused_keys = BTreeSet::from_iter(live.leaving_selector(new, &pod_keys.changed));
