@@ -56,6 +56,28 @@ fn check(case: &Path) -> Result<(), Failed> {
     }
 }
 
+/// Fails if no case prints some warning or note, which is known by the `[name]` that ends its line.
+fn every_message_has_a_case() -> Result<(), Failed> {
+    let mut printed = String::new();
+    for entry in walkdir::WalkDir::new(in_project("testdata/golden")).max_depth(3) {
+        let entry = entry?;
+        if entry.file_name() == "stdout" || entry.file_name() == "stderr" {
+            printed += &String::from_utf8_lossy(&fs::read(entry.path())?);
+        }
+    }
+    // podstamp lists every name when it is given an unknown one.
+    let refusal = program::run(&mut program::podstamp(&["--allow=zzzz"]), "").stderr;
+    let (_, listed) = refusal.split_once("the choices are ").ok_or(&refusal)?;
+    let names = listed.lines().next().unwrap_or_default().split(", ");
+    let untested: Vec<_> = names
+        .filter(|name| !printed.contains(&format!(" [{name}]\n")))
+        .collect();
+    if !untested.is_empty() {
+        return Err(format!("add a golden case that prints: {}", untested.join(", ")).into());
+    }
+    Ok(())
+}
+
 fn main() {
     let root = in_project("testdata/golden");
     let cases = walkdir::WalkDir::new(&root)
@@ -73,7 +95,11 @@ fn main() {
             move || check(case.path()),
         )
     };
-    let trials: Vec<_> = cases.map(Result::unwrap).map(trial).collect();
+    let mut trials: Vec<_> = cases.map(Result::unwrap).map(trial).collect();
     assert!(!trials.is_empty());
+    trials.push(Trial::test(
+        "every-message-has-a-case",
+        every_message_has_a_case,
+    ));
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }
