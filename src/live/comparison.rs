@@ -289,9 +289,40 @@ impl<'a> Walk<'a> {
                     }
                 }
             }
+            if pairing == Pairing::ByMergeKey && self.is_lost_on_first_item(item, id, &running) {
+                continue;
+            }
             differs |= self.compare_field(item, NameStep::Item(key), None);
         }
         differs
+    }
+
+    /// A client-side patch applies each change to the first item with the same merge key. With port 53
+    /// for TCP and then for UDP, dropping the second one's `protocol` only sets the first one to TCP again.
+    fn is_lost_on_first_item(
+        &self,
+        item: FieldPair<'a>,
+        id: &ItemId<'a>,
+        running: &IndexMap<ItemId<'a>, Node<'a>>,
+    ) -> bool {
+        if item.merge != Merge::By(Apply::ClientSide)
+            || id.occurrence == 0
+            || item.new.is_none()
+            || item.running.is_none()
+        {
+            return false;
+        }
+        let first_id = ItemId {
+            merge_key: id.merge_key.clone(),
+            occurrence: 0,
+        };
+        let against_first = FieldPair {
+            running: running.get(&first_id).copied(),
+            ..item
+        };
+        let patched = self.comparison.run(item).changed;
+        let differing_on_first = self.comparison.run(against_first).changed;
+        !patched.is_empty() && patched.is_disjoint(&differing_on_first)
     }
 
     /// Whether an item at the end of a replaced list goes for good.
@@ -381,7 +412,7 @@ fn is_set(value: &Node<'_>) -> bool {
 }
 
 /// How the items of two lists are paired.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Pairing {
     ByMergeKey,
     ByPosition,

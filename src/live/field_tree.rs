@@ -72,6 +72,9 @@ impl FieldTree {
                 let item = serde_json::from_str(merge_keys).unwrap_or_default();
                 let child = self.children.entry(item_key(name, 0, &item)).or_default();
                 child.add_managed(name, below, owners);
+            } else if selector.starts_with("v:") {
+                // The items of a set, such as `finalizers`, have no keys to look them up by.
+                self.is_atomic = true;
             }
         }
     }

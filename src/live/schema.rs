@@ -54,6 +54,7 @@ const DEFAULTS: &[(&[&str], &[&str], &str)] = &[
     (ANYWHERE, &["hostNetwork", "hostPID", "hostIPC", "readOnly", "stdin", "stdinOnce", "tty", "paused"], "false"),
     (&["sleep"], &["seconds"], "0"),
     (&["iscsi"], &["lun"], "0"),
+    (&["metadata"], &["generation"], "0"),
     (ANYWHERE, &["chapAuthDiscovery", "chapAuthSession", "sslEnabled"], "false"),
     (ANYWHERE, &["hostPort", "initialDelaySeconds", "partition", "divisor", "minReadySeconds"], "0"),
 ];
@@ -81,7 +82,8 @@ const STORED_IF_BLANK: &[(&[&str], &[&str])] = &[
     
 ];
 
-/// The maps whose keys the user chooses. Their entries have no defaults, and may be empty.
+/// The maps whose keys the user chooses. Their entries have no defaults, and may be blank.
+/// The same holds for the fields in a `dnsConfig`'s list of `options`.
 #[rustfmt::skip]
 const TEXT_MAPS: &[&str] = &[
     "annotations", "labels", "matchLabels", "nodeSelector", "options", "userAnnotations", "volumeAttributes",
