@@ -7,6 +7,7 @@
 mod comparison;
 mod completions;
 mod deployer;
+mod earlier;
 mod field_changes;
 mod field_tree;
 mod forecast;
@@ -26,9 +27,10 @@ mod tools;
 
 pub use crate::k8s::update::UpdateEffect;
 pub use comparison::Evidence;
+
 pub use forecast::{Forecast, Forecaster, Refusals};
 pub use metadata_key::MetadataKey;
 pub use record::Record;
-pub use running::RunningObjects;
+pub use running::{BareObjects, RunningObjects};
 pub use running_workload::RunningWorkload;
 pub use tool::Handling;

@@ -56,6 +56,15 @@ impl Provenance {
         Ok(provenance)
     }
 
+    /// For an earlier manifest, all of which was declared.
+    pub fn of_manifest(manifest: &Resource<'_>) -> Result<Self, Problem> {
+        let fields = FieldTree::of_manifest("", &manifest.node.to_json()?);
+        Ok(Self {
+            last_manifest: Some(fields),
+            ..Self::default()
+        })
+    }
+
     fn add_manager(&mut self, manager: &Manager<'_>, deployer: Deployer<'_>) {
         let Some(fields) = manager.fields else {
             return;

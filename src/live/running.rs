@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::deployer::Deployer;
+use super::earlier;
 use super::running_workload::{ObjectOrigin, RunningWorkload};
 use super::tool::Tool;
 use super::tools::{KAPP_KEEPS_ORIGINAL, KAPP_VERSIONED, split_kapp_version};
@@ -19,7 +20,15 @@ pub struct RunningObjects<'r> {
     by_name: Index<'r, ObjectId>,
     /// The objects that kapp has named `NAME-ver-N`, by `NAME`.
     kapp_versions: Index<'r, KappVersion>,
+    has_earlier_manifests: bool,
     common_tool: OnceLock<Option<&'static Tool>>,
+}
+
+/// What the objects that show no sign of a cluster are taken for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BareObjects {
+    Running,
+    EarlierManifests,
 }
 
 struct RunningObject<'r> {
@@ -38,36 +47,42 @@ struct KappVersion {
 }
 
 impl<'r> RunningObjects<'r> {
-    /// Of two objects with one name, the later counts.
-    pub fn in_releases(
-        config: &'r Config,
-        releases: &[&'r Release<'r>],
-    ) -> Result<Self, Diagnostic> {
-        let mut running = Self::empty(config);
-        for release in releases {
-            for found in read_objects(release, config)? {
-                running.add(found.resource, ObjectOrigin::Cluster(found.source));
-            }
-        }
-        Ok(running)
-    }
-
-    /// `old` is what an admission review's object is about to replace.
-    #[cfg(feature = "webhook")]
-    pub fn before_update(config: &'r Config, old: Resource<'r>) -> Self {
-        let mut running = Self::empty(config);
-        running.add(old, ObjectOrigin::AdmissionReview);
-        running
-    }
-
-    fn empty(config: &'r Config) -> Self {
+    pub fn new(config: &'r Config) -> Self {
         Self {
             config,
             objects: Vec::new(),
             by_name: Index::default(),
             kapp_versions: Index::default(),
+            has_earlier_manifests: false,
             common_tool: OnceLock::new(),
         }
+    }
+
+    /// Of two running objects with one name, the later counts.
+    pub fn add_release(
+        &mut self,
+        release: &'r Release<'r>,
+        bare: BareObjects,
+    ) -> Result<(), Diagnostic> {
+        for found in read_objects(release, self.config)? {
+            if bare == BareObjects::EarlierManifests
+                && !earlier::shows_sign_of_cluster(&found.resource)
+            {
+                self.has_earlier_manifests = true;
+                self.add(found.resource, ObjectOrigin::EarlierManifest(found.source));
+            } else {
+                self.add(found.resource, ObjectOrigin::Cluster(found.source));
+            }
+        }
+        Ok(())
+    }
+
+    /// `old` is what an admission review's object is about to replace.
+    #[cfg(feature = "webhook")]
+    pub fn before_update(config: &'r Config, old: Resource<'r>) -> Self {
+        let mut running = Self::new(config);
+        running.add(old, ObjectOrigin::AdmissionReview);
+        running
     }
 
     fn add(&mut self, resource: Resource<'r>, origin: ObjectOrigin<'r>) {
@@ -130,6 +145,10 @@ impl<'r> RunningObjects<'r> {
                 exact.map(|(_, found)| found).or(by_namespace.get(&None))
             }
             None if by_namespace.len() == 1 => by_namespace.values().next(),
+            // A running object always has a namespace, but an earlier manifest may lack one as this does.
+            None if self.has_earlier_manifests && by_namespace.contains_key(&None) => {
+                by_namespace.get(&None)
+            }
             None => return Err(several_namespaces(resource, by_namespace.keys().copied())),
         };
         Ok(found.map_or(&[], Vec::as_slice))

@@ -6,7 +6,7 @@ use super::deployer::Deployer;
 use super::provenance::{Additions, Provenance, TrackedField};
 use super::record::Record;
 use super::tool::{Apply, Handling, Tool};
-use super::tools::{ADMISSION, KAPP_ASSOCIATION};
+use super::tools::{ADMISSION, KAPP_ASSOCIATION, UNKNOWN};
 use crate::diagnostic::{Fault, Source};
 use crate::k8s::update::{Transition, Update, UpdateEffect};
 use crate::k8s::{Field, Kinds, PodMetadata, Resource, Workload, keys};
@@ -29,6 +29,8 @@ pub struct RunningWorkload<'r> {
 pub enum ObjectOrigin<'r> {
     /// A file of objects that were read from a cluster.
     Cluster(&'r Source),
+    /// A manifest of an earlier revision, which stands in for what runs.
+    EarlierManifest(&'r Source),
     /// The `oldObject` of a review that the webhook got.
     #[cfg_attr(not(feature = "webhook"), expect(dead_code))]
     AdmissionReview,
@@ -50,15 +52,21 @@ impl<'r> RunningWorkload<'r> {
     ) -> Result<Self, Fault> {
         let deployer = match origin {
             ObjectOrigin::Cluster(_) => Deployer::of(running),
+            ObjectOrigin::EarlierManifest(_) => Deployer::without_manager(&UNKNOWN),
             ObjectOrigin::AdmissionReview => Deployer::without_manager(&ADMISSION),
         };
         let workload =
             Workload::of(running, kinds).map_err(|problem| origin.fault(problem, running))?;
+        let mut handling = deployer.tool.handling(new, running);
+        // Between two revisions, the plan is of what the edit does, and not of what every deploy does.
+        if handling == Handling::Recreated && origin.is_earlier_manifest() {
+            handling = Handling::RecreatedIfChanged;
+        }
         Ok(Self {
             workload,
             update: kinds.update(new.group(), new.kind),
             apply: deployer.tool.apply(new, running),
-            handling: deployer.tool.handling(new, running),
+            handling,
             deployer,
             origin,
             provenance: OnceCell::new(),
@@ -92,6 +100,7 @@ impl<'r> RunningWorkload<'r> {
     pub fn provenance(&self) -> Result<&Provenance, Fault> {
         let read = || match self.origin {
             ObjectOrigin::Cluster(_) => Provenance::of(&self.workload.resource, self.deployer),
+            ObjectOrigin::EarlierManifest(_) => Provenance::of_manifest(&self.workload.resource),
             // Reading it would take memory that the webhook's budget does not count.
             ObjectOrigin::AdmissionReview => Ok(Provenance::default()),
         };
@@ -181,9 +190,15 @@ impl<'r> RunningWorkload<'r> {
 }
 
 impl ObjectOrigin<'_> {
+    pub fn is_earlier_manifest(self) -> bool {
+        matches!(self, Self::EarlierManifest(_))
+    }
+
     fn fault(self, problem: Problem, running: &Resource<'_>) -> Fault {
         match self {
-            Self::Cluster(source) => Fault::Elsewhere(source.diagnose(problem).about(running.id())),
+            Self::Cluster(source) | Self::EarlierManifest(source) => {
+                Fault::Elsewhere(source.diagnose(problem).about(running.id()))
+            }
             Self::AdmissionReview => Fault::Here(problem),
         }
     }

@@ -24,7 +24,7 @@ pub fn run(mut job: Job<'_>, files: &mut dyn RuleFiles) -> Result<Run, Error> {
 
     let live_files = LiveFiles::read(&config, files)?;
     let live_documents = live_files.documents();
-    let live_objects = live_documents.load(&config)?;
+    let live_objects = live_documents.load(&config, &job)?;
     let forecaster = live_objects.forecaster(&job);
     let live = live_objects.with(forecaster.as_ref());
 

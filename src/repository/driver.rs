@@ -39,7 +39,7 @@ pub fn run(
 
     let live_files = LiveFiles::read(&config, rule_files)?;
     let live_documents = live_files.documents();
-    let live_objects = live_documents.load(&config)?;
+    let live_objects = live_documents.load(&config, &job)?;
     let forecaster = live_objects.forecaster(&job);
     let live = live_objects.with(forecaster.as_ref());
 

@@ -10,7 +10,7 @@ use super::driver::Interest;
 use super::job::Job;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Source};
-use crate::live::{Forecaster, Refusals, RunningObjects};
+use crate::live::{BareObjects, Forecaster, Refusals, RunningObjects};
 use crate::stamp::LiveObjects;
 use crate::stream::{Release, RuleFiles};
 
@@ -71,22 +71,38 @@ fn read_if_any(
 }
 
 impl<'r> LiveDocuments<'r> {
-    pub fn load(&'r self, config: &'r Config) -> Result<LoadedObjects<'r>, Diagnostic> {
+    pub fn load(
+        &'r self,
+        config: &'r Config,
+        job: &Job<'_>,
+    ) -> Result<LoadedObjects<'r>, Diagnostic> {
         let mut loaded = LoadedObjects {
             config,
             previous: None,
             all: None,
         };
-        let mut releases = Vec::new();
-        if let Some(release) = &self.to_preserve {
-            releases.push(release);
-            loaded.previous = Some(RunningObjects::in_releases(config, &releases)?);
+        if self.to_preserve.is_some() {
+            loaded.previous = Some(self.objects_to_preserve(config)?);
         }
         if let Some(release) = &self.others {
-            releases.push(release);
-            loaded.all = Some(RunningObjects::in_releases(config, &releases)?);
+            let bare = if job.is_plan {
+                BareObjects::EarlierManifests
+            } else {
+                BareObjects::Running
+            };
+            let mut all = self.objects_to_preserve(config)?;
+            all.add_release(release, bare)?;
+            loaded.all = Some(all);
         }
         Ok(loaded)
+    }
+
+    fn objects_to_preserve(&'r self, config: &'r Config) -> Result<RunningObjects<'r>, Diagnostic> {
+        let mut objects = RunningObjects::new(config);
+        if let Some(release) = &self.to_preserve {
+            objects.add_release(release, BareObjects::Running)?;
+        }
+        Ok(objects)
     }
 }
 

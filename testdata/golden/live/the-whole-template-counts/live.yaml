@@ -37,6 +37,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: in-doubt
+  uid: a
 spec:
   template:
     spec: {containers: [{name: app, image: "app:1", env: [{name: A, value: x}, {name: B, value: x}]}]}
@@ -112,11 +113,12 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: new-image
+  uid: a
 spec: {containers: [{name: app, image: "app:1"}], nodeName: one}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: Prometheus
-metadata: {name: metrics}
+metadata: {name: metrics, uid: a}
 spec: {version: v2, replicas: 1, retention: 1d}
 ---
 apiVersion: jobset.x-k8s.io/v1alpha2

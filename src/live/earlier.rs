@@ -1,0 +1,14 @@
+//! The manifests of an earlier revision, which a plan takes in place of running objects.
+
+use super::deployer::Deployer;
+use crate::k8s::Resource;
+
+/// Whether the API server or a deploy tool has left its mark on `object`.
+pub fn shows_sign_of_cluster(object: &Resource<'_>) -> bool {
+    let metadata_text = |name| object.node.find_text(&["metadata", name]);
+    let mut managers = object.node.find_items(&["metadata", "managedFields"]);
+    metadata_text("uid").is_some()
+        || metadata_text("resourceVersion").is_some()
+        || managers.next().is_some()
+        || Deployer::of(object).tool.name.is_some()
+}
