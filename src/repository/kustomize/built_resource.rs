@@ -137,8 +137,11 @@ impl BuiltResource {
 
     /// The labels or the annotations of the resource itself.
     pub fn own_map(&self, field: Field) -> &BuiltValue {
-        let path = PathSegment::path(&["metadata", field.key()]);
-        self.body.at(&path).unwrap_or(&BuiltValue::Null)
+        let metadata = self.body.get("metadata").unwrap_or(&BuiltValue::Null);
+        if metadata.doubt().is_some() {
+            return metadata;
+        }
+        metadata.get(field.key()).unwrap_or(&BuiltValue::Null)
     }
 
     pub(super) fn is_local_config(&self) -> bool {
@@ -180,6 +183,7 @@ impl BuiltResource {
         let mut editor = Editor::new(&mut self.body);
         step(&mut editor);
         let mut effects = editor.into_effects();
+        effects.shrink_to_fit();
 
         if let Some(body_if_skipped) = body_if_skipped {
             self.body = body_if_skipped.or(&self.body, Doubt::changed_by(by));

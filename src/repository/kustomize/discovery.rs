@@ -1,10 +1,11 @@
 //! Reads all the kustomizations among the inputs and their context, and links them.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::deployers::{self, DeployedFolder, DeployerObject, WrittenDeployers};
 use super::file_tree::FileTree;
-use super::ids::PerKustomization;
+use super::ids::{KustomizationId, PerKustomization};
 use super::kustomizations::{Kustomization, KustomizationUse, Kustomizations};
 use super::reader::{FileUses, read_steps};
 use super::sizes;
@@ -23,10 +24,16 @@ impl Kustomizations {
         let written = WrittenDeployers::find(&tree);
         let mut objects = written.as_written();
         let mut kustomizations = read_all(&tree, &objects);
-        for _ in 0..MAX_DEPLOYER_LEVELS {
-            let built = written.as_built(&kustomizations);
+        for level in 0..=MAX_DEPLOYER_LEVELS {
+            let mut built = written.as_built(&kustomizations);
             if built == objects {
                 break;
+            }
+            if level == MAX_DEPLOYER_LEVELS {
+                // Whatever still changes is not known.
+                for object in &mut built {
+                    object.is_too_large |= !objects.contains(object);
+                }
             }
             objects = built;
             kustomizations = read_all(&tree, &objects);
@@ -48,9 +55,7 @@ fn read_all(tree: &FileTree<'_, '_>, objects: &[DeployerObject]) -> Kustomizatio
         kustomization.is_component = file.layer.fields.text("kind") == Some("Component");
         all.push(kustomization);
     }
-    for deployed in deployers::deployed_folders(tree, objects) {
-        add_deployed_folder(&mut all, deployed, tree, &mut uses);
-    }
+    add_deployed_folders(&mut all, objects, tree, &mut uses);
     for id in uses.plugin_kustomizations {
         all[id].used_as = KustomizationUse::Part;
     }
@@ -72,19 +77,44 @@ fn read_all(tree: &FileTree<'_, '_>, objects: &[DeployerObject]) -> Kustomizatio
     kustomizations
 }
 
+fn add_deployed_folders(
+    all: &mut PerKustomization<Kustomization>,
+    objects: &[DeployerObject],
+    tree: &FileTree<'_, '_>,
+    uses: &mut FileUses,
+) {
+    let mut steps_read = 0;
+    // One build that is too large makes all of a folder's resources unknown, so a second need not be read.
+    let mut too_large = HashMap::<PathBuf, KustomizationId>::new();
+    for deployed in deployers::deployed_folders(tree, objects) {
+        if let Some(&id) = too_large.get(&deployed.folder) {
+            all[id].deployed_by.push(deployed.named_at.input);
+            continue;
+        }
+        let folder = deployed.folder.clone();
+        let is_too_large = deployed.is_too_large || steps_read > sizes::MAX_DEPLOYED_STEPS;
+        let id = add_deployed_folder(all, deployed, tree, uses);
+        steps_read += all[id].steps.len();
+        if is_too_large {
+            all[id].used_as = KustomizationUse::TooLarge;
+            too_large.insert(folder, id);
+        }
+    }
+}
+
 fn add_deployed_folder(
     all: &mut PerKustomization<Kustomization>,
     deployed: DeployedFolder,
     tree: &FileTree<'_, '_>,
     uses: &mut FileUses,
-) {
+) -> KustomizationId {
     let by = deployed.named_at.input;
     let steps = read_steps(tree, &deployed.folder, &deployed.layers(tree), uses);
     let mut kustomization = Kustomization::new(by, steps);
     kustomization.deployed_by.push(by);
     if let Some(own) = tree.kustomization_in(&deployed.folder) {
         kustomization.own_file = all[own].own_file;
-        if deployed.changes_the_build() {
+        if deployed.changes_the_build() || deployed.is_too_large {
             all[own].used_as = KustomizationUse::Superseded { by };
         } else {
             // The two builds are alike, so the new one takes the place and the name of the folder's own.
@@ -93,7 +123,7 @@ fn add_deployed_folder(
         }
     }
     kustomization.steps.extend(deployed.last_steps);
-    all.push(kustomization);
+    all.push(kustomization)
 }
 
 /// Fills in which kustomizations use each file and each kustomization.

@@ -13,8 +13,9 @@ impl<T> PerKustomization<T> {
         self.0.is_empty()
     }
 
-    pub fn push(&mut self, item: T) {
+    pub fn push(&mut self, item: T) -> KustomizationId {
         self.0.push(item);
+        KustomizationId(self.0.len() - 1)
     }
 
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = KustomizationId> + use<T> {

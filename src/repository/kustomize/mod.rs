@@ -32,6 +32,8 @@ mod reader;
 mod resource_set;
 mod sizes;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use build::{BuildId, WorkloadInBuild, WorkloadInBuildId};

@@ -269,8 +269,16 @@ fn is_deployed(kustomization: &Kustomization) -> bool {
 /// Whether the builds see every resource of the file.
 fn is_usable_manifest(input: InputId, files: &RepositoryFiles<'_>) -> bool {
     let role = files.role(input);
+    // The core accounts for each document of such a target.
+    if files.is_target(input) && role.is_stamped() {
+        return true;
+    }
     let is_read = role.is_stamped() || role == FileRole::GeneratorData;
     let is_usable = |document: &InputDocument<'_>| {
+        // A definition of a kind makes no pods, and is slow to parse.
+        if matches!(document.plain_type(), Some((_, "CustomResourceDefinition"))) {
+            return true;
+        }
         document.with_document(|parsed| {
             let Ok(parsed) = parsed else {
                 return false;

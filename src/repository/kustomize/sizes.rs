@@ -2,7 +2,7 @@
 
 use super::ids::{KustomizationId, PerKustomization};
 use super::kustomizations::{Kustomization, KustomizationUse};
-use super::steps::{BuildAction, BuildStep, DeadEnd, UnfollowedCause, UnfollowedStep};
+use super::steps::{BuildAction, BuildStep, DeadEnd, PatchTarget, UnfollowedCause, UnfollowedStep};
 use crate::repository::files::RepositoryFiles;
 use crate::stream::InputId;
 
@@ -19,6 +19,16 @@ const BYTES_PER_RESOURCE: usize = 4 << 10;
 /// A component seldom touches more than a few resources, so this many count as one pass over all of them.
 const COMPONENTS_PER_PASS: usize = 32;
 
+/// One pass also pays for this many steps that look at every resource, such as a patch with a `labelSelector`.
+const FREE_SCANS: usize = 8;
+/// Beyond those, this many such steps count as one more pass.
+const SCANS_PER_PASS: usize = 4;
+
+/// Flux and Argo CD objects can make any number of builds from few files, and each must be read before it can be
+/// measured. So an entry of such a build counts as 10 steps, and an object that a build makes as 100.
+pub const MAX_DEPLOYED_STEPS: usize = MAX_WORK_OF_ALL / 10;
+pub const MAX_DEPLOYER_VARIANTS: usize = MAX_WORK_OF_ALL / 100;
+
 /// The size of a kustomization, with all that it includes.
 #[derive(Clone, Copy, Default)]
 pub struct BuildSize {
@@ -26,6 +36,12 @@ pub struct BuildSize {
     resources: usize,
     /// How many kustomizations work on its resources at its own level: itself, and its components.
     passes: usize,
+    /// The steps at its own level that look at every resource.
+    scans: usize,
+    /// The steps at its own level that look for one name.
+    lookups: usize,
+    /// A step that podstamp cannot read may have renamed anything, so each lookup finds every resource.
+    has_lost_names: bool,
     /// A step counts once, and a resource once for each kustomization that it passes through.
     work: usize,
 }
@@ -86,9 +102,9 @@ fn measure(
 ) -> BuildSize {
     let mut size = BuildSize {
         depth: 1,
-        resources: 0,
         passes: 1,
         work: steps.len(),
+        ..BuildSize::default()
     };
     for step in steps {
         match step.action {
@@ -99,12 +115,13 @@ fn measure(
             BuildAction::AddComponent(component) => {
                 size.include(sizes[component]);
                 size.passes = size.passes.saturating_add(sizes[component].passes);
+                size.scans = size.scans.saturating_add(sizes[component].scans);
+                size.lookups = size.lookups.saturating_add(sizes[component].lookups);
             }
-            _ => {}
+            _ => size.count_searches(&step.action),
         }
     }
-    let full_passes = 1 + size.passes / COMPONENTS_PER_PASS;
-    let work_on_resources = size.resources.saturating_mul(full_passes);
+    let work_on_resources = size.resources.saturating_mul(size.full_passes());
     size.work = size.work.saturating_add(work_on_resources);
     size
 }
@@ -119,6 +136,31 @@ impl BuildSize {
         self.depth = self.depth.max(included.depth + 1);
         self.resources = self.resources.saturating_add(included.resources);
         self.work = self.work.saturating_add(included.work);
+        self.has_lost_names |= included.has_lost_names;
+    }
+
+    fn count_searches(&mut self, action: &BuildAction) {
+        for target in action.searches() {
+            if target.is_some_and(|target| target.exact_name().is_some()) {
+                self.lookups = self.lookups.saturating_add(1);
+            } else {
+                self.scans = self.scans.saturating_add(1);
+            }
+        }
+        if let BuildAction::Unfollowed(step) = action {
+            let is_broad =
+                |target: &PatchTarget| target.exact_name().is_none() && !target.is_of_config();
+            self.has_lost_names |= step.may_change.iter().any(is_broad);
+        }
+    }
+
+    /// How many times each resource counts at this level.
+    fn full_passes(&self) -> usize {
+        let mut scans = self.scans;
+        if self.has_lost_names {
+            scans = scans.saturating_add(self.lookups);
+        }
+        1 + self.passes / COMPONENTS_PER_PASS + scans.saturating_sub(FREE_SCANS) / SCANS_PER_PASS
     }
 }
 
@@ -127,7 +169,8 @@ pub fn mark_too_large(
     all: &mut PerKustomization<Kustomization>,
     sizes: &PerKustomization<BuildSize>,
 ) {
-    let mut roots: Vec<_> = all.ids().filter(|&id| all[id].is_root()).collect();
+    let mut roots: Vec<_> = all.ids().collect();
+    roots.retain(|&id| all[id].is_root() && all[id].used_as != KustomizationUse::TooLarge);
     roots.sort_by_key(|&root| sizes[root].work);
     let mut total = 0;
     for root in roots {

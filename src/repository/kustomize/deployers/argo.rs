@@ -34,6 +34,7 @@ struct ApplicationFolder {
     application: String,
     /// `None` if the Application is not in this repository.
     source: Option<SourceFields>,
+    is_too_large: bool,
 }
 
 pub fn deployed_folders(
@@ -60,7 +61,7 @@ pub fn deployed_folders(
             continue;
         }
         let sources = named.with_overrides(&overrides);
-        deployed.push(deployed_folder(tree, named.folder, &sources));
+        deployed.push(deployed_folder(tree, named, &sources));
     }
     deployed
 }
@@ -152,6 +153,7 @@ fn folder_of(
     Some(ApplicationFolder {
         folder: find_folder(tree, object.address.input, stated_path(source)?)?,
         application: application.name.to_owned(),
+        is_too_large: object.is_too_large,
         source: Some(SourceFields {
             fields: source.clone(),
             written_at: object.address,
@@ -178,6 +180,7 @@ fn folders_of_unseen_applications(
                     folder: folder.clone(),
                     application: application.clone(),
                     source: None,
+                    is_too_large: false,
                 });
             }
         }
@@ -219,12 +222,12 @@ fn is_chart(tree: &FileTree<'_, '_>, folder: &Path) -> bool {
 /// There is at least one of `sources`.
 fn deployed_folder(
     tree: &FileTree<'_, '_>,
-    folder: PathBuf,
+    named: ApplicationFolder,
     sources: &[SourceFields],
 ) -> DeployedFolder {
     let source = combined(sources);
     let options = source.field("kustomize");
-    let own = match tree.kustomization_in(&folder) {
+    let own = match tree.kustomization_in(&named.folder) {
         Some(id) => &tree.kustomizations[id].layer.fields,
         None => &BuiltValue::Null,
     };
@@ -244,7 +247,8 @@ fn deployed_folder(
         }
     }
     DeployedFolder {
-        folder,
+        folder: named.folder,
+        is_too_large: named.is_too_large,
         named_at: sources[0].written_at,
         edits,
         edit_images: argo_edits::edit_images,

@@ -36,6 +36,7 @@ pub fn deployed_folder(tree: &FileTree<'_, '_>, object: &DeployerObject) -> Opti
         edits: vec![Layer::new(fields, object.address)],
         edit_images,
         is_recursive: true,
+        is_too_large: object.is_too_large,
         last_steps: steps_after_kustomize(LayerEntry {
             value: spec,
             by,

@@ -19,6 +19,8 @@ pub struct DeployedFolder {
     pub edit_images: EditImages,
     /// If the folder has no kustomization, whether the files in its subfolders count too.
     pub is_recursive: bool,
+    /// The object that names the folder is itself in a build that is too large to follow.
+    pub is_too_large: bool,
     /// What happens after kustomize.
     pub last_steps: Vec<BuildStep>,
 }

@@ -11,7 +11,9 @@ use crate::repository::kustomize::builder::KustomizeBuilder;
 use crate::repository::kustomize::built_resource::{BuiltResource, ResourceOrigin};
 use crate::repository::kustomize::documents::{self, DocumentValue};
 use crate::repository::kustomize::file_tree::FileTree;
+use crate::repository::kustomize::ids::KustomizationId;
 use crate::repository::kustomize::kustomizations::{KustomizationUse, Kustomizations};
+use crate::repository::kustomize::sizes::MAX_DEPLOYER_VARIANTS;
 use crate::repository::kustomize::value::BuiltValue;
 use crate::stream::{Address, InputId};
 
@@ -26,13 +28,25 @@ pub struct WrittenDeployers(BTreeMap<InputId, Arc<Vec<BuiltResource>>>);
 pub struct DeployerObject {
     pub address: Address,
     pub body: BuiltValue,
+    /// What the builds make of it is not known, because they are too large to follow.
+    pub is_too_large: bool,
 }
+
+struct BuiltDeployers {
+    variants: Variants,
+    /// The inputs whose deployers are in a build that is too large to follow.
+    too_large: BTreeSet<InputId>,
+}
+
+/// What the builds make of each resource. No two variants of one have the same `spec`.
+type Variants = BTreeMap<Address, Vec<BuiltResource>>;
 
 impl DeployerObject {
     fn new(resource: &BuiltResource, address: Address) -> Self {
         Self {
             address,
             body: resource.body.clone(),
+            is_too_large: false,
         }
     }
 
@@ -82,39 +96,73 @@ impl WrittenDeployers {
 
     /// Each deployer once for each `spec` that the builds give it. One that no build has stays as it is written.
     pub fn as_built(&self, kustomizations: &Kustomizations) -> Vec<DeployerObject> {
-        let variants = self.variants(kustomizations);
+        let BuiltDeployers {
+            variants,
+            too_large,
+        } = self.build(kustomizations);
         let mut objects = Vec::new();
         for (address, written) in self.deployers() {
-            let Some(variants) = variants.get(&address) else {
-                if kustomizations.role_of(address.input) != Some(FileRole::Patch) {
-                    objects.push(DeployerObject::new(written, address));
+            if too_large.contains(&address.input) {
+                objects.push(DeployerObject {
+                    is_too_large: true,
+                    ..DeployerObject::new(written, address)
+                });
+            } else if let Some(variants) = variants.get(&address) {
+                for variant in variants {
+                    // Other changes, such as a label, must not make discovery take another round.
+                    let is_unchanged =
+                        have_same_spec(variant, written) && variant.name() == written.name();
+                    let resource = if is_unchanged { written } else { variant };
+                    objects.push(DeployerObject::new(resource, address));
                 }
-                continue;
-            };
-            for variant in variants {
-                // Other changes, such as a label, must not make discovery take another round.
-                let is_unchanged =
-                    have_same_spec(variant, written) && variant.name() == written.name();
-                let resource = if is_unchanged { written } else { variant };
-                objects.push(DeployerObject::new(resource, address));
+            } else if kustomizations.role_of(address.input) != Some(FileRole::Patch) {
+                objects.push(DeployerObject::new(written, address));
             }
         }
         objects
     }
 
-    /// What the builds make of each resource. No two variants of one have the same `spec`.
-    fn variants(&self, kustomizations: &Kustomizations) -> BTreeMap<Address, Vec<BuiltResource>> {
+    fn build(&self, kustomizations: &Kustomizations) -> BuiltDeployers {
+        let use_of = |root: &KustomizationId| kustomizations.all[*root].used_as;
+        let inputs: BTreeSet<_> = self.deployers().map(|(address, _)| address.input).collect();
+        let mut too_large = BTreeSet::new();
+        let mut in_builds = BTreeSet::new();
         let mut roots = BTreeSet::new();
-        for (address, _) in self.deployers() {
-            roots.extend(kustomizations.roots_with(address.input));
+        for input in inputs {
+            let own_roots = kustomizations.roots_with(input);
+            if own_roots
+                .iter()
+                .any(|root| use_of(root) == KustomizationUse::TooLarge)
+            {
+                too_large.insert(input);
+            } else if !own_roots.is_empty() {
+                in_builds.insert(input);
+                roots.extend(own_roots);
+            }
         }
+        roots.retain(|root| use_of(root) == KustomizationUse::Root);
+
+        let variants = self.variants(kustomizations, &roots);
+        if variants.is_none() {
+            too_large.append(&mut in_builds);
+        }
+        BuiltDeployers {
+            variants: variants.unwrap_or_default(),
+            too_large,
+        }
+    }
+
+    /// `None` if there are too many.
+    fn variants(
+        &self,
+        kustomizations: &Kustomizations,
+        roots: &BTreeSet<KustomizationId>,
+    ) -> Option<Variants> {
         let builder = KustomizeBuilder::new(kustomizations);
         let read_file = |input| self.0.get(&input).cloned().unwrap_or_default();
-        let mut variants = BTreeMap::<_, Vec<_>>::new();
-        for root in roots {
-            if kustomizations.all[root].used_as != KustomizationUse::Root {
-                continue;
-            }
+        let mut variants = Variants::new();
+        let mut count = 0;
+        for &root in roots {
             for resource in builder.build(root, &read_file).resources.into_resources() {
                 let Some(address) = resource.address() else {
                     continue;
@@ -122,10 +170,15 @@ impl WrittenDeployers {
                 let known = variants.entry(address).or_default();
                 if !known.iter().any(|other| have_same_spec(other, &resource)) {
                     known.push(resource);
+                    count += 1;
                 }
             }
+            // The first variant of each is no more than its file has.
+            if count - variants.len() > MAX_DEPLOYER_VARIANTS {
+                return None;
+            }
         }
-        variants
+        Some(variants)
     }
 
     fn deployers(&self) -> impl Iterator<Item = (Address, &BuiltResource)> {

@@ -4,7 +4,9 @@ use regex_lite::Regex;
 
 use super::field_spec::split_path;
 use crate::repository::kustomize::editor::{Editor, FieldEffect};
-use crate::repository::kustomize::value::{BuiltValue, PathSegment, ValuePath, child_path};
+use crate::repository::kustomize::value::{
+    BuiltValue, MAX_DEPTH, PathSegment, ValuePath, child_path,
+};
 
 pub struct DottedPath {
     parts: Vec<Part>,
@@ -62,7 +64,7 @@ impl DottedPath {
 
     /// Whether `path`, from `paths_in`, goes all the way, and does not stop at a text or an unknown value.
     pub fn ends_at(&self, path: &[PathSegment]) -> bool {
-        path.len() == self.parts.len()
+        path.len() == self.parts.len() && path.len() <= MAX_DEPTH
     }
 
     /// Records that the step reads each path. Returns the value if there is exactly one.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use crate::k8s::Field;
 use crate::repository::kustomize::built_resource::BuiltResource;
-use crate::repository::kustomize::value::{BuiltValue, PathSegment, ValuePath, child_path};
+use crate::repository::kustomize::value::{
+    BuiltValue, MAX_DEPTH, PathSegment, ValuePath, child_path,
+};
 
 #[derive(Clone, PartialEq)]
 pub struct FieldSpec {
@@ -163,6 +165,7 @@ impl Configurations {
 }
 
 /// Splits at each `separator` that is neither escaped nor within brackets.
+/// No step writes deeper than `MAX_DEPTH`, so a longer path is cut off just beyond that.
 pub fn split_path(path: &str, separator: char) -> Vec<String> {
     let is_unfinished =
         |part: &str| part.ends_with('\\') || (part.starts_with('[') && !part.ends_with(']'));
@@ -175,6 +178,9 @@ pub fn split_path(path: &str, separator: char) -> Vec<String> {
                 last.push_str(piece);
             }
             _ => parts.push(piece.to_owned()),
+        }
+        if parts.len() > MAX_DEPTH {
+            break;
         }
     }
     parts

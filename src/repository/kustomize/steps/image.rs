@@ -1,6 +1,6 @@
-//! The `images` of a kustomization.
+//! The `images` of a kustomization. To kustomize, the `name` of each is a regular expression.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use regex_lite::Regex;
 
@@ -13,8 +13,10 @@ use crate::stream::InputId;
 #[derive(Default)]
 pub struct ImageRules {
     rules: Vec<ImageRule>,
-    /// The rules whose name is plain text, in order.
-    by_name: HashMap<String, Vec<RuleIndex>>,
+    /// The rules whose name is plain text but for its dots, in order.
+    by_name: HashMap<Vec<u8>, Vec<RuleIndex>>,
+    /// Where those names have their dots, by the length of the name. A dot matches any character.
+    dots_by_length: HashMap<usize, BTreeSet<Vec<usize>>>,
     /// The other rules, in order.
     patterns: Vec<NamePattern>,
 }
@@ -62,7 +64,13 @@ impl ImageRules {
                 let expression = Regex::new(&pattern).ok();
                 rules.patterns.push(NamePattern { rule, expression });
             } else {
-                rules.by_name.entry(name.to_owned()).or_default().push(rule);
+                rules.by_name.entry(name.into()).or_default().push(rule);
+                let dots = memchr::memchr_iter(b'.', name.as_bytes()).collect();
+                rules
+                    .dots_by_length
+                    .entry(name.len())
+                    .or_default()
+                    .insert(dots);
             }
         }
         rules
@@ -93,26 +101,70 @@ impl ImageRules {
 
     /// The first rule from `start` on that may match `image`.
     fn next_match(&self, image: &str, start: RuleIndex) -> Option<(RuleIndex, Match)> {
-        let mut matches = Vec::new();
-        // A rule's name may have a tag, or a tag and a digest.
+        let reference = ImageReference::parse(image);
         let without_digest = image.split('@').next().unwrap_or(image);
-        for name in [ImageReference::parse(image).name, without_digest, image] {
-            if let Some(rules) = self.by_name.get(name)
-                && let Some(&rule) = rules.get(rules.partition_point(|&rule| rule < start))
+        // A rule's name may have a tag, or a tag and a digest. kustomize checks the form of whatever it lacks.
+        let of_digest = reference.digest.map_or(Match::Surely, accepts_digest);
+        let of_tag = reference.tag.map_or(Match::Surely, accepts_tag);
+        let names = [
+            (reference.name, of_tag.min(of_digest)),
+            (without_digest, of_digest),
+            (image, Match::Surely),
+        ];
+
+        let mut matches = Vec::new();
+        for (name, matched) in names {
+            if matched != Match::No
+                && let Some(rule) = self.next_with_name(name, start)
             {
-                matches.push((rule, Match::Surely));
+                matches.push((rule, matched));
             }
         }
         for pattern in self.patterns.iter().filter(|pattern| pattern.rule >= start) {
             let matched = match &pattern.expression {
-                Some(expression) if expression.is_match(image) => Match::Surely,
-                Some(_) => continue,
-                None => Match::Perhaps,
+                Some(expression) if !expression.is_match(image) => continue,
+                Some(_) if of_digest == Match::Surely => Match::Surely,
+                _ => Match::Perhaps,
             };
             matches.push((pattern.rule, matched));
             break;
         }
         matches.into_iter().min()
+    }
+
+    /// The first rule from `start` on whose name is `name`, or has dots in place of some of its characters.
+    fn next_with_name(&self, name: &str, start: RuleIndex) -> Option<RuleIndex> {
+        let mut found = Vec::new();
+        for dots in self.dots_by_length.get(&name.len())? {
+            let mut dotted = name.as_bytes().to_vec();
+            for &dot in dots {
+                dotted[dot] = b'.';
+            }
+            if let Some(rules) = self.by_name.get(&dotted)
+                && let Some(&rule) = rules.get(rules.partition_point(|&rule| rule < start))
+            {
+                found.push(rule);
+            }
+        }
+        found.into_iter().min()
+    }
+}
+
+/// kustomize leaves an image alone if its tag has other characters, as `1+build` and `${TAG}` do.
+fn accepts_tag(tag: &str) -> Match {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.{}-".contains(c);
+    if tag.chars().all(is_allowed) {
+        Match::Surely
+    } else {
+        Match::No
+    }
+}
+
+/// Which other algorithms kustomize accepts depends on its version.
+fn accepts_digest(digest: &str) -> Match {
+    match digest.strip_prefix("sha256:") {
+        Some(hash) => accepts_tag(hash),
+        None => Match::Perhaps,
     }
 }
 

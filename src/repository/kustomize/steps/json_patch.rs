@@ -6,11 +6,8 @@ use super::target::PatchTarget;
 use crate::repository::kustomize::doubt::Doubt;
 use crate::repository::kustomize::editor::{Editor, FieldEffect};
 use crate::repository::kustomize::resource_set::ResourceSet;
-use crate::repository::kustomize::value::{BuiltValue, PathSegment, ValuePath};
+use crate::repository::kustomize::value::{BuiltValue, MAX_DEPTH, PathSegment, ValuePath};
 use crate::stream::InputId;
-
-/// No step writes this deep, so the rest of a longer pointer does not matter.
-const MAX_POINTER_PARTS: usize = 100;
 
 pub struct JsonPatch {
     pub target: PatchTarget,
@@ -75,7 +72,8 @@ fn add(editor: &mut Editor<'_>, path: &[PathSegment], value: BuiltValue) {
 /// The path that a pointer such as `/spec/containers/0/image` means in `body`.
 fn resolve(body: &BuiltValue, pointer: &str) -> ValuePath {
     let mut path = ValuePath::new();
-    for part in pointer.split('/').skip(1).take(MAX_POINTER_PARTS) {
+    // No step writes deeper than `MAX_DEPTH`, so the rest of a longer pointer does not matter.
+    for part in pointer.split('/').skip(1).take(MAX_DEPTH + 1) {
         let index = match body.at(&path) {
             Some(BuiltValue::List(items)) => list_index(part, items.len()),
             _ => None,

@@ -91,6 +91,24 @@ impl BuildAction {
         }
     }
 
+    /// One target for each time that the step searches the resources. `None` means all of them.
+    pub fn searches(&self) -> Vec<Option<&PatchTarget>> {
+        match self {
+            Self::MergePatch(_) | Self::JsonPatch(_) | Self::Replace(_) => {
+                self.targets().into_iter().map(Some).collect()
+            }
+            Self::SetReplicas { target, .. } => vec![Some(target)],
+            Self::DefineVariable(variable) => vec![Some(&variable.object)],
+            Self::Unfollowed(step) => step.may_change.iter().map(Some).collect(),
+            Self::Transform(_) | Self::Substitute => vec![None],
+            Self::AddFile(_)
+            | Self::AddBase(_)
+            | Self::AddComponent(_)
+            | Self::Generate(_)
+            | Self::Configure { .. } => Vec::new(),
+        }
+    }
+
     /// What a patch or a replacement selects.
     pub fn targets(&self) -> Vec<&PatchTarget> {
         match self {

@@ -51,13 +51,15 @@ impl Replacement {
         }
     }
 
-    /// What its source and its targets select.
+    /// What its source selects, and what its targets do, once for each field that they write.
     pub fn selections(&self) -> Vec<&PatchTarget> {
         let mut selections = Vec::new();
         if let Some(source) = &self.source {
             selections.push(&source.selection);
         }
-        selections.extend(self.targets.iter().map(|target| &target.selection));
+        for target in &self.targets {
+            selections.extend(std::iter::repeat_n(&target.selection, target.fields.len()));
+        }
         selections
     }
 

@@ -1,13 +1,13 @@
 //! Which resources a patch, a replacement or a generator is for.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use regex_lite::Regex;
 
 use crate::k8s::{Field, Selector, group_of};
-use crate::repository::kustomize::built_resource::{BuiltResource, NamespacedName};
+use crate::repository::kustomize::built_resource::{AppliedStep, BuiltResource, NamespacedName};
 use crate::repository::kustomize::doubt::Match;
-use crate::repository::kustomize::editor::FieldEffect;
+use crate::repository::kustomize::editor::{EffectAt, FieldEffect};
 use crate::repository::kustomize::value::{BuiltValue, PathSegment};
 use crate::stream::InputId;
 
@@ -37,6 +37,8 @@ struct KeySelector {
     field: Field,
     /// `None` if podstamp cannot read it.
     selector: Option<Arc<Selector>>,
+    /// The entry for a history, which all the resources that the selector is tried on share.
+    record: OnceLock<Arc<AppliedStep>>,
 }
 
 #[derive(Default)]
@@ -63,7 +65,11 @@ impl PatchTarget {
         ] {
             if let Some(text) = selection.text(key) {
                 let selector = text.parse().ok().map(Arc::new);
-                selectors.push(KeySelector { field, selector });
+                selectors.push(KeySelector {
+                    field,
+                    selector,
+                    record: OnceLock::new(),
+                });
             }
         }
         Self {
@@ -111,6 +117,11 @@ impl PatchTarget {
         }
     }
 
+    /// Whether it can match only ConfigMaps or Secrets.
+    pub fn is_of_config(&self) -> bool {
+        matches!(&self.kind, Pattern::Exact(kind) if kind == "ConfigMap" || kind == "Secret")
+    }
+
     /// The one name that it can match.
     pub fn exact_name(&self) -> Option<&str> {
         match &self.name {
@@ -126,15 +137,18 @@ impl PatchTarget {
             return Match::No;
         }
 
-        for KeySelector { field, selector } in &self.selectors {
+        for KeySelector {
+            field,
+            selector,
+            record,
+        } in &self.selectors
+        {
             let Some(selector) = selector else {
                 return matched.min(Match::Perhaps);
             };
             matched = matched.min(matches_selector(selector, *field, resource));
-            let path = PathSegment::path(&["metadata", field.key()]);
-            resource.edit(by, |editor| {
-                editor.record(&path, FieldEffect::Selects(selector.clone()));
-            });
+            let record = record.get_or_init(|| record_of(selector, *field, by));
+            resource.history.push(record.clone());
         }
         if matched == Match::No {
             return Match::No;
@@ -194,6 +208,18 @@ impl PatchTarget {
         }
         best
     }
+}
+
+fn record_of(selector: &Arc<Selector>, field: Field, by: InputId) -> Arc<AppliedStep> {
+    let selects = EffectAt {
+        path: PathSegment::path(&["metadata", field.key()]),
+        effect: FieldEffect::Selects(selector.clone()),
+    };
+    Arc::new(AppliedStep {
+        by,
+        patch: None,
+        effects: vec![selects],
+    })
 }
 
 fn matches_selector(selector: &Selector, field: Field, resource: &BuiltResource) -> Match {

@@ -15,7 +15,7 @@ pub struct Variable {
     /// `$(NAME)`
     mention: Option<Arc<str>>,
     /// The resource and the field that give the value.
-    object: PatchTarget,
+    pub object: PatchTarget,
     path: DottedPath,
 }
 

@@ -14,7 +14,7 @@ pub use json::Rendering;
 pub use path::{PathSegment, ValuePath, child_path};
 
 /// Steps can double a value again and again, so they write nothing deeper than this, and copy nothing larger.
-const MAX_DEPTH: usize = 64;
+pub const MAX_DEPTH: usize = 64;
 const MAX_COPIED_BYTES: usize = 64 << 10;
 /// What each node counts towards `MAX_COPIED_BYTES`, besides its text.
 const BYTES_PER_NODE: usize = 16;

@@ -1,0 +1,2 @@
+resources: [github.com.yaml]
+images: [{name: example.com/app, newTag: '2'}]

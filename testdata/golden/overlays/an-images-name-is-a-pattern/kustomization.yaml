@@ -1,0 +1,2 @@
+resources: [web.yaml]
+images: [{name: example.com/app, newTag: '2'}]

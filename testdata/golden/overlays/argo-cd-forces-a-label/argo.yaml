@@ -1,0 +1,7 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: shop}
+spec:
+  source:
+    path: prod
+    kustomize: {commonLabels: {team: argo}, forceCommonLabels: true}
