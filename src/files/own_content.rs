@@ -14,9 +14,10 @@ const PEEKED_BYTES: u64 = 8 << 10;
 /// The lines that podstamp can write first.
 const START_OF_A_LOG: &str = r#"(?x)
     ^ podstamp:\x20 (error:|warning:|note:|listening\x20on) \x20   # a message
+    | ^ skipped\x20 \d+ \x20files?,\x20                            # skipped 2 files, each because ...
     | ^ [^\s\#"'{\[] [^\n=]*?                                      # or a path, and then what -v says of it:
       ( (:\d+){1,2} :\x20 (\S+/)? [A-Z]\w* (/[^\n]*)? :\x20        # web.yaml:1: shop/Deployment/web: changed
-      | :\x20 skipped: \x20                                        # values.yaml: skipped: it holds no resource
+      | :\x20 skipped: \x20                                        # values.yaml: skipped: ..., in a log of 0.2
       )
 "#;
 

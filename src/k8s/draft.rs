@@ -21,6 +21,8 @@ pub struct Draft<'d> {
     hidden: BTreeSet<&'d str>,
     /// Keys that must not be carried over from an earlier release.
     not_carried: BTreeSet<String>,
+    /// Written keys that already have the value of a default, each with who gave the default.
+    met_defaults: BTreeMap<&'d str, Requester<'d>>,
     pub conflicts: ConflictLog,
 }
 
@@ -67,6 +69,7 @@ impl<'d> Draft<'d> {
             requests: BTreeMap::new(),
             hidden: BTreeSet::new(),
             not_carried: BTreeSet::new(),
+            met_defaults: BTreeMap::new(),
             conflicts: ConflictLog::FirstRound(Vec::new()),
         }
     }
@@ -292,6 +295,27 @@ impl<'d> Draft<'d> {
             }
             Some((key, old, request))
         })
+    }
+
+    /// The requests that the input meets already, each with its key.
+    pub fn met_requests(&self) -> impl Iterator<Item = (&str, &Request<'d>)> {
+        self.requests()
+            .filter(|(key, request)| request.is_met_by(self.written.get(key).copied()))
+    }
+
+    /// Takes note of a default that is not needed, if the input has its very value.
+    pub fn note_unneeded_default(&mut self, key: &str, text: &str, by: Requester<'d>) {
+        if let Some((key, written)) = self.written.get_key_value(key)
+            && written.text() == Some(text)
+        {
+            self.met_defaults.entry(key).or_insert(by);
+        }
+    }
+
+    /// The keys that have the value of a default, and that nothing else has asked for.
+    pub fn met_defaults(&self) -> impl Iterator<Item = (&'d str, Requester<'d>)> {
+        let defaults = self.met_defaults.iter().map(|(&key, &by)| (key, by));
+        defaults.filter(|(key, _)| !self.requests.contains_key(*key))
     }
 
     pub fn changed_keys(&self) -> impl Iterator<Item = &str> {

@@ -3,20 +3,16 @@
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Source, counted, one_line};
-use crate::k8s::Cause;
+use crate::k8s::{Cause, Covered};
 use crate::run::{Created, KeyChange, ResourceOutcome, Run};
-use crate::stamp::{Skip, SkippedKey};
+use crate::stamp::{KeptKey, Skip, SkippedKey};
 
 /// `-v` shortens a longer value.
 const MOST_CHARACTERS: usize = 64;
 
 /// For `-v`: a line for each workload, and under it one for each key.
 pub fn of_workloads(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
-    let mut lines = Vec::new();
-    for skipped in &run.skipped_inputs {
-        let name = &sources[skipped.input].name;
-        lines.push(format!("{name}: skipped: {}", skipped.reason));
-    }
+    let mut lines = of_skipped_inputs(run, sources);
     for outcome in &run.outcomes {
         if outcome.skip == Some(Skip::NotAWorkload) {
             continue;
@@ -24,6 +20,9 @@ pub fn of_workloads(run: &Run, sources: &[Source]) -> impl Iterator<Item = Strin
         lines.push(about_resource(outcome, sources, &verdict(outcome)));
         for change in &outcome.changes {
             lines.push(format!("  {}", explain(change)));
+        }
+        for kept in &outcome.kept_keys {
+            lines.push(format!("  {}", explain_kept(kept)));
         }
         for skipped in &outcome.skipped_keys {
             lines.push(format!("  {}", explain_skipped(skipped)));
@@ -33,6 +32,23 @@ pub fn of_workloads(run: &Run, sources: &[Source]) -> impl Iterator<Item = Strin
         lines.push(about_created(created, sources));
     }
     lines.into_iter().map(escape_breaks)
+}
+
+/// A line for each reason, since a repository may have hundreds of files that are no manifests.
+fn of_skipped_inputs(run: &Run, sources: &[Source]) -> Vec<String> {
+    let mut names_by_reason: IndexMap<&str, Vec<&str>> = IndexMap::new();
+    for skipped in &run.skipped_inputs {
+        let names = names_by_reason.entry(skipped.reason).or_default();
+        names.push(&sources[skipped.input].name);
+    }
+    let mut lines = Vec::new();
+    for (reason, names) in names_by_reason {
+        lines.push(match names[..] {
+            [name] => format!("skipped 1 file, {name}, because {reason}"),
+            _ => format!("skipped {} files, each because {reason}", names.len()),
+        });
+    }
+    lines
 }
 
 /// For `--check`: a line for each resource that changes.
@@ -69,16 +85,27 @@ pub fn explain(change: &KeyChange) -> String {
         (Some(value), None) | (None, Some(value)) => quote(value),
         (None, None) => String::new(),
     };
-    format!("{verb} {key} in {map}: {values} ({})", origin(change))
+    let origin = origin(&change.by, change.cause, change.covered.as_ref());
+    format!("{verb} {key} in {map}: {values} ({origin})")
 }
 
-/// Who asked for a change and, for a checksum, what it covers.
-fn origin(change: &KeyChange) -> String {
-    let mut text = format!("by {}", change.by);
-    if change.cause == Cause::Live {
+fn explain_kept(kept: &KeptKey) -> String {
+    let KeptKey { map, key, .. } = kept;
+    let mut by = kept.by.clone();
+    if let Some(build) = &kept.build {
+        by += &format!(", in the build of {build}");
+    }
+    let origin = origin(&by, kept.cause, kept.covered.as_ref());
+    format!("kept {key} in {map}: {} ({origin})", quote(&kept.value))
+}
+
+/// Who asked for a key and, for a checksum, what it covers.
+fn origin(by: &str, cause: Cause, covered: Option<&Covered>) -> String {
+    let mut text = format!("by {by}");
+    if cause == Cause::Live {
         text += ", from the running object";
     }
-    if let Some(covered) = &change.covered {
+    if let Some(covered) = covered {
         if !covered.covers.is_empty() {
             text += &format!("; covers {}", covered.covers.join(", "));
         }

@@ -7,7 +7,7 @@ use crate::k8s::ChangeKind;
 use crate::live::UpdateEffect;
 use crate::run::unreached::Unreached;
 use crate::run::{KeyChange, ResourceOutcome, Run};
-use crate::stamp::{Skip, SkippedKey};
+use crate::stamp::{KeptKey, Skip, SkippedKey};
 
 const VERSION: u32 = 1;
 
@@ -91,6 +91,7 @@ struct Entry<'a> {
     added: Vec<&'a KeyChange>,
     changed: Vec<&'a KeyChange>,
     removed: Vec<&'a KeyChange>,
+    kept: &'a [KeptKey],
     skipped: &'a [SkippedKey],
 }
 
@@ -117,6 +118,7 @@ impl<'a> Entry<'a> {
             added: Vec::new(),
             changed: Vec::new(),
             removed: Vec::new(),
+            kept: &[],
             skipped: &[],
         }
     }
@@ -130,6 +132,7 @@ impl<'a> Entry<'a> {
         let mut entry = Self::new(source, &outcome.id, verdict);
         entry.line = Some(source.line(outcome.offset));
         entry.reason = outcome.skip.map(Skip::reason);
+        entry.kept = &outcome.kept_keys;
         entry.skipped = &outcome.skipped_keys;
         if let Some(forecast) = &outcome.forecast {
             entry.effect = Some(forecast.effect);

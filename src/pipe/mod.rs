@@ -28,7 +28,7 @@ pub fn run(mut job: Job<'_>, files: &mut dyn RuleFiles) -> Result<Run, Error> {
     let forecaster = live_objects.forecaster(&job);
     let live = live_objects.with(forecaster.as_ref());
 
-    let driver = StreamDriver::new(&config, &release, live, files, &mut messages);
+    let driver = StreamDriver::new(&job, &config, &release, live, files, &mut messages);
     messages.add(files.later_notes());
     job.run(&config, &release, function.as_ref(), driver, messages)
 }
@@ -41,10 +41,12 @@ struct StreamDriver<'r> {
     helm_values: Values,
     lookups: StreamLookups<'r>,
     live: LiveObjects<'r>,
+    lists_kept_keys: bool,
 }
 
 impl<'r> StreamDriver<'r> {
     fn new(
+        job: &Job<'_>,
         config: &'r Config,
         release: &'r Release<'r>,
         live: LiveObjects<'r>,
@@ -65,6 +67,7 @@ impl<'r> StreamDriver<'r> {
             helm_values: Values::read(config, release, files, messages)?,
             lookups: StreamLookups::new(config, release),
             live,
+            lists_kept_keys: job.lists_kept_keys(),
         })
     }
 }
@@ -83,6 +86,7 @@ impl Driver for StreamDriver<'_> {
             config_objects: Some(&self.lookups),
             pod_selectors: Some(&self.lookups),
             live: self.live,
+            lists_kept_keys: self.lists_kept_keys,
             ..Surroundings::default()
         };
         self.stamper.stamp(resource, &surroundings)

@@ -53,7 +53,7 @@ pub fn run(
     );
     messages.add(rule_files.later_notes());
     let driver = match &index {
-        Ok(index) => Ok(RepositoryDriver::new(index, job.is_plan)),
+        Ok(index) => Ok(RepositoryDriver::new(index, &job)),
         Err(fault) => Err(fault.clone()),
     };
     job.run(&config, &files.targets, function.as_ref(), driver, messages)
@@ -63,6 +63,7 @@ struct RepositoryDriver<'r> {
     index: &'r RepositoryIndex<'r>,
     placement: Placement<'r>,
     is_plan: bool,
+    lists_kept_keys: bool,
     /// A rule, or a marker that a kustomization brings, may concern any workload.
     needs_unmarked_workloads: bool,
     /// A patch answers to the markers of its base.
@@ -70,14 +71,15 @@ struct RepositoryDriver<'r> {
 }
 
 impl<'r> RepositoryDriver<'r> {
-    fn new(index: &'r RepositoryIndex<'r>, is_plan: bool) -> Self {
+    fn new(index: &'r RepositoryIndex<'r>, job: &Job<'_>) -> Self {
         let kustomizations = index.kustomizations;
         let may_bring_marker =
             |input: InputId| markers::may_be_in(&index.files.sources[input].bytes, false);
         Self {
             index,
             placement: Placement::new(index),
-            is_plan,
+            is_plan: job.is_plan,
+            lists_kept_keys: job.lists_kept_keys(),
             needs_unmarked_workloads: index.stamper.needs_unmarked_workloads()
                 || kustomizations.inputs_with_steps().any(may_bring_marker),
             needs_unmarked_patches: kustomizations.used_inputs().any(may_bring_marker),
@@ -180,6 +182,11 @@ impl<'r> RepositoryDriver<'r> {
             address,
             self.index.live.forecaster,
         )?;
+        if self.lists_kept_keys {
+            let kept = &mut stamped.kept_keys;
+            self.placement
+                .add_keys_kept_in_builds(builds, address, kept);
+        }
         stamped.unmet.extend(verdict.unmet);
         stamped.notices.extend(verdict.notices);
         stamped.forecast = verdict.forecast;
@@ -189,6 +196,7 @@ impl<'r> RepositoryDriver<'r> {
 
     fn surroundings<'a>(&'a self, location: Location<'a>) -> Surroundings<'a> {
         let mut surroundings = self.index.surroundings(location);
+        surroundings.lists_kept_keys = self.lists_kept_keys;
         if self.holds_fragments(location.address.input) {
             surroundings.form = Form::Fragment;
         }

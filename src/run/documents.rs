@@ -290,6 +290,7 @@ impl<'a> DocumentStamper<'a> {
             id: resource.id(),
             skip: stamped.skip,
             changes: stamped.changes.into_iter().map(KeyChange::from).collect(),
+            kept_keys: stamped.kept_keys,
             skipped_keys: stamped.skipped_keys,
             forecast,
         }

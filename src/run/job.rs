@@ -29,6 +29,11 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// Whether the outcomes have the keys that are already right.
+    pub fn lists_kept_keys(&self) -> bool {
+        self.interest >= Interest::Workloads
+    }
+
     /// The config files, the config of a KRM function and the flags, in that order.
     pub fn take_config(
         &mut self,

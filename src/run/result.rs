@@ -7,7 +7,7 @@ use crate::diagnostic::{Collector, Diagnostic, ResourceId};
 use crate::k8s::{Cause, Change, ChangeKind, Covered, Field};
 use crate::live::Forecast;
 use crate::stamp::app::App;
-use crate::stamp::{Skip, SkippedKey};
+use crate::stamp::{KeptKey, Skip, SkippedKey};
 use crate::stream::InputId;
 use crate::yaml::Splice;
 
@@ -66,6 +66,8 @@ pub struct ResourceOutcome {
     pub id: ResourceId,
     pub skip: Option<Skip>,
     pub changes: Vec<KeyChange>,
+    /// Empty unless the job lists them.
+    pub kept_keys: Vec<KeptKey>,
     pub skipped_keys: Vec<SkippedKey>,
     /// Only a workload has one, and only if outcomes were asked for.
     pub forecast: Option<Forecast>,

@@ -13,6 +13,7 @@ pub mod encrypted;
 mod hold;
 mod identity;
 mod image_tags;
+mod kept;
 pub mod keptn;
 mod key_choice;
 mod key_search;
@@ -35,6 +36,7 @@ pub use checksum::{
     Candidates, ChecksumBasis, ConfigLookup, ConfigObject, Contents, PodConfigReference,
     kinds_that_give,
 };
+pub use kept::KeptKey;
 pub use markers::{Markers, text_of};
 pub use namespaces::NamespaceIndex;
 pub use stamped::{Skip, SkippedKey, Stamped};

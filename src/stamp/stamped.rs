@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::app::App;
 use super::check::requirements::UnmetRequirement;
+use super::kept::KeptKey;
 use crate::diagnostic::Notice;
 use crate::k8s::Change;
 use crate::live::Forecast;
@@ -15,6 +16,8 @@ use crate::live::Forecast;
 pub struct Stamped<'d> {
     pub skip: Option<Skip>,
     pub changes: Vec<Change<'d>>,
+    /// Empty unless the surroundings ask for them.
+    pub kept_keys: Vec<KeptKey>,
     pub skipped_keys: Vec<SkippedKey>,
     pub notices: Vec<Notice>,
     pub unmet: Vec<UnmetRequirement>,

@@ -9,7 +9,7 @@ use super::stamped::{Skip, Stamped};
 use super::steps::{StepResults, Steps};
 use super::subject::Subject;
 use super::surroundings::{Form, Surroundings};
-use super::{encrypted, hold, preserve};
+use super::{encrypted, hold, kept, preserve};
 use crate::config::{self, Config, Reach};
 use crate::diagnostic::{Diagnostic, Fault, Notice, Topic};
 use crate::k8s::{Draft, Field, MetadataPath, Resource, Workload};
@@ -209,6 +209,9 @@ impl<'r> Stamper<'r> {
         notices.append(&mut subject.notices);
         let workload = &subject.workload;
         stamped.changes = workload.changes()?;
+        if surroundings.lists_kept_keys {
+            stamped.kept_keys = kept::list(workload, &held_keys);
+        }
         if is_complete && let Some(forecaster) = surroundings.live.forecaster {
             stamped.forecast = Some(forecaster.forecast(workload, held_keys, &mut notices)?);
         }

@@ -28,6 +28,8 @@ pub struct Surroundings<'a> {
     /// The Services, NetworkPolicies and other resources that select pods by label.
     pub pod_selectors: Option<&'a dyn SelectorLookup>,
     pub live: LiveObjects<'a>,
+    /// The caller also wants to know the keys that are already right.
+    pub lists_kept_keys: bool,
 }
 
 /// How close a resource is to what the cluster will get.

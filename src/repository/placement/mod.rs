@@ -27,6 +27,7 @@ mod config_in_build;
 mod doubts;
 mod edited_workload;
 mod explanation;
+mod kept;
 mod key_history;
 mod layer_edit;
 mod moves;

@@ -40,10 +40,13 @@ impl<'d> Writer<'_, 'd> {
 
         if !assignment.has_template() {
             let text = value.map(|value| value.source.as_str());
-            if text.is_none() || is_wanted(&key.source) {
-                self.put(draft, &key.source, text, Facts::default(), by);
-            } else {
+            if let Some(default) = text
+                && !is_wanted(&key.source)
+            {
+                draft.note_unneeded_default(&key.source, default, by);
                 self.skip(&key.source, HAS_A_VALUE);
+            } else {
+                self.put(draft, &key.source, text, Facts::default(), by);
             }
             return Ok(());
         }

@@ -1,0 +1,3 @@
+resources: [../base]
+namespace: dev
+commonAnnotations: {team: core, debug: always}
