@@ -123,6 +123,7 @@ fn interest(args: &FilterArgs) -> Interest {
     }
 }
 
+/// Writes the result. Returns whether `--check` found anything.
 fn deliver(
     args: &FilterArgs,
     sources: &[Source],
@@ -130,21 +131,26 @@ fn deliver(
     side_files: &SideFiles,
     console: &mut Console,
 ) -> Result<bool> {
-    let diffs = match args.mode {
-        Mode::Diff { .. } => diff::of_run(&run, sources, console.colours_stdout())?,
-        _ => Diffs::default(),
-    };
-    run.messages.add(diffs.messages);
+    let mut diffs = Diffs::default();
+    if matches!(args.mode, Mode::Diff { .. }) {
+        diffs = diff::of_run(&run, sources, console.colours_stdout())?;
+    }
+    run.messages.add(std::mem::take(&mut diffs.messages));
     let run = &run;
-    let failures = || {
-        run.failures
-            .iter()
-            .map(|failure| failure.diagnostic.clone())
+    let messages = match run.messages.judge() {
+        Ok(messages) => messages,
+        Err(Error(warnings)) => {
+            // A warning under --strict must not hide what --check has found.
+            if args.mode.checks() {
+                write_result(args.mode, sources, run, &diffs)?;
+            }
+            let failures = run
+                .failures
+                .iter()
+                .map(|failure| failure.diagnostic.clone());
+            return Err(Error(failures.chain(warnings).collect()).into());
+        }
     };
-    let messages = run
-        .messages
-        .judge()
-        .map_err(|Error(warnings)| Error(failures().chain(warnings).collect()))?;
 
     // A log or a report that cannot be written stops the run while nothing has changed yet.
     console.open_log(side_files)?;
@@ -153,9 +159,23 @@ fn deliver(
         console.lines(outcomes::of_workloads(run, sources))?;
     }
     side_files.write_report(|| report::of_run(run, messages, sources))?;
+    write_result(args.mode, sources, run, &diffs)?;
 
-    let listed = || outcomes::of_changes(run, sources).chain(outcomes::of_failures(run));
-    match args.mode {
+    // A diff or a plan has stdout to itself, so the findings go to stderr. Under -v, the changes are there already.
+    if args.mode == (Mode::Diff { checks: true }) && !args.verbose {
+        console.lines(outcomes::of_changes(run, sources))?;
+    }
+    if matches!(args.mode, Mode::Diff { .. } | Mode::Plan { .. }) {
+        console.lines(outcomes::of_failures(run))?;
+    }
+    if run.is_gate && run.failures.is_empty() && io::stderr().is_terminal() {
+        write_stderr(&format!("podstamp: {}\n", outcomes::of_gate(run)));
+    }
+    Ok(args.mode.checks() && findings_as_text(run, sources).next().is_some())
+}
+
+fn write_result(mode: Mode, sources: &[Source], run: &Run, diffs: &Diffs) -> Result<()> {
+    match mode {
         Mode::Print => print(&stream::whole(run, sources))?,
         Mode::InPlace => {
             let files = in_place::rewrite(sources, run)?;
@@ -166,21 +186,24 @@ fn deliver(
         Mode::List(CheckFormat::Github) => print(&[findings::github(run, sources)])?,
         Mode::List(CheckFormat::Sarif) => print(&[findings::sarif(run, sources)])?,
         Mode::List(CheckFormat::Text) => {
-            print(&listed().map(|line| line + "\n").collect::<Vec<_>>())?
+            let lines: Vec<_> = findings_as_text(run, sources)
+                .map(|line| line + "\n")
+                .collect();
+            print(&lines)?;
         }
-        Mode::Diff { checks } => {
-            print(&diffs.texts)?;
-            let changes = outcomes::of_changes(run, sources).filter(|_| checks && !args.verbose);
-            console.lines(changes.chain(outcomes::of_failures(run)))?;
-        }
+        Mode::Diff { .. } => print(&diffs.texts)?,
         Mode::Plan { is_markdown, .. } => {
-            print(&[if is_markdown {
+            let table = if is_markdown {
                 plan::markdown(run, sources)
             } else {
                 plan::of_run(run, sources)
-            }])?;
-            console.lines(outcomes::of_failures(run))?;
+            };
+            print(&[table])?;
         }
     }
-    Ok(args.mode.checks() && listed().next().is_some())
+    Ok(())
+}
+
+fn findings_as_text(run: &Run, sources: &[Source]) -> impl Iterator<Item = String> {
+    outcomes::of_changes(run, sources).chain(outcomes::of_failures(run))
 }

@@ -104,6 +104,11 @@ impl Config {
         self.namespace_of(stated).unwrap_or("default")
     }
 
+    /// Whether the run is a gate: some rule has `requireLabels` or `requireAnnotations`.
+    pub fn has_requirement(&self) -> bool {
+        self.rules.iter().any(|rule| !rule.requirements.is_empty())
+    }
+
     pub fn collector(&self) -> Collector {
         Collector::new(self.strict, &self.allowed)
     }

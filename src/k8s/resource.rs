@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::keys;
 use crate::diagnostic::ResourceId;
-use crate::yaml::{Mark, Node, PathStep, ScalarType};
+use crate::yaml::{Node, PathStep, ScalarType};
 
 /// The group of kustomize's own files, which never reach a cluster.
 pub const KUSTOMIZE_GROUP: &str = "kustomize.config.k8s.io";
@@ -25,7 +25,7 @@ pub struct Resource<'d> {
 /// What stands where a resource is expected.
 pub enum Found<'d> {
     Resource(Resource<'d>),
-    Kindless(Mark),
+    Kindless(Node<'d>),
 }
 
 /// What `root` holds: itself, the items of a list, or the objects of an OpenShift Template.
@@ -43,7 +43,7 @@ fn add_resources<'d>(
     found: &mut Vec<Found<'d>>,
 ) {
     let Some(resource) = Resource::new(node, path, list) else {
-        found.push(Found::Kindless(node.mark()));
+        found.push(Found::Kindless(node));
         return;
     };
     let Some((key, items)) = resource.nested_resources() else {

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use super::outcomes::explain;
 use crate::diagnostic::{Diagnostic, Position, Source, one_line};
 use crate::k8s::Field;
-use crate::run::Run;
+use crate::run::{FailureKind, Run};
 
 /// Workflow commands, which GitHub Actions turns into annotations.
 pub fn github(run: &Run, sources: &[Source]) -> String {
@@ -28,7 +28,7 @@ struct Rule {
     help: &'static str,
 }
 
-const RULES: [Rule; 3] = [OUT_OF_DATE, REQUIRED_LABEL, REQUIRED_ANNOTATION];
+const RULES: [Rule; 4] = [OUT_OF_DATE, REQUIRED_LABEL, REQUIRED_ANNOTATION, UNREACHED];
 
 const OUT_OF_DATE: Rule = Rule {
     id: "out-of-date",
@@ -45,6 +45,12 @@ const REQUIRED_ANNOTATION: Rule = Rule {
     id: "required-annotation",
     title: "A pod lacks a required annotation",
     help: "Put the annotation on the pod template, with a value that the requirement accepts.",
+};
+
+const UNREACHED: Rule = Rule {
+    id: "unreached",
+    title: "Some pods cannot be checked",
+    help: "Mend the cause, or check the pods another way and exempt them with --skip or --exclude.",
 };
 
 struct Finding {
@@ -71,9 +77,10 @@ fn findings(run: &Run, sources: &[Source]) -> Vec<Finding> {
         findings.add(OUT_OF_DATE, &source.name, start_of(last_line), &text);
     }
     for failure in &run.failures {
-        let rule = match failure.field {
-            Field::Labels => REQUIRED_LABEL,
-            Field::Annotations => REQUIRED_ANNOTATION,
+        let rule = match failure.kind {
+            FailureKind::Requirement(Field::Labels) => REQUIRED_LABEL,
+            FailureKind::Requirement(Field::Annotations) => REQUIRED_ANNOTATION,
+            FailureKind::Unreached => UNREACHED,
         };
         findings.add_diagnostic(rule, &failure.diagnostic);
     }

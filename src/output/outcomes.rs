@@ -69,6 +69,17 @@ pub fn of_failures(run: &Run) -> impl Iterator<Item = String> {
         .map(|failure| failure.diagnostic.to_string().replace("\n  help:", ";"))
 }
 
+/// For a gate that passes, such as "checked 12 workloads; 2 exempted".
+pub fn of_gate(run: &Run) -> String {
+    let account = &run.account;
+    let checked = format!("checked {}", counted(account.checked, "workload"));
+    // What is unreached fails a gate, unless --allow accepts it.
+    match account.exempted + account.unreached.len() {
+        0 => checked,
+        exempted => format!("{checked}; {exempted} exempted"),
+    }
+}
+
 /// For `-i`, such as "changed 3 workloads in 2 files".
 pub fn count(run: &Run, rewritten_files: usize) -> String {
     let workloads = counted(changed_resources(run).count(), "workload");

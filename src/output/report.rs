@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::diagnostic::{Details, Diagnostic, ResourceId, Source};
 use crate::k8s::ChangeKind;
 use crate::live::UpdateEffect;
-use crate::run::unreached::Unreached;
+use crate::run::account::Unreached;
 use crate::run::{KeyChange, ResourceOutcome, Run};
 use crate::stamp::{KeptKey, Skip, SkippedKey};
 
@@ -32,7 +32,13 @@ pub fn of_run(run: &Run, messages: &[Diagnostic], sources: &[Source]) -> String 
     for failure in &run.failures {
         report.errors.push(&failure.diagnostic.0);
     }
-    report.unreached = &run.unreached;
+    report.unreached = &run.account.unreached;
+    if run.is_gate {
+        report.gate = Some(GateCounts {
+            checked: run.account.checked,
+            exempted: run.account.exempted,
+        });
+    }
     report.to_text()
 }
 
@@ -52,6 +58,14 @@ struct Report<'a> {
     notes: Vec<&'a Details>,
     errors: Vec<&'a Details>,
     unreached: &'a [Unreached],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gate: Option<GateCounts>,
+}
+
+#[derive(Serialize)]
+struct GateCounts {
+    checked: usize,
+    exempted: usize,
 }
 
 impl Report<'_> {
@@ -63,6 +77,7 @@ impl Report<'_> {
             notes: Vec::new(),
             errors: Vec::new(),
             unreached: &[],
+            gate: None,
         }
     }
 

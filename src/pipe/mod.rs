@@ -9,11 +9,13 @@ use self::lookups::StreamLookups;
 use crate::config::Config;
 use crate::diagnostic::{Collector, Diagnostic, Error, Fault};
 use crate::k8s::Resource;
-use crate::run::{self, Driver, Job, KeptnApps, LiveFiles, ResourceList, Run, unreached};
+use crate::run::account::charts;
+use crate::run::account::{UnbuiltCause, UnbuiltSource};
+use crate::run::{self, Driver, Job, KeptnApps, LiveFiles, ResourceList, Run};
 use crate::stamp::{
     Form, LiveObjects, Location, NamespaceIndex, Stamped, Stamper, Surroundings, Values,
 };
-use crate::stream::{InputId, Release, RuleFiles};
+use crate::stream::{Address, InputId, Release, RuleFiles};
 
 pub fn run(mut job: Job<'_>, files: &mut dyn RuleFiles) -> Result<Run, Error> {
     let release = Release::new(job.sources);
@@ -108,15 +110,17 @@ impl Driver for StreamDriver<'_> {
         false
     }
 
+    fn unbuilt_source(&self, _: Address) -> Option<UnbuiltSource> {
+        Some(UnbuiltSource::new(UnbuiltCause::NotHere, None))
+    }
+
     fn finish(&self, apps: KeptnApps, run: &mut Run) -> Result<(), Diagnostic> {
         let config = self.stamper.config;
         run.messages
             .add(self.lookups.config_objects.notes_on_encoding());
         run.created = keptn_requests::missing(config, self.release, apps)?;
         if self.stamper.has_acting_rule() {
-            run.unreached = unreached::find(config, self.release, self.release.entries().iter());
-            run.messages
-                .add(unreached::summary(config, &mut run.unreached));
+            charts::record(self.release.sources, &mut run.account);
         }
         Ok(())
     }

@@ -6,12 +6,11 @@ use super::index::RepositoryIndex;
 use super::kustomize::{Kustomizations, WorkloadInBuild};
 use super::lookups::FileLookups;
 use super::placement::Placement;
-use super::{beyond_paths, charts, keptn_requests, roles};
+use super::{account, beyond_paths, charts, keptn_requests, roles};
 use crate::diagnostic::{Diagnostic, Error, Fault, Notice, Source, Topic};
 use crate::k8s::Resource;
-use crate::run::{
-    self, Driver, Job, KeptnApps, LiveFiles, ResourceList, Run, SkippedInput, unreached,
-};
+use crate::run::account::UnbuiltSource;
+use crate::run::{self, Driver, Job, KeptnApps, LiveFiles, ResourceList, Run, SkippedInput};
 use crate::stamp::{
     Form, Location, Markers, Opened, Skip, Stamped, Stamper, StepResults, Subject, Surroundings,
     encrypted, markers,
@@ -129,7 +128,7 @@ impl<'r> RepositoryDriver<'r> {
         }
 
         let mut subject = match stamper.open(resource, markers, &surroundings, &mut notices)? {
-            Opened::Skipped(skip) => return Ok(Stamped::skipped(skip, notices)),
+            Opened::Skipped(skip) => return Ok(stamper.skipped(resource, skip, notices)),
             Opened::Workload(subject) => *subject,
         };
         let results = if builds.is_empty() {
@@ -175,13 +174,8 @@ impl<'r> RepositoryDriver<'r> {
         address: Address,
         stamped: &mut Stamped<'_>,
     ) -> Result<(), Fault> {
-        let verdict = in_builds::judge(
-            self.index,
-            &self.placement,
-            builds,
-            address,
-            self.index.live.forecaster,
-        )?;
+        let verdict = in_builds::judge(self.index, &self.placement, builds, address)?;
+        stamped.inspection = verdict.inspection;
         if self.lists_kept_keys {
             let kept = &mut stamped.kept_keys;
             self.placement
@@ -252,12 +246,9 @@ impl Driver for RepositoryDriver<'_> {
             }
             _ => return result,
         };
-        // It is not edited, but requirements still hold for it.
+
         let unedited = self.stamp_with_markers(resource, Markers::skipping(), Vec::new(), location);
-        Ok(Stamped {
-            unmet: unedited.unwrap_or_default().unmet,
-            ..Stamped::skipped(skip, vec![notice])
-        })
+        Ok(Stamped::not_editable(skip, notice, unedited))
     }
 
     fn stamper(&self) -> &Stamper<'_> {
@@ -277,9 +268,12 @@ impl Driver for RepositoryDriver<'_> {
         self.index.files.role(input) == FileRole::Patch
     }
 
+    fn unbuilt_source(&self, address: Address) -> Option<UnbuiltSource> {
+        self.index.kustomizations.unbuilt_source(address)
+    }
+
     fn finish(&self, apps: KeptnApps, run: &mut Run) -> Result<(), Diagnostic> {
         let RepositoryIndex {
-            config,
             files,
             kustomizations,
             config_objects,
@@ -295,17 +289,16 @@ impl Driver for RepositoryDriver<'_> {
         }
         keptn_requests::add_missing(self.index, &self.placement, apps, run)?;
 
-        if self.index.stamper.has_acting_rule() {
-            run.unreached = beyond_paths::find(self.index, &self.placement);
-            let documents = files.targets.entries().iter();
-            let whole = documents.filter(|document| {
-                files.targets.is_manifest(document) && !self.holds_fragments(document.input)
-            });
-            run.unreached
-                .extend(unreached::find(config, &files.targets, whole));
-            run.messages
-                .add(unreached::summary(config, &mut run.unreached));
+        let has_acting_rule = self.index.stamper.has_acting_rule();
+        if has_acting_rule || self.is_plan {
+            beyond_paths::judge(self.index, &self.placement, self.is_plan, run)?;
+        }
+        if has_acting_rule {
+            account::record_references(self.index, &mut run.account);
+            account::record_context_resources(self.index, &mut run.account);
+            account::record_files(self.index, &mut run.account);
         } else {
+            account::record_marked_templates(self.index, &mut run.account);
             run.messages.add(charts::notes_on_skipped_templates(files));
         }
 

@@ -3,17 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::index::RepositoryIndex;
-use super::kustomize::{ResourceOrigin, WorkloadInBuild};
-use super::placement::Placement;
-use crate::diagnostic::{Fault, Notice};
-use crate::k8s::Workload;
+use super::kustomize::{Doubt, DoubtCause, PathSegment, WorkloadInBuild};
+use super::placement::{EditedWorkload, Placement};
+use crate::config::Requirement;
+use crate::diagnostic::{Diagnostic, Fault, Notice};
+use crate::k8s::{PodMetadata, Workload};
 use crate::live::{Forecast, Forecaster, UpdateEffect};
-use crate::stamp::{UnmetRequirement, check_requirements};
+use crate::stamp::{Inspection, Subject, UnmetRequirement, check_requirements};
 use crate::stream::Address;
+use crate::yaml::PathStep;
 
 /// What the builds of one workload show, once the files are edited.
-#[derive(Default)]
 pub struct BuildsVerdict {
+    pub inspection: Inspection,
     pub unmet: Vec<UnmetRequirement>,
     /// The gravest among the builds, so that the workload counts once.
     pub forecast: Option<Forecast>,
@@ -25,60 +27,35 @@ struct BuildForecast {
     notices: Vec<Notice>,
 }
 
-/// `builds` are those of the workload at `address`.
+/// `builds` are those of the workload whose base is at `base`.
 pub fn judge(
     index: &RepositoryIndex<'_>,
     placement: &Placement<'_>,
     builds: &[WorkloadInBuild],
-    address: Address,
-    forecaster: Option<&Forecaster<'_>>,
+    base: Address,
 ) -> Result<BuildsVerdict, Fault> {
-    let config = index.config;
-    let mut verdict = BuildsVerdict::default();
-    if forecaster.is_none() && config.rules.iter().all(|rule| rule.requirements.is_empty()) {
+    let mut verdict = BuildsVerdict {
+        inspection: Inspection::NotRequired,
+        unmet: Vec::new(),
+        forecast: None,
+        notices: Vec::new(),
+    };
+    if index.live.forecaster.is_none() && !index.config.has_requirement() {
         return Ok(verdict);
     }
-    let mut complaints = BTreeSet::new();
     let mut forecasts = Vec::new();
-    for edited in placement.edited_workloads(builds, address) {
-        // A build that cannot be read has had its warning.
-        let Ok(document) = edited.rendered.parse() else {
-            continue;
-        };
-        let Ok(mut subject) = edited.rendered.open(&document, config) else {
-            continue;
-        };
-        edited.apply(&mut subject.workload);
-        subject.notices.clear();
-
-        // What the base of a lone patch has is not known.
-        let is_whole = !matches!(
-            edited.rendered.workload.resource().origin,
-            ResourceOrigin::Patch(_)
-        );
-        let surroundings = edited.rendered.surroundings(index, &document);
-        let mut unmet = Vec::new();
-        if is_whole
-            && index
-                .stamper
-                .select_rules(&mut subject, &surroundings)
-                .is_ok()
-        {
-            // The builds have been stamped already, so only what the requirements say is new.
-            subject.notices.clear();
-            unmet = check_requirements(&config.kinds, &mut subject);
-        }
-        for mut failure in unmet {
+    let mut complaints = BTreeSet::new();
+    for edited in placement.edited_workloads(builds, base) {
+        let of_build = judge_build(index, &edited, &mut forecasts)?;
+        verdict.inspection = verdict.inspection.max(of_build.inspection);
+        verdict.notices.extend(of_build.notices);
+        for mut failure in of_build.unmet {
             if complaints.insert(failure.problem.message.clone()) {
                 let build = &index.files.sources[edited.rendered.workload.build.input].name;
                 failure.problem.message += &format!(", in the build of {build}");
-                failure.problem.mark = Some(address.mark);
+                failure.problem.mark = Some(base.mark);
                 verdict.unmet.push(failure);
             }
-        }
-        verdict.notices.append(&mut subject.notices);
-        if let Some(forecaster) = forecaster {
-            forecasts.push(forecast_of_build(forecaster, &subject.workload)?);
         }
     }
 
@@ -92,6 +69,142 @@ pub fn judge(
         verdict.notices.extend(gravest.notices);
     }
     Ok(verdict)
+}
+
+/// Adds the forecast, if one is wanted, to `forecasts`.
+fn judge_build(
+    index: &RepositoryIndex<'_>,
+    edited: &EditedWorkload<'_>,
+    forecasts: &mut Vec<BuildForecast>,
+) -> Result<BuildsVerdict, Fault> {
+    let workload = edited.rendered.workload;
+    let blocked = |fault: Fault| {
+        let build = &index.files.sources[workload.build.input].name;
+        let cause = fault.into_diagnostic(Diagnostic::from).summary();
+        let inspection =
+            Inspection::blocked(format!("its build by {build} cannot be read: {cause}"));
+        BuildsVerdict {
+            inspection,
+            unmet: Vec::new(),
+            forecast: None,
+            notices: Vec::new(),
+        }
+    };
+    let document = match edited.rendered.parse() {
+        Ok(document) => document,
+        Err(problem) => return Ok(blocked(problem.into())),
+    };
+    let mut subject = match edited.rendered.open(&document, index.config) {
+        Ok(subject) => subject,
+        Err(problem) => return Ok(blocked(problem.into())),
+    };
+    edited.apply(&mut subject.workload);
+    if let Some(forecaster) = index.live.forecaster {
+        forecasts.push(forecast_of_build(forecaster, &subject.workload)?);
+    }
+
+    let surroundings = edited.rendered.surroundings(index, &document);
+    if let Err(fault) = index.stamper.select_rules(&mut subject, &surroundings) {
+        return Ok(blocked(fault));
+    }
+    // The builds have been stamped already, so only what the requirements say is new.
+    subject.notices.clear();
+    let mut result = check_requirements(index.config, &mut subject);
+    if workload.resource().is_partial() {
+        result.unmet.clear();
+        subject.notices.clear();
+        if result.inspection != Inspection::NotRequired {
+            result.inspection = inspection_of_lone_patch(index, workload);
+        }
+    } else if result.inspection == Inspection::Checked
+        && let Some(doubt) = doubt_on_required_keys(index, workload, &subject)
+    {
+        result.inspection = Inspection::blocked(describe(index, doubt));
+    }
+    Ok(BuildsVerdict {
+        inspection: result.inspection,
+        unmet: result.unmet,
+        forecast: None,
+        notices: subject.notices,
+    })
+}
+
+/// A patch whose base is not in the repository shows only a part of the workload.
+fn inspection_of_lone_patch(index: &RepositoryIndex<'_>, workload: &WorkloadInBuild) -> Inspection {
+    let build = &workload.build;
+    // A component that nothing includes deploys nothing, and a remote base that is listed has a standing of its own.
+    if build.is_lone_component
+        || build
+            .unseen_from
+            .is_some_and(|by| index.has_unfollowed_entry(by))
+    {
+        return Inspection::MakesNoPods;
+    }
+    Inspection::blocked("its base is not in the repository")
+}
+
+/// The first step of the build that podstamp cannot follow, and that may take a required key off the pods.
+fn doubt_on_required_keys(
+    index: &RepositoryIndex<'_>,
+    workload: &WorkloadInBuild,
+    subject: &Subject<'_>,
+) -> Option<Doubt> {
+    let resource = workload.resource();
+    for &doubt in &resource.opaque_steps {
+        // A plugin that is listed has a standing of its own.
+        if doubt.cause != DoubtCause::Changes || !index.has_unfollowed_entry(doubt.by) {
+            return Some(doubt);
+        }
+    }
+    for (unknown_path, doubt) in resource.unknowns() {
+        if doubt.cause != DoubtCause::Changes {
+            continue;
+        }
+        for (pod_index, pod) in subject.workload.pods().iter().enumerate() {
+            let mut requirements = subject
+                .rules_of_pod(pod_index)
+                .flat_map(|rule| &rule.requirements);
+            if requirements.any(|requirement| depends_on(requirement, pod, &unknown_path)) {
+                return Some(doubt);
+            }
+        }
+    }
+    None
+}
+
+/// Whether the value at `unknown_path` decides if `pod` meets `requirement`.
+fn depends_on(
+    requirement: &Requirement,
+    pod: &PodMetadata<'_>,
+    unknown_path: &[PathSegment],
+) -> bool {
+    let mut key_path = Vec::new();
+    for step in &pod.site.path {
+        key_path.push(match *step {
+            PathStep::Key(name) | PathStep::LeadingKey(name) => PathSegment::from(name),
+            PathStep::Index(index) => PathSegment::Index(index),
+        });
+    }
+    key_path.push(
+        pod.site
+            .key(requirement.field)
+            .unwrap_or(requirement.field.key())
+            .into(),
+    );
+    key_path.push(requirement.key.as_str().into());
+    // If only the value is unknown, the key is still there.
+    let is_only_the_value = unknown_path.len() == key_path.len();
+    key_path.starts_with(unknown_path) && (!is_only_the_value || requirement.value.is_some())
+}
+
+fn describe(index: &RepositoryIndex<'_>, doubt: Doubt) -> String {
+    let file = &index.files.sources[doubt.by].name;
+    match doubt.cause {
+        DoubtCause::TooLarge => format!("the build of {file} is too large to follow"),
+        _ => format!(
+            "{file} has a step that may change a required key, and that podstamp cannot follow"
+        ),
+    }
 }
 
 /// A build is in no file, so the places in its messages are dropped.

@@ -3,17 +3,18 @@
 use std::sync::OnceLock;
 
 use super::files::RepositoryFiles;
-use super::kustomize::Kustomizations;
+use super::kustomize::{Kustomizations, Unfollowed};
 use super::nearest_config::NearestConfig;
 use crate::config::Config;
 use crate::diagnostic::{Collector, Diagnostic};
 use crate::k8s::Draft;
 use crate::run::ConfigObjects;
+
 use crate::stamp::{
     Form, LiveObjects, Location, MentionedLabels, NamespaceIndex, Stamper, Surroundings, Values,
     Watchers, is_watcher,
 };
-use crate::stream::RuleFiles;
+use crate::stream::{InputId, RuleFiles};
 
 pub struct RepositoryIndex<'r> {
     pub config: &'r Config,
@@ -27,6 +28,7 @@ pub struct RepositoryIndex<'r> {
     nearest_config: OnceLock<NearestConfig<'r>>,
     mentioned_labels: MentionedLabels,
     watchers: OnceLock<Watchers<'r>>,
+    unfollowed: OnceLock<Vec<Unfollowed>>,
 }
 
 impl<'r> RepositoryIndex<'r> {
@@ -55,6 +57,7 @@ impl<'r> RepositoryIndex<'r> {
             nearest_config: OnceLock::new(),
             mentioned_labels: MentionedLabels::default(),
             watchers: OnceLock::new(),
+            unfollowed: OnceLock::new(),
         })
     }
 
@@ -68,6 +71,18 @@ impl<'r> RepositoryIndex<'r> {
             live: self.live,
             ..Surroundings::default()
         }
+    }
+
+    /// The entries of the named builds that cannot be followed, in the order of the inputs.
+    pub fn unfollowed(&self) -> &[Unfollowed] {
+        self.unfollowed
+            .get_or_init(|| self.kustomizations.unfollowed(self.files))
+    }
+
+    pub fn has_unfollowed_entry(&self, input: InputId) -> bool {
+        self.unfollowed()
+            .binary_search_by_key(&input, |entry| entry.input)
+            .is_ok()
     }
 
     pub fn nearest_config(&self) -> &NearestConfig<'r> {

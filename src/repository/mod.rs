@@ -1,5 +1,6 @@
 //! The driver for files that are edited, checked or compared where they lie. Start with `driver.rs`.
 
+mod account;
 mod beyond_paths;
 mod charts;
 pub mod context;

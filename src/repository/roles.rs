@@ -75,7 +75,7 @@ fn role_of(
     }
     let is_harmless_template = documents.iter().any(is_unrendered_resource)
         && memmem::find(&source.bytes, b"podstamp").is_none()
-        && !may_hold_workload(&source.bytes, kinds);
+        && !may_hold_kind(&source.bytes, &Vec::from_iter(kinds.all()));
     if is_harmless_template {
         FileRole::Template(TemplateTool::Other)
     } else {
@@ -144,7 +144,13 @@ fn looks_like_resource(bytes: &[u8]) -> bool {
     } else {
         lines.any(|line| indentation(line) <= indentation(first) && starts_with_key(line, "kind"))
     };
-    has_kind && (has_key(&text, "apiVersion") || has_key(&text, "metadata"))
+    let has_api_version = has_key(&text, "apiVersion");
+    let has_metadata = has_key(&text, "metadata");
+    // A slip in the line of the `kind` hides that key, but the document still starts as a resource does.
+    let starts_like_one = starts_with_key(first, "apiVersion")
+        && (has_key(&text, "kind") || has_metadata)
+        || starts_with_key(first, "kind") && (has_api_version || has_metadata);
+    starts_like_one || has_kind && (has_api_version || has_metadata)
 }
 
 /// The lines that are more than comments and directives, without a leading `---`.
@@ -173,8 +179,9 @@ fn starts_with_colon(text: &str) -> bool {
     text.trim_start().starts_with(':')
 }
 
-/// Whether a template could become a workload. A kind that is left to the template could be any.
-fn may_hold_workload(template: &[u8], kinds: &Kinds) -> bool {
+/// Whether a template could become a workload, or a resource of one of `types`, each a group and a kind.
+/// A kind that is left to the template could be any.
+pub fn may_hold_kind(template: &[u8], types: &[(&str, &str)]) -> bool {
     let text = String::from_utf8_lossy(template).replace(['"', '\''], "");
     if text.contains("containers:") {
         return true;
@@ -186,10 +193,10 @@ fn may_hold_workload(template: &[u8], kinds: &Kinds) -> bool {
             .unwrap_or_default()
             .trim();
         let first_word = value.split(' ').next().unwrap_or_default();
-        let is_workload = kinds
-            .all()
-            .any(|(group, kind)| kind == first_word && text.contains(group));
-        if is_workload || value.contains('{') {
+        let is_wanted = types
+            .iter()
+            .any(|&(group, kind)| kind == first_word && text.contains(group));
+        if is_wanted || value.contains('{') || value.starts_with("#@") {
             return true;
         }
     }

@@ -1,7 +1,8 @@
 //! Takes one document through a driver: parses it if it may change, stamps its resources, and makes the splices.
 
+use super::account::{Account, AccountItem, resources};
 use super::driver::{Driver, Interest};
-use super::result::{FailedRequirement, KeyChange, ResourceOutcome};
+use super::result::{FailureKind, GateFailure, KeyChange, ResourceOutcome};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Topic};
 use crate::k8s::{self, Found, Resource};
@@ -15,6 +16,8 @@ pub struct DocumentStamper<'a> {
     pub driver: &'a dyn Driver,
     pub config: &'a Config,
     pub interest: Interest,
+    /// Flags or rules act, so it matters which pods they do not reach.
+    pub keeps_account: bool,
 }
 
 /// What came of one document.
@@ -24,7 +27,8 @@ pub struct DocumentResult {
     pub splices: Vec<Splice>,
     pub outcomes: Vec<ResourceOutcome>,
     pub messages: Vec<Diagnostic>,
-    pub failures: Vec<FailedRequirement>,
+    pub failures: Vec<GateFailure>,
+    pub account: Account,
     pub apps: Vec<(Address, App)>,
     /// It, or an item of it, has no `kind`.
     pub is_kindless: bool,
@@ -44,8 +48,9 @@ struct ResourceResult<'d> {
     edits: Edits<'d>,
     outcome: Option<Box<ResourceOutcome>>,
     app: Option<Box<App>>,
+    account: Account,
     messages: Vec<Diagnostic>,
-    failures: Vec<FailedRequirement>,
+    failures: Vec<GateFailure>,
 }
 
 impl<'a> DocumentStamper<'a> {
@@ -57,7 +62,7 @@ impl<'a> DocumentStamper<'a> {
         if let Some((group, kind)) = document.plain_type()
             && !self.may_change(document, group, kind)
         {
-            return self.describe_unchanged(document, group, kind).map(Ok);
+            return self.describe_unchanged(document, group, kind);
         }
         Some(self.with_tree(document, |tree| match tree {
             Ok(tree) => self.edit(document, tree),
@@ -127,6 +132,7 @@ impl<'a> DocumentStamper<'a> {
             if let Some(app) = of_resource.app {
                 result.apps.push((address_of(document, resource), *app));
             }
+            result.account.append(of_resource.account);
             result.messages.extend(of_resource.messages);
             result.failures.extend(of_resource.failures);
         }
@@ -157,7 +163,16 @@ impl<'a> DocumentStamper<'a> {
             match found {
                 Found::Resource(resource) => resources.push(resource),
                 Found::Kindless(_) if self.driver.holds_fragments(document.input) => {}
-                Found::Kindless(mark) => {
+                Found::Kindless(node) => {
+                    let mark = node.mark();
+                    if self.keeps_account {
+                        let item = AccountItem {
+                            source: document.source,
+                            mark: Some(mark),
+                            resource: None,
+                        };
+                        result.account.record(item, resources::of_kindless(node));
+                    }
                     result.is_kindless = true;
                     let problem =
                         Problem::at(mark, "this document has no `kind`, so it is not a resource");
@@ -196,9 +211,11 @@ impl<'a> DocumentStamper<'a> {
             edits: k8s::to_edits(&stamped.changes),
             outcome: None,
             app: stamped.app.take().map(Box::new),
+            account: Account::default(),
             messages: Vec::new(),
             failures: Vec::new(),
         };
+        self.record(document, resource, &stamped, &mut result.account);
         for mut notice in stamped.notices.drain(..) {
             notice.problem = notice.problem.or_at(resource.node.mark());
             result
@@ -207,8 +224,8 @@ impl<'a> DocumentStamper<'a> {
         }
         for unmet in stamped.unmet.drain(..) {
             let diagnostic = source.diagnose(unmet.problem).about(resource.id());
-            result.failures.push(FailedRequirement {
-                field: unmet.field,
+            result.failures.push(GateFailure {
+                kind: FailureKind::Requirement(unmet.field),
                 diagnostic,
             });
         }
@@ -216,6 +233,26 @@ impl<'a> DocumentStamper<'a> {
             result.outcome = Some(Box::new(self.outcome(document, resource, stamped)));
         }
         Ok(result)
+    }
+
+    /// Gives `resource` its standing. A fragment has none, since it only changes other resources.
+    fn record(
+        &self,
+        document: &InputDocument<'_>,
+        resource: &Resource<'_>,
+        stamped: &Stamped<'_>,
+        account: &mut Account,
+    ) {
+        if !self.keeps_account || self.driver.holds_fragments(document.input) {
+            return;
+        }
+        let standing = if self.is_workload(resource) {
+            resources::of_workload(self.config, resource, stamped)
+        } else {
+            let unbuilt = || self.driver.unbuilt_source(address_of(document, resource));
+            resources::of_other(self.config, resource, unbuilt)
+        };
+        account.record(AccountItem::resource(document.source, resource), standing);
     }
 
     /// Only a workload's own text is shown. Its neighbours in a List may be Secrets.
@@ -240,34 +277,50 @@ impl<'a> DocumentStamper<'a> {
             .about(resource.id())
     }
 
-    /// Asking for outcomes must not make a run fail, so a document that does not parse just has none.
+    /// Parses a document that cannot change only if the caller wants its outcome, or if it may make pods.
     fn describe_unchanged(
         &self,
         document: &InputDocument<'_>,
         group: &str,
         kind: &str,
-    ) -> Option<DocumentResult> {
-        if self.interest < Interest::Workloads {
-            return None;
-        }
-        let is_workload = self.config.kinds.is_workload(group, kind);
-        if !is_workload && self.interest < Interest::Everything {
-            return None;
-        }
-        let skip = if is_workload {
-            Skip::NotSelected
-        } else {
-            Skip::NotAWorkload
+    ) -> Option<Result<DocumentResult, Diagnostic>> {
+        let kinds = &self.config.kinds;
+        let may_make_pods =
+            self.keeps_account && resources::may_make_pods(kinds, group, kind, document.bytes());
+        let wants_outcome = match self.interest {
+            Interest::Nothing | Interest::Changes => false,
+            Interest::Workloads => kinds.is_workload(group, kind),
+            Interest::Everything => true,
         };
+        if !may_make_pods && !wants_outcome {
+            return None;
+        }
         Some(self.with_tree(document, |tree| {
             let mut result = DocumentResult::new(document.input);
-            if let Some(resource) = tree.ok().and_then(root_resource) {
-                let stamped = Stamped::skipped(skip, Vec::new());
+            let resource = match tree {
+                Ok(tree) => root_resource(tree),
+                Err(problem) if may_make_pods && self.config.has_requirement() => {
+                    return Err(document.syntax_error(problem, kinds));
+                }
+                // Asking for outcomes or notes must not make a run fail.
+                Err(_) => None,
+            };
+            let Some(resource) = resource else {
+                return Ok(result);
+            };
+            let skip = if self.is_workload(&resource) {
+                Skip::NotSelected
+            } else {
+                Skip::NotAWorkload
+            };
+            let stamped = Stamped::skipped(skip, Vec::new());
+            self.record(document, &resource, &stamped, &mut result.account);
+            if wants_outcome {
                 result
                     .outcomes
                     .push(self.outcome(document, &resource, stamped));
             }
-            result
+            Ok(result)
         }))
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::account::UnbuiltSource;
 use super::result::Run;
 use crate::diagnostic::{Diagnostic, Fault};
 use crate::k8s::{Resource, Store};
@@ -27,6 +28,9 @@ pub trait Driver: Sync {
 
     /// Whether the documents of `input` are only parts of resources.
     fn holds_fragments(&self, input: InputId) -> bool;
+
+    /// `None` if the driver builds all that the Argo CD or Flux object at `address` deploys, and accounts for it there.
+    fn unbuilt_source(&self, address: Address) -> Option<UnbuiltSource>;
 
     /// Adds what only the whole run shows.
     fn finish(&self, apps: KeptnApps, run: &mut Run) -> Result<(), Diagnostic>;

@@ -1,5 +1,6 @@
 //! One run over all inputs, from the request to the result.
 
+use super::account;
 use super::documents::{DocumentResult, DocumentStamper};
 use super::driver::{Driver, Interest, KeptnApps};
 use super::krm::ResourceList;
@@ -57,8 +58,10 @@ impl Job<'_> {
         messages: Collector,
     ) -> Result<Run, Error> {
         // Input that is not manifests at all explains more than whatever went wrong because of it.
-        if config.strict {
-            release.require_manifests(Emptiness::Refused)?;
+        if config.has_requirement() {
+            release.require_manifests(Emptiness::RefusedByGate)?;
+        } else if config.strict {
+            release.require_manifests(Emptiness::RefusedByStrict)?;
         } else if started.is_err() {
             release.require_manifests(Emptiness::Allowed)?;
         }
@@ -68,6 +71,7 @@ impl Job<'_> {
             driver: &driver,
             config,
             interest: self.interest,
+            keeps_account: driver.stamper().has_acting_rule(),
         };
 
         let mut results = Vec::new();
@@ -125,6 +129,7 @@ fn gather(
                 run.outcomes.extend(document.outcomes);
                 run.messages.add(document.messages);
                 run.failures.extend(document.failures);
+                run.account.append(document.account);
                 apps.extend(document.apps);
                 has_kindless_document |= document.is_kindless;
             }
@@ -142,9 +147,11 @@ fn gather(
         .entries()
         .iter()
         .filter_map(InputDocument::plain_type);
+    let input_types = input_types.chain(account::pod_maker_types());
     run.messages
         .add(driver.stamper().unmatched_warnings(input_types));
     driver.finish(apps, &mut run)?;
+    account::settle(config, &mut run);
     Ok(run)
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::unreached::Unreached;
+use super::account::Account;
 use crate::diagnostic::{Collector, Diagnostic, ResourceId};
 use crate::k8s::{Cause, Change, ChangeKind, Covered, Field};
 use crate::live::Forecast;
@@ -22,9 +22,11 @@ pub struct Run {
     pub skipped_inputs: Vec<SkippedInput>,
     /// Warnings and notes.
     pub messages: Collector,
-    /// The requirements that fail. Unless the job lists them, they are an error.
-    pub failures: Vec<FailedRequirement>,
-    pub unreached: Vec<Unreached>,
+    /// Why a gate does not pass. Unless the job lists them, they are an error.
+    pub failures: Vec<GateFailure>,
+    pub account: Account,
+    /// Some rule has a requirement.
+    pub is_gate: bool,
 }
 
 /// A resource to add to the release.
@@ -52,10 +54,16 @@ pub struct SkippedInput {
     pub reason: &'static str,
 }
 
-/// A requirement that a workload fails.
-pub struct FailedRequirement {
-    pub field: Field,
+pub struct GateFailure {
+    pub kind: FailureKind,
     pub diagnostic: Diagnostic,
+}
+
+#[derive(Clone, Copy)]
+pub enum FailureKind {
+    /// A pod lacks a required key of this field, or has a wrong value for it.
+    Requirement(Field),
+    Unreached,
 }
 
 /// What became of one resource.
@@ -71,6 +79,22 @@ pub struct ResourceOutcome {
     pub skipped_keys: Vec<SkippedKey>,
     /// Only a workload has one, and only if outcomes were asked for.
     pub forecast: Option<Forecast>,
+}
+
+impl ResourceOutcome {
+    /// For a workload that `input` builds or changes, and that is written in a file which is not edited.
+    pub fn unchanged(input: InputId, id: ResourceId, forecast: Option<Forecast>) -> Self {
+        Self {
+            input,
+            offset: 0,
+            id,
+            skip: None,
+            changes: Vec::new(),
+            kept_keys: Vec::new(),
+            skipped_keys: Vec::new(),
+            forecast,
+        }
+    }
 }
 
 /// What is kept of a change once its document is freed.

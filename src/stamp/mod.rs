@@ -30,6 +30,7 @@ mod subject;
 mod surroundings;
 mod values;
 
+pub use check::inspection::{Inspection, MissingTemplate};
 pub use check::requirements::{UnmetRequirement, check as check_requirements};
 pub use check::selectors::{MentionedLabels, SelectorLookup, Watchers, is_watcher};
 pub use checksum::{

@@ -6,9 +6,10 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::app::App;
+use super::check::inspection::Inspection;
 use super::check::requirements::UnmetRequirement;
 use super::kept::KeptKey;
-use crate::diagnostic::Notice;
+use crate::diagnostic::{Fault, Notice};
 use crate::k8s::Change;
 use crate::live::Forecast;
 
@@ -20,6 +21,7 @@ pub struct Stamped<'d> {
     pub kept_keys: Vec<KeptKey>,
     pub skipped_keys: Vec<SkippedKey>,
     pub notices: Vec<Notice>,
+    pub inspection: Inspection,
     pub unmet: Vec<UnmetRequirement>,
     pub forecast: Option<Forecast>,
     /// The Keptn app that needs a request, if a rule asks for that.
@@ -53,6 +55,20 @@ impl Stamped<'_> {
             notices,
             ..Self::default()
         }
+    }
+
+    /// For a resource that must not be edited. `unedited` is what came of taking it through the steps with no edits,
+    /// since requirements still hold for it.
+    pub fn not_editable(skip: Skip, notice: Notice, unedited: Result<Self, Fault>) -> Self {
+        let mut stamped = Self::skipped(skip, vec![notice]);
+        match unedited {
+            Ok(unedited) => {
+                stamped.inspection = unedited.inspection;
+                stamped.unmet = unedited.unmet;
+            }
+            Err(_) => stamped.inspection = Inspection::blocked(skip.reason()),
+        }
+        stamped
     }
 
     /// A marker and a flag that pick the same key both remark on it, and once is enough.

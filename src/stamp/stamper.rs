@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::check::inspection::Inspection;
 use super::check::{inherited_keys, placeholders, pod_keys, requirements, selectors};
 use super::markers::{self, Markers};
 use super::rule_selector::RuleSelector;
@@ -56,13 +57,14 @@ impl<'r> Stamper<'r> {
         if !encrypted::rules_out(resource, &result) {
             return result;
         }
-        // It cannot be edited, but requirements still hold for it.
+
         let unedited =
             self.stamp_with_markers(resource, Markers::skipping(), Vec::new(), surroundings);
-        Ok(Stamped {
-            unmet: unedited.unwrap_or_default().unmet,
-            ..Stamped::skipped(Skip::Encrypted, vec![encrypted::warning(resource)])
-        })
+        Ok(Stamped::not_editable(
+            Skip::Encrypted,
+            encrypted::warning(resource),
+            unedited,
+        ))
     }
 
     /// The three stages. A driver that has to withhold keys calls them itself, and does that before the last.
@@ -74,7 +76,7 @@ impl<'r> Stamper<'r> {
         surroundings: &Surroundings<'_>,
     ) -> Result<Stamped<'d>, Fault> {
         let mut subject = match self.open(resource, markers, surroundings, &mut notices)? {
-            Opened::Skipped(skip) => return Ok(Stamped::skipped(skip, notices)),
+            Opened::Skipped(skip) => return Ok(self.skipped(resource, skip, notices)),
             Opened::Workload(subject) => subject,
         };
         let results = self.ask_for_keys(&mut subject, surroundings)?;
@@ -167,6 +169,24 @@ impl<'r> Stamper<'r> {
         Ok(Opened::Workload(Box::new(subject)))
     }
 
+    /// The result for a resource that `open` has skipped. If a requirement holds for it, it has no pod template.
+    pub fn skipped<'d>(
+        &self,
+        resource: &Resource<'_>,
+        skip: Skip,
+        notices: Vec<Notice>,
+    ) -> Stamped<'d> {
+        let mut stamped = Stamped::skipped(skip, notices);
+        stamped.inspection = Inspection::NotRequired;
+        if matches!(skip, Skip::NoTemplate | Skip::Marked) && self.is_workload(resource) {
+            let rules = self.selector.rules_for(resource);
+            if rules.iter().any(|(_, rule)| !rule.requirements.is_empty()) {
+                stamped.inspection = Inspection::without_template(&self.config.kinds, resource);
+            }
+        }
+        stamped
+    }
+
     /// Stage two: the markers and the rules ask for their keys, in the drafts of `subject`.
     pub fn ask_for_keys<'d>(
         &'d self,
@@ -203,7 +223,9 @@ impl<'r> Stamper<'r> {
         self.selector.note_if_excepted(&mut subject);
         let mut stamped = Stamped::default();
         if is_complete {
-            stamped.unmet = requirements::check(&config.kinds, &mut subject);
+            let result = requirements::check(config, &mut subject);
+            stamped.inspection = result.inspection;
+            stamped.unmet = result.unmet;
         }
 
         notices.append(&mut subject.notices);

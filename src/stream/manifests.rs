@@ -9,7 +9,9 @@ use crate::yaml::Problem;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Emptiness {
     Allowed,
-    Refused,
+    RefusedByStrict,
+    /// A gate would otherwise pass on what a failed command leaves behind.
+    RefusedByGate,
 }
 
 impl Release<'_> {
@@ -19,6 +21,11 @@ impl Release<'_> {
         let by_argument =
             all_inputs.chunk_by(|&a, &b| self.sources[a].argument == self.sources[b].argument);
         for inputs in by_argument {
+            let first = &self.sources[inputs[0]];
+            let is_blank = !first.is_found && first.bytes.trim_ascii().is_empty();
+            if is_blank && emptiness == Emptiness::RefusedByGate {
+                return Err(refusal_of_emptiness(first, emptiness));
+            }
             if inputs
                 .iter()
                 .any(|&input| self.treatments[input].excuses_lack_of_resources)
@@ -27,21 +34,26 @@ impl Release<'_> {
             }
             let documents = inputs.iter().flat_map(|&input| self.entries_of(input));
             let manifests = documents.filter(|document| self.is_manifest(document));
-            if !holds_resource(manifests)? && emptiness == Emptiness::Refused {
-                return Err(refusal_of_emptiness(&self.sources[inputs[0]]));
+            if !holds_resource(manifests)? && emptiness != Emptiness::Allowed {
+                return Err(refusal_of_emptiness(first, emptiness));
             }
         }
         Ok(())
     }
 }
 
-fn refusal_of_emptiness(source: &Source) -> Diagnostic {
+fn refusal_of_emptiness(source: &Source, emptiness: Emptiness) -> Diagnostic {
     let state = if source.is_found {
         "holds no manifest"
     } else {
         "is empty"
     };
-    let problem = Problem::new(format!("the input {state}, which --strict refuses"));
+    let problem = match emptiness {
+        Emptiness::RefusedByGate => Problem::new(format!(
+            "the input {state}, so a requirement would prove nothing"
+        )),
+        _ => Problem::new(format!("the input {state}, which --strict refuses")),
+    };
     source.diagnose(problem.help("check the command or the file that it came from"))
 }
 

@@ -115,4 +115,8 @@ fn a_terminal_gets_short_help_colour_and_a_count() {
             format!("podstamp: changed {count}\r\n")
         );
     }
+    assert_eq!(
+        on_terminal("podstamp --check --require-annotation a k8s").succeeds(),
+        "podstamp: checked 2 workloads\r\n"
+    );
 }

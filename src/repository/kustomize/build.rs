@@ -16,6 +16,8 @@ pub struct Build {
     pub superseded_by: Option<InputId>,
     /// It stands for a file by itself, and does not say which ConfigMaps and Secrets there are.
     pub is_just_a_file: bool,
+    /// It is a component that nothing in the repository includes.
+    pub is_lone_component: bool,
     /// The first input that adds resources from outside the repository.
     pub unseen_from: Option<InputId>,
     resources: Vec<BuiltResource>,
@@ -62,6 +64,7 @@ impl Build {
             input,
             superseded_by: None,
             is_just_a_file: false,
+            is_lone_component: false,
             unseen_from: None,
             resources,
             by_address,

@@ -1,6 +1,5 @@
 //! The finished builds. Each is worked out when a workload of it is first asked about.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
@@ -18,8 +17,8 @@ use crate::repository::files::RepositoryFiles;
 use crate::stream::{Address, InputId, Memo};
 
 pub struct Builds<'r> {
-    kustomizations: &'r Kustomizations,
-    files: &'r RepositoryFiles<'r>,
+    pub(super) kustomizations: &'r Kustomizations,
+    pub(super) files: &'r RepositoryFiles<'r>,
     kinds: &'r Kinds,
     builder: KustomizeBuilder<'r>,
     /// The resources of each input that a stamp can depend on.
@@ -54,32 +53,6 @@ impl<'r> Builds<'r> {
         workloads.collect()
     }
 
-    /// What the builds whose kustomization is a target take from the inputs that pass `test`.
-    pub fn of_targets_from(&self, test: impl Fn(InputId) -> bool) -> Vec<WorkloadInBuild> {
-        let mut roots = BTreeSet::new();
-        for input in self.kustomizations.used_inputs() {
-            if test(input) {
-                roots.extend(self.kustomizations.roots_with(input));
-            }
-        }
-        let mut found = Vec::new();
-        for root in roots {
-            let kustomization = &self.kustomizations.all[root];
-            let is_deployed = kustomization.used_as == KustomizationUse::Root;
-            if !is_deployed || !self.files.is_target(kustomization.input) {
-                continue;
-            }
-            for workload in self.build(root).workloads() {
-                if let ResourceOrigin::File(address) = workload.resource().origin
-                    && test(address.input)
-                {
-                    found.push(workload);
-                }
-            }
-        }
-        found
-    }
-
     fn builds_with(&self, input: InputId) -> Arc<[Arc<Build>]> {
         let roots = self.kustomizations.roots_with(input);
         for &root in &roots {
@@ -111,7 +84,7 @@ impl<'r> Builds<'r> {
         Arc::new(build)
     }
 
-    fn build(&self, root: KustomizationId) -> Arc<Build> {
+    pub(super) fn build(&self, root: KustomizationId) -> Arc<Build> {
         let build = self.finished[root].get_or_init(|| Arc::new(self.work_out(root)));
         build.clone()
     }
@@ -135,6 +108,7 @@ impl<'r> Builds<'r> {
 
         let mut build = Build::new(kustomization.input, resources);
         build.unseen_from = partial.unseen_from;
+        build.is_lone_component = kustomization.is_component;
         if let KustomizationUse::Superseded { by } = kustomization.used_as {
             build.superseded_by = Some(by);
         }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::built_resource::BuiltResource;
-use super::deployers::{UnbuiltCause, UnbuiltSource};
 use super::doubt::Match;
 use super::ids::{KustomizationId, PerKustomization};
 use super::steps::{BuildStep, Schemas};
 use super::value::BuiltValue;
 use crate::diagnostic::ResourceId;
 use crate::repository::files::FileRole;
+use crate::run::account::{UnbuiltCause, UnbuiltSource};
 use crate::stream::{Address, InputId};
 
 #[derive(Default)]
@@ -137,7 +137,7 @@ impl Kustomizations {
     }
 
     /// The roots that are, or include, one of `kustomizations`, in order.
-    fn roots_above(&self, kustomizations: &[KustomizationId]) -> Vec<KustomizationId> {
+    pub(super) fn roots_above(&self, kustomizations: &[KustomizationId]) -> Vec<KustomizationId> {
         let mut roots = Vec::new();
         let mut seen = HashSet::new();
         let mut pending = kustomizations.to_vec();

@@ -9,9 +9,7 @@
 //!
 //! Throughout, `by` is the input that has a step, and so the file that a message names.
 
-// The gate does not ask for all of `named_builds` yet.
-#![allow(dead_code, unused_imports)]
-
+mod answered_workloads;
 mod build;
 mod builder;
 mod builds;
@@ -36,15 +34,15 @@ mod steps;
 mod tests;
 mod value;
 
+pub use answered_workloads::AnsweredWorkload;
 pub use build::{BuildId, WorkloadInBuild, WorkloadInBuildId};
 pub use builds::Builds;
 pub use built_resource::{BuiltResource, ResourceOrigin};
-pub use deployers::{UnbuiltCause, UnbuiltSource};
 pub use doubt::{Doubt, DoubtCause};
 pub use editor::{EffectAt, FieldEffect};
 pub use kustomizations::Kustomizations;
 pub use name_references::may_name_config;
-pub use named_builds::{ContextResource, Unfollowed};
+pub use named_builds::Unfollowed;
 pub use sizes::LIMITS;
 pub use steps::UnfollowedCause;
 pub use value::{BuiltValue, PathSegment, Rendering};

@@ -37,15 +37,8 @@ pub struct Unfollowed {
     pub named_by: InputId,
 }
 
-/// A resource of a named build whose file is only context.
-pub struct ContextResource<'r> {
-    pub found: LocatedResource<'r>,
-    /// A target whose build has the resource.
-    pub named_by: InputId,
-}
-
 /// The named kustomizations, and all that they include.
-struct NamedTree {
+pub(super) struct NamedTree {
     /// Each with the target that leads to it.
     reached: BTreeMap<KustomizationId, InputId>,
     /// Those that another of them includes.
@@ -113,11 +106,14 @@ impl Kustomizations {
         &self,
         files: &'r RepositoryFiles<'r>,
         wanted: impl Fn(&str, &str) -> bool,
-    ) -> Vec<ContextResource<'r>> {
+    ) -> Vec<LocatedResource<'r>> {
         let tree = NamedTree::new(self, files);
         let mut located = HashMap::new();
         let mut by_input = HashMap::new();
-        for input in tree.context_files(self, files) {
+        for input in tree.included_files(self) {
+            if files.is_target(input) {
+                continue;
+            }
             let mut resources = Vec::new();
             for found in files.resources_of(input, &wanted) {
                 let body = BuiltValue::from_node(found.resource.node, None);
@@ -136,7 +132,7 @@ impl Kustomizations {
         let builder = KustomizeBuilder::new(self);
         let read_file = |input| by_input.get(&input).cloned().unwrap_or_default();
         let mut built = Vec::new();
-        for (id, named_by) in tree.outermost() {
+        for (id, _) in tree.outermost() {
             if tree.in_too_large_build.contains(&id) || !is_deployed(&self.all[id]) {
                 continue;
             }
@@ -145,7 +141,7 @@ impl Kustomizations {
                     && !resource.is_local_config()
                     && let Some(found) = located.remove(&address)
                 {
-                    built.push(ContextResource { found, named_by });
+                    built.push(found);
                 }
             }
         }
@@ -178,7 +174,7 @@ impl Kustomizations {
 }
 
 impl NamedTree {
-    fn new(kustomizations: &Kustomizations, files: &RepositoryFiles<'_>) -> Self {
+    pub(super) fn new(kustomizations: &Kustomizations, files: &RepositoryFiles<'_>) -> Self {
         let mut pending = Vec::new();
         let mut by_deployer_file = HashMap::<_, Vec<_>>::new();
         for (id, kustomization) in kustomizations.all.iter() {
@@ -221,24 +217,19 @@ impl NamedTree {
     }
 
     /// Those that no other of them includes, each with the target that leads to it.
-    fn outermost(&self) -> impl Iterator<Item = (KustomizationId, InputId)> {
+    pub(super) fn outermost(&self) -> impl Iterator<Item = (KustomizationId, InputId)> {
         self.reached
             .iter()
             .filter(|(id, _)| !self.included.contains(id))
             .map(|(&id, &named_by)| (id, named_by))
     }
 
-    fn context_files(
-        &self,
-        kustomizations: &Kustomizations,
-        files: &RepositoryFiles<'_>,
-    ) -> HashSet<InputId> {
+    /// The files that they have as resources.
+    pub(super) fn included_files(&self, kustomizations: &Kustomizations) -> HashSet<InputId> {
         let mut inputs = HashSet::new();
         for &id in self.reached.keys() {
             for step in &kustomizations.all[id].steps {
-                if let BuildAction::AddFile(input) = step.action
-                    && !files.is_target(input)
-                {
+                if let BuildAction::AddFile(input) = step.action {
                     inputs.insert(input);
                 }
             }

@@ -42,7 +42,7 @@ mod writable_maps;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use self::edited_workload::EditedWorkload;
+pub use self::edited_workload::EditedWorkload;
 use self::needed_value::KeyLocation;
 use self::planner::KeyPlanner;
 use self::stamped_build::StampedBuild;
@@ -50,8 +50,8 @@ use self::withheld_keys::{Explanation, Reason, WithheldKeys};
 use super::files::FileRole;
 use super::index::RepositoryIndex;
 use crate::diagnostic::{Fault, Notice, Severity, Topic};
-use crate::k8s::group_of;
-use crate::repository::kustomize::WorkloadInBuild;
+
+use crate::repository::kustomize::{AnsweredWorkload, WorkloadInBuild};
 use crate::stamp::Subject;
 use crate::stamp::app::App;
 use crate::stream::Address;
@@ -128,16 +128,18 @@ impl<'r> Placement<'r> {
             .collect()
     }
 
-    /// The workloads that the named kustomizations build from files which this run may not edit.
-    pub fn out_of_reach(&self) -> Vec<WorkloadInBuild> {
+    /// The workloads that a named file builds or changes, in files which this run may not edit.
+    pub fn read_only_workloads(&self) -> Vec<AnsweredWorkload> {
         let is_read_only = |input| !self.planner.may_edit_file(input);
-        let mut workloads = self.planner.builds.of_targets_from(is_read_only);
-        workloads.retain(|workload| {
-            let resource = workload.resource();
-            let group = group_of(resource.api_version());
-            self.index.config.kinds.is_workload(group, resource.kind())
+        let mut found = self.planner.builds.answered_workloads(is_read_only);
+        found.retain(|answered| {
+            let resource = answered.workload.resource();
+            self.index
+                .config
+                .kinds
+                .is_workload(resource.group(), resource.kind())
         });
-        workloads
+        found
     }
 
     /// Whether the edited build will lack something that stamping it would surely give.

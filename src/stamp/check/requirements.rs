@@ -1,6 +1,7 @@
 //! `--require-label` and `--require-annotation`.
 
-use crate::config::{Requirement, Rule, RuleSource};
+use super::inspection::{Inspection, MissingTemplate};
+use crate::config::{Config, Requirement, Rule, RuleSource};
 use crate::diagnostic::{Notice, Topic};
 use crate::k8s::{Draft, Field, InheritedMaps, Kinds, Mirror, PodMetadata, Resource, Workload};
 use crate::stamp::subject::Subject;
@@ -13,18 +14,45 @@ pub struct UnmetRequirement {
     pub problem: Problem,
 }
 
+pub struct RequirementsResult {
+    pub inspection: Inspection,
+    pub unmet: Vec<UnmetRequirement>,
+}
+
 /// Judges the pods as they will be.
-pub fn check(kinds: &Kinds, subject: &mut Subject<'_>) -> Vec<UnmetRequirement> {
+pub fn check(config: &Config, subject: &mut Subject<'_>) -> RequirementsResult {
+    let kinds = &config.kinds;
     let workload = &subject.workload;
+    let mut inspection = Inspection::NotRequired;
     let mut unmet = Vec::new();
+    if subject
+        .rules
+        .iter()
+        .all(|(_, rule)| rule.requirements.is_empty())
+    {
+        return RequirementsResult { inspection, unmet };
+    }
+    if workload.pods().is_empty() {
+        inspection = Inspection::without_template(kinds, &workload.resource);
+    } else if let Some(missing) = MissingTemplate::of_operator(kinds, &workload.resource) {
+        inspection = Inspection::TemplateMissing(missing);
+    }
+
     let mut warnings = Vec::new();
     for (pod_index, pod) in workload.pods().iter().enumerate() {
         for rule in subject.rules_of_pod(pod_index) {
             for requirement in &rule.requirements {
                 if kinds.is_reserved(&workload.resource, requirement.field, &requirement.key) {
                     warnings.push(reserved_key_warning(requirement));
+                    if !config.allowed.contains(&Topic::ReservedKey) {
+                        inspection = Inspection::blocked(format!(
+                            "its operator decides on {}",
+                            requirement.key
+                        ));
+                    }
                     continue;
                 }
+                inspection = inspection.max(Inspection::Checked);
                 if let Some(problem) = check_pod(workload, pod, rule, requirement) {
                     let field = requirement.field;
                     unmet.push(UnmetRequirement { field, problem });
@@ -34,7 +62,7 @@ pub fn check(kinds: &Kinds, subject: &mut Subject<'_>) -> Vec<UnmetRequirement> 
         }
     }
     subject.notices.append(&mut warnings);
-    unmet
+    RequirementsResult { inspection, unmet }
 }
 
 /// A step that has the key overrides the value of the Workflow's `podMetadata`.

@@ -7,12 +7,12 @@ use super::application::Application;
 use super::argo_edits;
 use super::folder::{DeployedFolder, find_folder, is_templated, stated_path};
 use super::objects::DeployerObject;
-use super::sources::{UnbuiltCause, UnbuiltSource};
 use crate::repository::kustomize::documents;
 use crate::repository::kustomize::file_tree::FileTree;
 use crate::repository::kustomize::layer::Layer;
 use crate::repository::kustomize::steps::overlaid;
 use crate::repository::kustomize::value::BuiltValue;
+use crate::run::account::{UnbuiltCause, UnbuiltSource};
 use crate::stream::Address;
 
 /// The Application's name in the name of `.argocd-source.yaml`, which is for all of them.

@@ -2,13 +2,13 @@
 
 use super::folder::{DeployedFolder, ImagesEntry, find_folder, is_templated, stated_path};
 use super::objects::DeployerObject;
-use super::sources::{UnbuiltCause, UnbuiltSource};
 use crate::repository::kustomize::file_tree::FileTree;
 use crate::repository::kustomize::layer::{Layer, LayerEntry};
 use crate::repository::kustomize::steps::{
     BuildAction, BuildStep, FieldSpec, Transformation, Transformer, overlaid,
 };
 use crate::repository::kustomize::value::BuiltValue;
+use crate::run::account::{UnbuiltCause, UnbuiltSource};
 use crate::stream::Address;
 
 /// The fields of `spec` that a kustomization has too, under the same name.

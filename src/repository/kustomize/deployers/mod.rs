@@ -8,15 +8,14 @@ mod argo_edits;
 mod flux;
 mod folder;
 mod objects;
-mod sources;
 
 use std::collections::HashMap;
 
 use super::file_tree::FileTree;
+use crate::run::account::UnbuiltSource;
 use crate::stream::Address;
 pub use folder::DeployedFolder;
 pub use objects::{DeployerObject, WrittenDeployers};
-pub use sources::{UnbuiltCause, UnbuiltSource};
 
 pub fn deployed_folders(
     tree: &FileTree<'_, '_>,

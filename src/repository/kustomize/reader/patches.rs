@@ -50,6 +50,7 @@ impl KustomizationReader<'_, '_> {
                 BuildAction::JsonPatch(JsonPatch {
                     target: stated_target(),
                     operations: value,
+                    file,
                 })
             } else {
                 let address = file.map(|input| Address { input, mark });

@@ -13,6 +13,8 @@ pub struct JsonPatch {
     pub target: PatchTarget,
     /// A list of maps such as `{op: add, path: /spec/replicas, value: 2}`.
     pub operations: BuiltValue,
+    /// `None` if the patch is inline.
+    pub file: Option<InputId>,
 }
 
 impl JsonPatch {

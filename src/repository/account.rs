@@ -1,0 +1,149 @@
+//! Gives a standing to each named file, and to all that the named kustomizations and patches bring from elsewhere.
+//!
+//! The resources of the stamped files are not here. They get theirs as they pass through the core.
+
+use super::files::FileRole;
+use super::index::RepositoryIndex;
+use super::kustomize::{Unfollowed, UnfollowedCause};
+use super::roles::may_hold_kind;
+use super::templates::TemplateTool;
+use crate::k8s::{self, Found};
+use crate::run::account::{
+    Account, AccountItem, Remedy, Standing, UnreachedCause, UnreachedSort, charts, pod_maker_types,
+    resources,
+};
+use crate::stamp::markers;
+use crate::stream::InputId;
+
+pub fn record_files(index: &RepositoryIndex<'_>, account: &mut Account) {
+    let files = index.files;
+    charts::record(files.targets.sources, account);
+    for input in files.target_ids() {
+        let item = AccountItem::file(files.sources[input]);
+        match files.role(input) {
+            // Each of its resources has a standing.
+            FileRole::Manifest => {}
+            // Its chart has a standing.
+            FileRole::ChartManifest | FileRole::Template(TemplateTool::Helm) => {}
+            // The workloads that it builds or changes have a standing, and so has each entry that leads nowhere.
+            FileRole::Kustomization | FileRole::Patch | FileRole::GeneratorData => {}
+            FileRole::Template(tool) => account.record(item, of_template(index, input, tool)),
+            FileRole::Other => record_kindless_documents(index, input, account),
+        }
+    }
+}
+
+fn of_template(index: &RepositoryIndex<'_>, input: InputId, tool: TemplateTool) -> Standing {
+    let types: Vec<_> = index.config.kinds.all().chain(pod_maker_types()).collect();
+    if !may_hold_kind(&index.files.sources[input].bytes, &types) {
+        return Standing::MakesNoPods;
+    }
+    let cause = if tool == TemplateTool::Ytt {
+        let remedy = Remedy::CheckWith("ytt -f … | podstamp");
+        UnreachedCause::new(UnreachedSort::YttTemplate, "it is a ytt template", remedy)
+    } else {
+        let remedy = Remedy::CHECK_RUNNING_PODS;
+        UnreachedCause::new(UnreachedSort::Template, "it is a template", remedy)
+    };
+    cause.into()
+}
+
+/// Without flags or rules there is no account, but a marker in a ytt template must not go unmentioned.
+pub fn record_marked_templates(index: &RepositoryIndex<'_>, account: &mut Account) {
+    for input in index.files.target_ids() {
+        let source = index.files.sources[input];
+        let is_ytt = index.files.template_tool(input) == Some(TemplateTool::Ytt);
+        if is_ytt && markers::may_be_in(&source.bytes, true) {
+            account.record(
+                AccountItem::file(source),
+                of_template(index, input, TemplateTool::Ytt),
+            );
+        }
+    }
+}
+
+/// A file with no resource may hold one that has lost its `kind`.
+fn record_kindless_documents(index: &RepositoryIndex<'_>, input: InputId, account: &mut Account) {
+    let source = index.files.sources[input];
+    for document in index.files.entries_of(input) {
+        document.with_document(|tree| {
+            let Some(root) = tree.ok().and_then(|tree| tree.root()) else {
+                return;
+            };
+            for found in k8s::find_resources(root) {
+                if let Found::Kindless(node) = found {
+                    let item = AccountItem {
+                        source,
+                        mark: Some(node.mark()),
+                        resource: None,
+                    };
+                    account.record(item, resources::of_kindless(node));
+                }
+            }
+        });
+    }
+}
+
+/// The entries of the named builds that lead to nothing that podstamp can read.
+pub fn record_references(index: &RepositoryIndex<'_>, account: &mut Account) {
+    for entry in index.unfollowed() {
+        let source = index.files.sources[entry.input];
+        let item = AccountItem {
+            source,
+            mark: entry.mark,
+            resource: None,
+        };
+        account.record(item, of_reference(entry));
+    }
+}
+
+fn of_reference(entry: &Unfollowed) -> Standing {
+    let mend = |change: &str| Remedy::Mend(change.to_owned());
+    let (sort, remedy) = match entry.cause {
+        UnfollowedCause::Chart => (UnreachedSort::KustomizeChart, Remedy::CHECK_THE_BUILD),
+        UnfollowedCause::RemoteBase => (UnreachedSort::RemoteBase, Remedy::CHECK_THE_BUILD),
+        UnfollowedCause::Plugin | UnfollowedCause::TooLarge => {
+            (UnreachedSort::Reference, Remedy::CHECK_THE_BUILD)
+        }
+        UnfollowedCause::Missing | UnfollowedCause::Unreadable => (
+            UnreachedSort::Reference,
+            mend("correct the entry, or check out what it names"),
+        ),
+        UnfollowedCause::InvalidFile
+        | UnfollowedCause::InvalidKustomization
+        | UnfollowedCause::Cycle => (
+            UnreachedSort::Reference,
+            mend("mend what `kustomize build` says about it"),
+        ),
+    };
+    let text = resources::without_credentials(&entry.text);
+    let because = format!("{text} {}", entry.cause.describe());
+    let detail = if sort == UnreachedSort::Reference {
+        because.clone()
+    } else {
+        text
+    };
+    UnreachedCause::new(sort, because, remedy)
+        .with_detail(Some(detail))
+        .into()
+}
+
+/// The HelmReleases and other makers of pods that the named builds take from files which are only context.
+pub fn record_context_resources(index: &RepositoryIndex<'_>, account: &mut Account) {
+    let kinds = &index.config.kinds;
+    let is_wanted = |group: &str, kind: &str| {
+        !kinds.is_workload(group, kind) && !resources::never_makes_pods(group, kind)
+    };
+    for found in index
+        .kustomizations
+        .context_resources(index.files, is_wanted)
+    {
+        let standing = resources::of_other(index.config, &found.resource, || {
+            index.kustomizations.unbuilt_source(found.address())
+        });
+        account.record(
+            AccountItem::resource(found.source, &found.resource),
+            standing,
+        );
+    }
+}
