@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use crate::files::argument::shell_word;
 use crate::files::failure;
 use crate::repository::in_place::staged::Staged;
 
@@ -63,14 +64,4 @@ fn manifest(program: &str) -> String {
          runtimeConfig:\n  platformCommand:\n  - command: ${{HELM_PLUGIN_DIR}}/{program}\n",
         env!("CARGO_PKG_VERSION")
     )
-}
-
-/// Quotes `text` for a shell, if it needs that.
-fn shell_word(text: &str) -> String {
-    let is_plain = |character: char| character.is_alphanumeric() || "/._-\\:".contains(character);
-    if text.chars().all(is_plain) {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
 }

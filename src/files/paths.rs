@@ -48,7 +48,7 @@ pub enum Purpose {
     Stream,
     /// To look resources up, with each file read once.
     Lookup,
-    /// The same, for `--live` and `--preserve-from`, to which `--exclude` does not apply.
+    /// The same, for `--preserve-from`, to which `--exclude` does not apply.
     RunningObjects,
     /// To deal with each file on its own, so that one which a walk found need not be a manifest.
     FileByFile,

@@ -3,8 +3,10 @@
 use std::fs::{File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::slice;
 
 use bytesize::ByteSize;
+use glob::Pattern;
 
 use super::argument::is_stdin;
 use super::blocking::Blocking;
@@ -16,7 +18,7 @@ use super::side_file::SideFiles;
 use super::{bulk, failure};
 use crate::config::Config;
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source, add_exclude_help};
-use crate::stream::{InputId, RuleFiles};
+use crate::stream::{InputId, LiveFolders, RuleFiles};
 use crate::yaml::{Encoding, Problem};
 
 const STDIN: &str = "<stdin>";
@@ -73,6 +75,23 @@ impl<'s> InputReader<'s> {
             locator.locate(source);
         }
         Ok(inputs)
+    }
+
+    /// Drops each pattern that leaves out a whole argument, as in `--exclude 'live/*' --live live .`.
+    /// Such a pattern is there to keep those files out of the input.
+    fn patterns_within(&self, arguments: &[PathBuf], exclude: &[Pattern]) -> Vec<Pattern> {
+        let empties = |pattern: &Pattern, argument: &PathBuf| {
+            let listing = FileListing::of(
+                slice::from_ref(argument),
+                slice::from_ref(pattern),
+                self.side_files,
+                Purpose::RunningObjects,
+            );
+            listing.files.is_empty()
+        };
+        let mut patterns = exclude.to_vec();
+        patterns.retain(|pattern| !arguments.iter().any(|argument| empties(pattern, argument)));
+        patterns
     }
 
     /// Several configs as one, in their order. It refuses a report or a log that one of them names as an input.
@@ -169,14 +188,31 @@ impl RuleFiles for InputReader<'_> {
         self.read_file(path)
     }
 
-    fn running_objects(&mut self, paths: &[&Path]) -> Result<Vec<Source>, Diagnostic> {
+    fn running_objects(
+        &mut self,
+        paths: &[&Path],
+        exclude: &[Pattern],
+        folders: LiveFolders,
+    ) -> Result<Vec<Source>, Diagnostic> {
         let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
         self.side_files.refuse_among(&paths)?;
-        let listing = FileListing::of(&paths, &[], self.side_files, Purpose::RunningObjects);
-        let inputs = self
+        let purpose = match folders {
+            LiveFolders::ReadWhole => Purpose::RunningObjects,
+            LiveFolders::AllManifests => Purpose::Lookup,
+            LiveFolders::FilesWithRoles => Purpose::FileByFile,
+        };
+        let exclude = self.patterns_within(&paths, exclude);
+        let listing = FileListing::of(&paths, &exclude, self.side_files, purpose);
+        let mut inputs = self
             .read_listed(listing)
             .map_err(|Error(mut faults)| faults.swap_remove(0))?;
         self.later_notes.extend(inputs.notes);
+        if folders == LiveFolders::FilesWithRoles {
+            let mut locator = Locator::default();
+            for source in &mut inputs.sources {
+                locator.locate(source);
+            }
+        }
         if let Some(input) = inputs.first_empty_pipe {
             let message =
                 "the running objects are an empty pipe, which is what a failed command looks like";

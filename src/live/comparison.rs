@@ -482,8 +482,7 @@ fn settle_service_account<'a>(
         Merge::Replace | Merge::Overwrite | Merge::By(Apply::Whole) => false,
         Merge::By(apply) => {
             let tracked = spec.tracked.child(OLD_SERVICE_ACCOUNT);
-            running.contains_key(OLD_SERVICE_ACCOUNT)
-                && !tracked.is_removed(apply, Additions::Unknown)
+            !tracked.is_removed(apply, Additions::Unknown)
         }
     };
     rename_old_service_account(new);

@@ -1,5 +1,7 @@
 //! The manifests of an earlier revision, which a plan takes in place of running objects.
 
+use std::path::Path;
+
 use super::deployer::Deployer;
 use crate::k8s::Resource;
 
@@ -11,4 +13,10 @@ pub fn shows_sign_of_cluster(object: &Resource<'_>) -> bool {
         || metadata_text("resourceVersion").is_some()
         || managers.next().is_some()
         || Deployer::of(object).tool.name.is_some()
+}
+
+/// How many parts two paths share at their ends: two for `old/prod/web.yaml` and `prod/web.yaml`.
+pub fn common_ending(first: &Path, second: &Path) -> usize {
+    let pairs = first.iter().rev().zip(second.iter().rev());
+    pairs.take_while(|(first, second)| first == second).count()
 }

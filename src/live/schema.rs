@@ -105,6 +105,7 @@ pub fn is_pod_default(name: &str, map: Node<'_>) -> bool {
     let value_of = |name| map.find(&[name])?.to_json().ok();
     match name {
         "enableServiceLinks" => map.find_text(&[name]) == Some("true"),
+        "serviceAccountName" => map.find_text(&[name]) == Some("default"),
         "hostPort" => value_of(name) == value_of("containerPort"),
         _ => false,
     }

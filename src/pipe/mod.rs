@@ -15,7 +15,7 @@ use crate::run::{self, Driver, Job, KeptnApps, LiveFiles, ResourceList, Run};
 use crate::stamp::{
     Form, LiveObjects, Location, NamespaceIndex, Stamped, Stamper, Surroundings, Values,
 };
-use crate::stream::{Address, InputId, Release, RuleFiles};
+use crate::stream::{Address, InputId, LiveFolders, Release, RuleFiles};
 
 pub fn run(mut job: Job<'_>, files: &mut dyn RuleFiles) -> Result<Run, Error> {
     let release = Release::new(job.sources);
@@ -24,7 +24,7 @@ pub fn run(mut job: Job<'_>, files: &mut dyn RuleFiles) -> Result<Run, Error> {
     let mut messages = config.collector();
     messages.add(std::mem::take(&mut job.notes));
 
-    let live_files = LiveFiles::read(&config, files)?;
+    let live_files = LiveFiles::read(&config, files, LiveFolders::AllManifests)?;
     let live_documents = live_files.documents();
     let live_objects = live_documents.load(&config, &job)?;
     let forecaster = live_objects.forecaster(&job);

@@ -6,7 +6,7 @@ use super::index::RepositoryIndex;
 use super::kustomize::{Kustomizations, WorkloadInBuild};
 use super::lookups::FileLookups;
 use super::placement::Placement;
-use super::{account, beyond_paths, charts, keptn_requests, roles};
+use super::{account, beyond_paths, charts, keptn_requests, live_folders, roles};
 use crate::diagnostic::{Diagnostic, Error, Fault, Notice, Source, Topic};
 use crate::k8s::Resource;
 use crate::run::account::UnbuiltSource;
@@ -15,7 +15,7 @@ use crate::stamp::{
     Form, Location, Markers, Opened, Skip, Stamped, Stamper, StepResults, Subject, Surroundings,
     encrypted, markers,
 };
-use crate::stream::{Address, InputId, RuleFiles};
+use crate::stream::{Address, InputId, LiveFolders, RuleFiles};
 use crate::yaml::Problem;
 
 const IDLE_PATCH: Skip = Skip::Other("it is a patch, and no build needs a change in it");
@@ -36,7 +36,10 @@ pub fn run(
     let mut messages = config.collector();
     messages.add(std::mem::take(&mut job.notes));
 
-    let live_files = LiveFiles::read(&config, rule_files)?;
+    let mut live_files = LiveFiles::read(&config, rule_files, LiveFolders::FilesWithRoles)?;
+    if let Some(sources) = &mut live_files.others {
+        live_folders::keep_manifests(sources, &config, &job, &kustomizations)?;
+    }
     let live_documents = live_files.documents();
     let live_objects = live_documents.load(&config, &job)?;
     let forecaster = live_objects.forecaster(&job);

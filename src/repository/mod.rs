@@ -12,6 +12,7 @@ pub mod in_place;
 mod index;
 mod keptn_requests;
 mod kustomize;
+mod live_folders;
 mod lookups;
 mod nearest_config;
 mod placement;

@@ -4,6 +4,7 @@
 
 use std::path::Path;
 
+use glob::Pattern;
 use indexmap::IndexSet;
 
 use super::driver::Interest;
@@ -12,13 +13,13 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::live::{BareObjects, Forecaster, Refusals, RunningObjects};
 use crate::stamp::LiveObjects;
-use crate::stream::{Release, RuleFiles};
+use crate::stream::{LiveFolders, Release, RuleFiles};
 
 /// Each part is `None` if no option names a file for it.
 pub struct LiveFiles {
     to_preserve: Option<Vec<Source>>,
     /// Those that only `--live` names.
-    others: Option<Vec<Source>>,
+    pub others: Option<Vec<Source>>,
 }
 
 pub struct LiveDocuments<'r> {
@@ -34,7 +35,11 @@ pub struct LoadedObjects<'r> {
 }
 
 impl LiveFiles {
-    pub fn read(config: &Config, files: &mut dyn RuleFiles) -> Result<Self, Diagnostic> {
+    pub fn read(
+        config: &Config,
+        files: &mut dyn RuleFiles,
+        folders: LiveFolders,
+    ) -> Result<Self, Diagnostic> {
         let rules = || config.rules.iter();
         let to_preserve: Vec<&Path> = rules()
             .flat_map(|rule| &rule.preserve_from)
@@ -47,8 +52,8 @@ impl LiveFiles {
         // A pipe can be read only once, even if both options name it.
         others.retain(|path| !to_preserve.contains(path));
         Ok(Self {
-            to_preserve: read_if_any(&to_preserve, files)?,
-            others: read_if_any(&Vec::from_iter(others), files)?,
+            to_preserve: read_if_any(&to_preserve, &[], LiveFolders::ReadWhole, files)?,
+            others: read_if_any(&Vec::from_iter(others), &config.exclude, folders, files)?,
         })
     }
 
@@ -62,12 +67,14 @@ impl LiveFiles {
 
 fn read_if_any(
     paths: &[&Path],
+    exclude: &[Pattern],
+    folders: LiveFolders,
     files: &mut dyn RuleFiles,
 ) -> Result<Option<Vec<Source>>, Diagnostic> {
     if paths.is_empty() {
         return Ok(None);
     }
-    files.running_objects(paths).map(Some)
+    files.running_objects(paths, exclude, folders).map(Some)
 }
 
 impl<'r> LiveDocuments<'r> {

@@ -15,4 +15,4 @@ pub use index::Index;
 pub use manifests::Emptiness;
 pub use memo::Memo;
 pub use release::{InputTreatment, Release, ResourcesByInput};
-pub use rule_files::{NoFiles, RuleFiles};
+pub use rule_files::{LiveFolders, NoFiles, RuleFiles};

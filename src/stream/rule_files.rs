@@ -2,17 +2,35 @@
 
 use std::path::Path;
 
+use glob::Pattern;
+
 use crate::diagnostic::{Diagnostic, Source};
 use crate::yaml::Problem;
 
 pub trait RuleFiles {
     fn values(&mut self, path: &Path) -> Result<Source, Diagnostic>;
-    fn running_objects(&mut self, paths: &[&Path]) -> Result<Vec<Source>, Diagnostic>;
+    /// `exclude` holds within the folders among `paths`.
+    fn running_objects(
+        &mut self,
+        paths: &[&Path],
+        exclude: &[Pattern],
+        folders: LiveFolders,
+    ) -> Result<Vec<Source>, Diagnostic>;
 
     /// What the walks for the running objects had to say.
     fn later_notes(&mut self) -> Vec<Diagnostic> {
         Vec::new()
     }
+}
+
+/// What a folder of running objects or earlier manifests may hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LiveFolders {
+    /// Only manifests, none of which can be excluded. This is for `--preserve-from`.
+    ReadWhole,
+    AllManifests,
+    /// Also kustomizations, patches, charts and so on. The caller gives each file its role.
+    FilesWithRoles,
 }
 
 /// For a front end that reads no files.
@@ -30,7 +48,12 @@ impl RuleFiles for NoFiles {
         Err(Self::refusal("values"))
     }
 
-    fn running_objects(&mut self, _: &[&Path]) -> Result<Vec<Source>, Diagnostic> {
+    fn running_objects(
+        &mut self,
+        _: &[&Path],
+        _: &[Pattern],
+        _: LiveFolders,
+    ) -> Result<Vec<Source>, Diagnostic> {
         Err(Self::refusal("preserveFrom` or `live"))
     }
 }

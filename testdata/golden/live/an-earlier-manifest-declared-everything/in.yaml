@@ -1,0 +1,62 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: dropped-field}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:1"}]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: dropped-key}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:1"}]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: dropped-default}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:1"}]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: dropped-account}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:1"}]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: unpaused}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:2"}]}
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: job}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:1"}]}
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: same-hook, annotations: {helm.sh/hook: pre-upgrade}}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:1"}]}
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: changed-hook, annotations: {helm.sh/hook: pre-upgrade}}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:2"}]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: from-a-cluster}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:1"}]}

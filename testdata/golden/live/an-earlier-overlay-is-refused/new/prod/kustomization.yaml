@@ -1,0 +1,2 @@
+resources: [../base]
+images: [{name: app, newTag: "2"}]
