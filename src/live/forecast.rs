@@ -1,6 +1,7 @@
 //! Works out what deploying a stamped workload does in the cluster.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::slice;
 
 use super::comparison::Evidence;
@@ -74,10 +75,11 @@ impl Forecast {
 }
 
 impl Forecaster<'_> {
-    /// `held` are the keys that were left as the running workload has them.
+    /// `file` is where the workload is written. `held` are the keys that were left as the running workload has them.
     pub fn forecast(
         &self,
         workload: &Workload<'_>,
+        file: Option<&Path>,
         held: BTreeSet<MetadataKey>,
         notices: &mut Vec<Notice>,
     ) -> Result<Forecast, Fault> {
@@ -85,7 +87,7 @@ impl Forecaster<'_> {
         let mut live = None;
         let mut forecast = match self.running {
             Some(running) if self.kinds.is_workload(resource.group(), resource.kind) => {
-                live = running.workload_for(resource)?;
+                live = running.workload_for(resource, file)?;
                 match &live {
                     Some(live) => against_running(live, workload)?,
                     None => self.of_new_workload(workload, running),

@@ -1,9 +1,11 @@
 //! Pairs a workload with the object of the same name that runs in the cluster.
 
+use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::deployer::Deployer;
-use super::earlier;
+use super::earlier::{self, EarlierWorkload};
 use super::running_workload::{ObjectOrigin, RunningWorkload};
 use super::tool::Tool;
 use super::tools::{KAPP_KEEPS_ORIGINAL, KAPP_VERSIONED, split_kapp_version};
@@ -34,6 +36,8 @@ pub enum BareObjects {
 struct RunningObject<'r> {
     resource: Resource<'r>,
     origin: ObjectOrigin<'r>,
+    /// The input has a new manifest for it.
+    is_paired: AtomicBool,
 }
 
 /// An index into `RunningObjects::objects`, which are in the order of the input.
@@ -99,31 +103,73 @@ impl<'r> RunningObjects<'r> {
             self.kapp_versions
                 .insert((group, resource.kind, base_name), namespace, version);
         }
-        self.objects.push(RunningObject { resource, origin });
+        self.objects.push(RunningObject {
+            resource,
+            origin,
+            is_paired: AtomicBool::new(false),
+        });
     }
 
     fn object(&self, id: ObjectId) -> &RunningObject<'r> {
         &self.objects[id.0]
     }
 
-    /// The running workload that a deploy of `new` updates.
-    pub fn workload_for(&self, new: &Resource<'_>) -> Result<Option<RunningWorkload<'r>>, Fault> {
-        let Some(id) = self.find(new)? else {
+    /// The running workload that a deploy of `new` updates. `file` is where `new` is written.
+    pub fn workload_for(
+        &self,
+        new: &Resource<'_>,
+        file: Option<&Path>,
+    ) -> Result<Option<RunningWorkload<'r>>, Fault> {
+        let matches = self.find(new, file)?;
+        for id in &matches {
+            self.object(*id).is_paired.store(true, Ordering::Relaxed);
+        }
+        let Some(last) = matches.last() else {
             return Ok(None);
         };
-        let RunningObject { resource, origin } = self.object(id);
+        let RunningObject {
+            resource, origin, ..
+        } = self.object(*last);
         RunningWorkload::open(resource, *origin, new, &self.config.kinds).map(Some)
     }
 
-    fn find(&self, new: &Resource<'_>) -> Result<Option<ObjectId>, Problem> {
+    /// The objects that `new` replaces, in the order of the input.
+    fn find(&self, new: &Resource<'_>, file: Option<&Path>) -> Result<Vec<ObjectId>, Problem> {
         let runs_only_as_versions = new.annotation(KAPP_VERSIONED).is_some()
             && new.annotation(KAPP_KEEPS_ORIGINAL).is_none();
         if runs_only_as_versions
             && let Some(latest) = self.namesakes(&self.kapp_versions, new)?.iter().max()
         {
-            return Ok(Some(latest.object));
+            return Ok(vec![latest.object]);
         }
-        Ok(self.namesakes(&self.by_name, new)?.last().copied())
+        let namesakes = self.namesakes(&self.by_name, new)?;
+        let mut candidates = Vec::new();
+        for &id in namesakes {
+            let object = self.object(id);
+            let ObjectOrigin::EarlierManifest(source) = object.origin else {
+                return Ok(namesakes.to_vec());
+            };
+            candidates.push(earlier::Candidate {
+                id,
+                file: source.path.as_deref(),
+                manifest: object.resource.node,
+            });
+        }
+        Ok(earlier::closest(candidates, new.node, file))
+    }
+
+    /// The earlier manifests' workloads for which `workload_for` has not been given a new manifest.
+    pub fn unpaired_earlier_workloads(&self) -> Vec<EarlierWorkload> {
+        let mut unpaired = Vec::new();
+        for object in &self.objects {
+            if let ObjectOrigin::EarlierManifest(source) = object.origin
+                && !object.resource.is("", "Namespace")
+                && !object.is_paired.load(Ordering::Relaxed)
+            {
+                unpaired.push(EarlierWorkload::new(&object.resource, source));
+            }
+        }
+        unpaired
     }
 
     /// The entries of `index` that have the name and the namespace of `resource`.

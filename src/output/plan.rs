@@ -25,6 +25,9 @@ pub fn of_run(run: &Run, sources: &[Source]) -> String {
     if let Some(tools) = &plan.tools {
         text += &format!("{tools}\n");
     }
+    if let Some(gone) = gone_sentence(run, sources, str::to_owned) {
+        text += &format!("{gone}\n");
+    }
     text + &plan.total + "\n"
 }
 
@@ -34,6 +37,9 @@ pub fn markdown(run: &Run, sources: &[Source]) -> String {
     if !plan.rows.is_empty() {
         text += &plan.markdown_table();
         text.push('\n');
+    }
+    if let Some(gone) = gone_sentence(run, sources, as_code) {
+        text += &format!("{gone}\n\n");
     }
     if let Some(tools) = &plan.tools {
         text += &format!("{tools} ");
@@ -222,6 +228,24 @@ fn list_within(names: &[String], width: usize, show: fn(&str) -> String) -> Stri
     }
     let rest = rest_after(1);
     show(&table::shortened(first, width.saturating_sub(rest.len()))) + &rest
+}
+
+fn gone_sentence(run: &Run, sources: &[Source], show: fn(&str) -> String) -> Option<String> {
+    if run.gone.is_empty() {
+        return None;
+    }
+    let mut names = Vec::new();
+    for workload in &run.gone {
+        let mut name = workload.id.to_string();
+        if sources.len() > 1 {
+            name += &format!(" ({})", workload.input);
+        }
+        names.push(show(&one_line(&name)));
+    }
+    Some(format!(
+        "Only in the earlier manifests: {}.",
+        names.join(", ")
+    ))
 }
 
 fn tools_sentence(tools: BTreeSet<&str>) -> Option<String> {

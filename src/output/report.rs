@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::diagnostic::{Details, Diagnostic, ResourceId, Source};
 use crate::k8s::ChangeKind;
-use crate::live::UpdateEffect;
+use crate::live::{EarlierWorkload, UpdateEffect};
 use crate::run::account::Unreached;
 use crate::run::{KeyChange, ResourceOutcome, Run};
 use crate::stamp::{KeptKey, Skip, SkippedKey};
@@ -33,6 +33,7 @@ pub fn of_run(run: &Run, messages: &[Diagnostic], sources: &[Source]) -> String 
         report.errors.push(&failure.diagnostic.0);
     }
     report.unreached = &run.account.unreached;
+    report.gone = &run.gone;
     if run.is_gate {
         report.gate = Some(GateCounts {
             checked: run.account.checked,
@@ -58,6 +59,8 @@ struct Report<'a> {
     notes: Vec<&'a Details>,
     errors: Vec<&'a Details>,
     unreached: &'a [Unreached],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    gone: &'a [EarlierWorkload],
     #[serde(skip_serializing_if = "Option::is_none")]
     gate: Option<GateCounts>,
 }
@@ -77,6 +80,7 @@ impl Report<'_> {
             notes: Vec::new(),
             errors: Vec::new(),
             unreached: &[],
+            gone: &[],
             gate: None,
         }
     }

@@ -314,6 +314,9 @@ impl Driver for RepositoryDriver<'_> {
                 });
             }
         }
+        if let Some(running) = self.index.live.running {
+            run.gone = running.unpaired_earlier_workloads();
+        }
         run.messages.add(self.notes_on_absence(&run.skipped_inputs));
         Ok(())
     }

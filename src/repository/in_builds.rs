@@ -1,6 +1,7 @@
 //! Requirements and forecasts are about what is deployed, so in a kustomize tree they look at the builds.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::index::RepositoryIndex;
 use super::kustomize::{Doubt, DoubtCause, PathSegment, WorkloadInBuild};
@@ -100,7 +101,12 @@ fn judge_build(
     };
     edited.apply(&mut subject.workload);
     if let Some(forecaster) = index.live.forecaster {
-        forecasts.push(forecast_of_build(forecaster, &subject.workload)?);
+        let source = workload
+            .resource()
+            .address()
+            .map(|address| index.files.sources[address.input]);
+        let file = source.and_then(|source| source.path.as_deref());
+        forecasts.push(forecast_of_build(forecaster, &subject.workload, file)?);
     }
 
     let surroundings = edited.rendered.surroundings(index, &document);
@@ -211,9 +217,10 @@ fn describe(index: &RepositoryIndex<'_>, doubt: Doubt) -> String {
 fn forecast_of_build(
     forecaster: &Forecaster<'_>,
     workload: &Workload<'_>,
+    file: Option<&Path>,
 ) -> Result<BuildForecast, Fault> {
     let mut notices = Vec::new();
-    let forecast = match forecaster.forecast(workload, BTreeSet::new(), &mut notices) {
+    let forecast = match forecaster.forecast(workload, file, BTreeSet::new(), &mut notices) {
         Ok(forecast) => forecast,
         Err(Fault::Here(mut problem)) => {
             problem.mark = None;

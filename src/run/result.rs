@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::account::Account;
 use crate::diagnostic::{Collector, Diagnostic, ResourceId};
 use crate::k8s::{Cause, Change, ChangeKind, Covered, Field};
-use crate::live::Forecast;
+use crate::live::{EarlierWorkload, Forecast};
 use crate::stamp::app::App;
 use crate::stamp::{KeptKey, Skip, SkippedKey};
 use crate::stream::InputId;
@@ -20,6 +20,8 @@ pub struct Run {
     pub created_are_placed: bool,
     pub outcomes: Vec<ResourceOutcome>,
     pub skipped_inputs: Vec<SkippedInput>,
+    /// The workloads that only the earlier manifests have.
+    pub gone: Vec<EarlierWorkload>,
     /// Warnings and notes.
     pub messages: Collector,
     /// Why a gate does not pass. Unless the job lists them, they are an error.

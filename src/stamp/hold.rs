@@ -1,11 +1,13 @@
 //! Leaves a running workload as it is if it would refuse podstamp's changes.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::slice;
 
 use super::assign::removes_by_pattern;
 use super::stamped::SkippedKey;
 use super::subject::Subject;
+
 use crate::config::Config;
 use crate::diagnostic::{Fault, Topic, listed};
 use crate::k8s::update::{self, UpdateEffect};
@@ -13,17 +15,18 @@ use crate::k8s::{Cause, Field, PodMetadata, Requester, Workload, keys};
 use crate::live::{Evidence, Handling, MetadataKey, RunningObjects, RunningWorkload};
 use crate::yaml::Problem;
 
-/// Returns the keys that are left as the running workload has them.
+/// Returns the keys that are left as the running workload has them. `file` is where the workload is written.
 pub fn hold<'d>(
     config: &'d Config,
     subject: &mut Subject<'d>,
     running: Option<&RunningObjects<'_>>,
+    file: Option<&Path>,
 ) -> Result<BTreeSet<MetadataKey>, Fault> {
     let mut held = BTreeSet::new();
     let Some(running) = running else {
         return Ok(held);
     };
-    let Some(live) = running.workload_for(&subject.workload.resource)? else {
+    let Some(live) = running.workload_for(&subject.workload.resource, file)? else {
         return Ok(held);
     };
     let live_option = config.origin_of("live");

@@ -37,7 +37,7 @@ pub fn carry_over_and_record<'d>(
     let by = config
         .origin_of("preserveFrom")
         .unwrap_or(Requester::Webhook);
-    let record = match previous.workload_for(resource)? {
+    let record = match previous.workload_for(resource, None)? {
         Some(live) => {
             let hand_set = find_hand_set_keys(&live, subject)?;
             withdraw_defaults(&hand_set, subject);

@@ -210,10 +210,13 @@ impl<'r> Stamper<'r> {
         let config = self.config;
         let is_complete = surroundings.form.is_complete();
 
+        let file = surroundings
+            .location
+            .and_then(|location| location.source.path.as_deref());
         let mut held_keys = BTreeSet::new();
         if surroundings.form != Form::Fragment && !subject.is_left_alone() {
             preserve::carry_over_and_record(config, &mut subject, surroundings.live.previous)?;
-            held_keys = hold::hold(config, &mut subject, surroundings.live.running)?;
+            held_keys = hold::hold(config, &mut subject, surroundings.live.running, file)?;
         }
 
         selectors::check(config, &mut subject, surroundings.pod_selectors);
@@ -235,7 +238,8 @@ impl<'r> Stamper<'r> {
             stamped.kept_keys = kept::list(workload, &held_keys);
         }
         if is_complete && let Some(forecaster) = surroundings.live.forecaster {
-            stamped.forecast = Some(forecaster.forecast(workload, held_keys, &mut notices)?);
+            stamped.forecast =
+                Some(forecaster.forecast(workload, file, held_keys, &mut notices)?);
         }
         if results.app.is_some() && workload.resource.is_encrypted {
             notices.push(encrypted::warning(&workload.resource));

@@ -1,0 +1,13 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:1"}]}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: skipped}
+spec:
+  template:
+    spec: {containers: [{name: app, image: "app:1"}]}

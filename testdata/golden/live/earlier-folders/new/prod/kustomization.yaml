@@ -1,0 +1,2 @@
+resources: [web.yaml]
+configMapGenerator: [{name: fixtures, files: [job.yaml]}]
