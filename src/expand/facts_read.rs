@@ -52,6 +52,7 @@ impl FactsRead {
             name: self.has(Name::Workload) || reads(NAME),
             namespace: reads_namespace || reads(NAMESPACE),
             metadata: reads_metadata || reads(OTHER_METADATA),
+            unrendered_text: false,
         }
     }
 

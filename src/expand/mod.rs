@@ -6,6 +6,7 @@
 //!
 //! - `expression` and `condition` are what the rest of podstamp calls, and `program` serves both.
 //! - `scope` holds the values of the `names` that a template sees.
+//! - `unrendered` notices when a value that is read is still a part of a Helm template.
 //! - `references` reads a compiled template, to find mistakes before any input is read.
 //! - `rewrite` turns each lookup, operator, filter and test into an `operation`, which applies the
 //!   rule about `missing` values and then has MiniJinja's `library` do the work.
@@ -31,6 +32,7 @@ mod references;
 mod rewrite;
 mod scope;
 mod text;
+mod unrendered;
 mod variables;
 mod view;
 

@@ -9,6 +9,7 @@ use super::facts_read::FactsRead;
 use super::missing::missing_fact;
 use super::names::{CONTAINER_FIELDS, NAMES, Name, POD_SPEC};
 use super::namespaces::NamespaceCandidates;
+use super::unrendered::UnrenderedWatch;
 use super::variables::{SetVars, Vars};
 use super::view::view;
 use crate::k8s::{Container, Draft, Field, MetadataPath, PodMetadata, Workload};
@@ -21,6 +22,7 @@ pub struct TemplateScope {
     has_pod_spec: bool,
     /// Each of them becomes `namespaceObject` in turn.
     namespaces: Option<Arc<NamespaceCandidates>>,
+    unrendered: Option<UnrenderedWatch>,
 }
 
 impl TemplateScope {
@@ -109,6 +111,34 @@ impl TemplateScope {
         self
     }
 
+    /// For a workload in a chart's template.
+    pub fn watching_for_unrendered_text(mut self) -> Self {
+        self.unrendered = Some(UnrenderedWatch::default());
+        self
+    }
+
+    /// Whether this scope, or a clone of it, has handed out text with `{{` since the last call.
+    pub fn take_unrendered_read(&self) -> bool {
+        self.unrendered.as_ref().is_some_and(UnrenderedWatch::take)
+    }
+
+    fn get(&self, name: Name) -> Option<Value> {
+        let value = self.values[name as usize].clone();
+        let Some(watch) = &self.unrendered else {
+            return value;
+        };
+        // These two do not come from the manifest.
+        if matches!(name, Name::Vars | Name::File) {
+            return value;
+        }
+        if name == Name::NamespaceObject
+            && let Some(namespace) = &self.values[Name::Namespace as usize]
+        {
+            watch.count_as_read(namespace);
+        }
+        Some(watch.hand_out(value?))
+    }
+
     fn set(&mut self, name: Name, value: impl Into<Value>) {
         self.values[name as usize] = Some(value.into());
     }
@@ -123,7 +153,7 @@ impl Object for TemplateScope {
         if key == POD_SPEC && self.has_pod_spec {
             return Some(Value::from(true));
         }
-        let value = Name::spelled(key).and_then(|name| self.values[name as usize].clone());
+        let value = Name::spelled(key).and_then(|name| self.get(name));
         Some(value.unwrap_or_else(|| missing_fact(key)))
     }
 }

@@ -141,6 +141,8 @@ pub struct Facts {
     pub namespace: bool,
     /// The workload's own labels and annotations.
     pub metadata: bool,
+    /// Text that Helm has yet to render, such as `{{ .Values.account }}`.
+    pub unrendered_text: bool,
 }
 
 impl Facts {
@@ -150,6 +152,7 @@ impl Facts {
             || (self.name && other.name)
             || (self.namespace && other.namespace)
             || (self.metadata && other.metadata)
+            || (self.unrendered_text && other.unrendered_text)
     }
 }
 

@@ -100,6 +100,7 @@ fn unrendered_facts(workload: &Workload<'_>) -> Facts {
         name: workload.resource.name().is_some_and(is_template),
         namespace: workload.resource.namespace.is_some_and(is_template),
         metadata: own_values.filter_map(|value| value.text()).any(is_template),
+        unrendered_text: true,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::files::RepositoryFiles;
+use super::files::{FileRole, RepositoryFiles};
 use super::kustomize::{Kustomizations, Unfollowed};
 use super::nearest_config::NearestConfig;
 use crate::config::Config;
@@ -66,6 +66,7 @@ impl<'r> RepositoryIndex<'r> {
         Surroundings {
             form: Form::Stored,
             location: Some(location),
+            is_unrendered: self.files.role(location.address.input) == FileRole::ChartManifest,
             namespaces: Some(&self.namespaces),
             helm_values: Some(&self.helm_values),
             live: self.live,

@@ -13,6 +13,8 @@ const RIVAL_NAMESPACES: &str =
     "the input holds several Namespaces of that name, and they give different results";
 const ONE_NAMESPACE: &str =
     "run podstamp on one environment at a time, or leave the other Namespaces out with --exclude";
+const UNRENDERED: &str = "it reads text that Helm has yet to render";
+const RENDER_THE_CHART: &str = "to stamp a chart, use `helm template | podstamp`";
 const NO_POD_SPEC: &str = "the resource has no pod spec, so that of its pods is not known";
 const ASK_FOR_POD_SPEC: &str =
     "read its own fields from `object`, or start the condition with `pod.spec is defined and`";
@@ -206,21 +208,39 @@ impl<'d> PodView<'d> {
         notices: &mut Vec<Notice>,
     ) -> Result<bool, Problem> {
         self.note_guessed_container(notices);
-        let (cause, help) = match condition.holds(&self.scope) {
-            Ok(holds) => return Ok(holds),
-            Err(EvaluationError::Fault(cause)) => return Err(Problem::at(mark, cause)),
-            Err(EvaluationError::MissingFact(_)) => (NO_POD_SPEC.to_owned(), ASK_FOR_POD_SPEC),
-            Err(EvaluationError::RivalNamespaces) => (RIVAL_NAMESPACES.to_owned(), ONE_NAMESPACE),
-            Err(EvaluationError::TooManyNamespaces) => (too_many_namespaces(), ONE_NAMESPACE),
+        let verdict = condition.holds(&self.scope);
+        let counts_as_false = |cause: &str, help: &str| {
+            let source = &condition.source;
+            let message = format!("the condition {source:?} counts as false, since {cause}");
+            Problem::at(mark, message).help(help)
         };
-        let source = &condition.source;
-        let message = format!("the condition {source:?} counts as false, since {cause}");
-        let warning = Topic::MissingFact.warning(Problem::at(mark, message).help(help));
+        let warning = if self.take_unrendered_read() {
+            Topic::ChartTemplates.warning(counts_as_false(UNRENDERED, RENDER_THE_CHART))
+        } else {
+            Topic::MissingFact.warning(match verdict {
+                Ok(holds) => return Ok(holds),
+                Err(EvaluationError::Fault(cause)) => return Err(Problem::at(mark, cause)),
+                Err(EvaluationError::MissingFact(_)) => {
+                    counts_as_false(NO_POD_SPEC, ASK_FOR_POD_SPEC)
+                }
+                Err(EvaluationError::RivalNamespaces) => {
+                    counts_as_false(RIVAL_NAMESPACES, ONE_NAMESPACE)
+                }
+                Err(EvaluationError::TooManyNamespaces) => {
+                    counts_as_false(&too_many_namespaces(), ONE_NAMESPACE)
+                }
+            })
+        };
         // An operator's resource may stand for several kinds of pod.
         if !notices.contains(&warning) {
             notices.push(warning);
         }
         Ok(false)
+    }
+
+    /// Whether a template or a condition has read text with `{{` since the last call.
+    pub fn take_unrendered_read(&self) -> bool {
+        self.scope.take_unrendered_read()
     }
 
     /// The notes that say why an image's tag is missing, or was chosen among several.

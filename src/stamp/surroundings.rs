@@ -19,6 +19,8 @@ pub struct Surroundings<'a> {
     pub original_name: Option<&'a str>,
     /// The parts of the workload that may turn out otherwise than it says.
     pub unknown: Option<&'a UnknownFacts>,
+    /// Helm has yet to render the workload, so any text in it that holds `{{` is unknown.
+    pub is_unrendered: bool,
     /// The workload's Namespace, if that is certain. Otherwise it is looked up in `namespaces`.
     pub own_namespace: Option<Node<'a>>,
     pub namespaces: Option<&'a NamespaceIndex<'a>>,

@@ -52,12 +52,19 @@ fn editing_and_then_building_equals_building_and_then_stamping() {
 
 #[test]
 #[ignore = "needs kustomize"]
-fn a_second_run_on_one_file_changes_nothing() {
+fn editing_one_file_breaks_no_build_and_a_second_run_changes_nothing() {
     let mut edited_files = 0;
     for_each_seed(Tree::single_lines(), |seed| {
         let case = Case::new(Tree::new(seed), seed, OTHER_RULES[seed % OTHER_RULES.len()]);
+        let working_builds = case.build_all("");
         for file in case.tree.files_with_web() {
-            edited_files += usize::from(case.copy().edit_twice(file));
+            let copy = case.copy();
+            if copy.edit_twice(file) {
+                edited_files += 1;
+                for build in working_builds.keys() {
+                    copy.build(build);
+                }
+            }
         }
     });
     assert!(edited_files > 0);

@@ -111,6 +111,7 @@ fn unknown_facts(resource: &BuiltResource) -> UnknownFacts {
             name: has_opaque_step,
             namespace: has_opaque_step,
             metadata: may_gain_anything,
+            unrendered_text: false,
         },
         all_labels: may_gain_anything,
         ..UnknownFacts::default()

@@ -50,6 +50,9 @@ impl<'r> Viewer<'r> {
             .scope
             .clone()
             .with_workload(workload, namespace, file, uses);
+        if surroundings.is_unrendered {
+            scope = scope.watching_for_unrendered_text();
+        }
         if uses.has(Name::NamespaceObject)
             && let Some(name) = namespace
             && let Some(candidates) = namespace_objects(name, surroundings)

@@ -57,8 +57,12 @@ impl<'d> Writer<'_, 'd> {
             draft,
             notices: self.notices,
         };
-        let facts = facts_of(key, assignment.uses());
-        for (key, computed) in computation.run(views, is_wanted)? {
+        let results = computation.run(views, is_wanted)?;
+        let mut facts = facts_of(key, assignment.uses());
+        for view in views {
+            facts.unrendered_text |= view.take_unrendered_read();
+        }
+        for (key, computed) in results {
             match computed {
                 Computed::Put(text) => self.put(draft, &key, text.as_deref(), facts, by),
                 Computed::NotWanted => self.skip(&key, HAS_A_VALUE),
