@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::templates::TemplateTool;
-use super::ytt;
+use super::ytt::{self, OverlaidConfig};
 use crate::diagnostic::Source;
 use crate::stream::{
     InputDocument, InputId, InputTreatment, LocatedResource, Release, ResourcesByInput,
@@ -19,6 +19,7 @@ pub struct RepositoryFiles<'r> {
     has_ytt_code: Vec<OnceLock<bool>>,
     /// For each input, once they are classified.
     roles: Vec<FileRole>,
+    pub overlaid_config: OverlaidConfig<'r>,
 }
 
 /// What a file is.
@@ -63,6 +64,7 @@ impl<'r> RepositoryFiles<'r> {
             context: context.iter().map(|_| OnceLock::new()).collect(),
             has_ytt_code: vec![OnceLock::new(); targets.len() + context.len()],
             roles: Vec::new(),
+            overlaid_config: OverlaidConfig::default(),
         }
     }
 
@@ -81,6 +83,12 @@ impl<'r> RepositoryFiles<'r> {
             };
         }
         self.roles = roles;
+        for input in self.ids() {
+            if self.template_tool(input) == Some(TemplateTool::Ytt) {
+                let text = &self.sources[input].bytes;
+                self.overlaid_config.add_template(input, text);
+            }
+        }
     }
 
     /// Until the files are classified, each counts as a manifest.

@@ -1,6 +1,7 @@
 //! Answers the core's questions about the files around a workload's own.
 
 use super::index::RepositoryIndex;
+use super::templates::TemplateTool;
 use crate::config::{ChecksumMode, SourcePattern};
 use crate::diagnostic::Diagnostic;
 use crate::k8s::{Draft, Resource, Store};
@@ -14,6 +15,19 @@ pub struct FileLookups<'a, 'r> {
     pub index: &'a RepositoryIndex<'r>,
     /// The workload's file.
     pub input: InputId,
+}
+
+impl FileLookups<'_, '_> {
+    /// The template that holds the ConfigMap or Secret at `address`, or that changes it.
+    fn template_behind(&self, address: Address) -> Option<InputId> {
+        let files = self.index.files;
+        if files.template_tool(address.input).is_some() {
+            return Some(address.input);
+        }
+        let resource = &self.index.config_objects.at(address)?.located.resource;
+        let overlaid = &files.overlaid_config;
+        overlaid.template_that_changes(resource.kind, resource.name()?)
+    }
 }
 
 impl ConfigLookup for FileLookups<'_, '_> {
@@ -34,19 +48,19 @@ impl ConfigLookup for FileLookups<'_, '_> {
 
     fn contents(&self, address: Address) -> Result<Answer<'_, &Contents<'_>>, Diagnostic> {
         let files = self.index.files;
-        let input = address.input;
-        let unknown = |help| {
+        let unknown = |input: InputId| {
             let file = &files.sources[input].name;
+            let help = files.template_tool(input).map(TemplateTool::help);
             Answer::Unknown(UnreadableInput { input, file, help })
         };
-        if let Some(tool) = files.template_tool(input) {
-            return Ok(unknown(Some(tool.help())));
+        if let Some(template) = self.template_behind(address) {
+            return Ok(unknown(template));
         }
         match self.index.config_objects.contents(address) {
             Ok(contents) => Ok(Answer::Known(contents)),
-            Err(fault) if files.is_target(input) => Err(fault.clone()),
+            Err(fault) if files.is_target(address.input) => Err(fault.clone()),
             // A fault in the context does not fail the run.
-            Err(_) => Ok(unknown(None)),
+            Err(_) => Ok(unknown(address.input)),
         }
     }
 

@@ -1,8 +1,10 @@
 //! Recognizes the templates of ytt. Its code is in comments, so they look like manifests.
 
+use std::collections::HashMap;
+
 use memchr::memmem;
 
-use crate::stream::InputDocument;
+use crate::stream::{InputDocument, InputId};
 
 const CODE_SIGN: &[u8] = b"#@";
 
@@ -90,6 +92,47 @@ fn comment_start(line: &[u8]) -> usize {
 fn starts_block_scalar(tokens: &[u8]) -> bool {
     let mut words = tokens.trim_ascii_end().rsplit(u8::is_ascii_whitespace);
     matches!(words.next(), Some([b'|' | b'>', ..]))
+}
+
+/// The ConfigMaps and Secrets that ytt's overlays change, even if they are written in plain files.
+///
+/// It knows only those whose kind and name are quoted in the match, as in
+/// `#@overlay/match by=overlay.subset({"kind": "Secret", "metadata": {"name": "keys"}})`.
+#[derive(Default)]
+pub struct OverlaidConfig<'t> {
+    /// The first template that has each kind and name.
+    templates: HashMap<(&'t str, &'t str), InputId>,
+}
+
+impl<'t> OverlaidConfig<'t> {
+    pub fn add_template(&mut self, input: InputId, text: &'t [u8]) {
+        for line in text.split(|&byte| byte == b'\n') {
+            let Ok(line) = str::from_utf8(line) else {
+                continue;
+            };
+            let Some((_, arguments)) = line.split_once("#@overlay/match") else {
+                continue;
+            };
+            let quoted_words = arguments.split(['"', '\'']).skip(1).step_by(2);
+            for kind in ["ConfigMap", "Secret"] {
+                if quoted_words.clone().all(|word| word != kind) {
+                    continue;
+                }
+                let after_name = quoted_words
+                    .clone()
+                    .skip_while(|&word| word != "name")
+                    .nth(1);
+                if let Some(name) = after_name {
+                    self.templates.entry((kind, name)).or_insert(input);
+                }
+            }
+        }
+    }
+
+    pub fn template_that_changes(&self, kind: &str, name: &str) -> Option<InputId> {
+        let templates: &HashMap<(&str, &str), InputId> = &self.templates;
+        templates.get(&(kind, name)).copied()
+    }
 }
 
 #[cfg(test)]
