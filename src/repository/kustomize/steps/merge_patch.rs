@@ -86,10 +86,9 @@ impl MergePatch {
                 return Retention::Delete;
             }
             // A checksum cannot rest on a ConfigMap or a Secret that may be gone.
-            resource.generator = match resource.store() {
-                Some(_) => Some(Doubt::changed_by(by)),
-                None => None,
-            };
+            if resource.store().is_some() {
+                resource.generator = Some(Doubt::changed_by(by));
+            }
             Retention::Keep
         });
     }
