@@ -28,7 +28,7 @@ pub struct Unfollowed {
     pub input: InputId,
     /// `None` if the whole file is meant.
     pub mark: Option<Mark>,
-    /// A path or an address as it is written, a chart's name, a plugin's kind, or a field's name.
+    /// A path or an address as it is written, a chart's name, a plugin's kind, or words such as "the field x".
     pub text: String,
     /// The absolute path of the file or folder, if the entry names one.
     pub path: Option<PathBuf>,
@@ -310,7 +310,7 @@ impl Unfollowed {
         Self {
             input,
             mark: None,
-            text: files.sources[input].name.clone(),
+            text: "the file".to_owned(),
             path: None,
             cause,
             named_by: if files.is_target(input) {

@@ -18,7 +18,7 @@ pub struct UnfollowedStep {
 /// What an entry names, and why that leads nowhere.
 pub struct DeadEnd {
     pub cause: UnfollowedCause,
-    /// A path or an address as it is written, a chart's name, a plugin's kind, or a field's name.
+    /// A path or an address as it is written, a chart's name, a plugin's kind, or words such as "the field x".
     pub text: String,
     /// The absolute path of the file or folder, if it names one.
     pub path: Option<PathBuf>,
@@ -91,7 +91,7 @@ impl UnfollowedCause {
             Self::InvalidKustomization => "is not what kustomize expects of a kustomization",
             Self::Plugin => "is a plugin",
             Self::Cycle => "includes this kustomization in turn",
-            Self::TooLarge => "is in a build that is too large to follow",
+            Self::TooLarge => "leads to a build that is too large to follow",
         }
     }
 }

@@ -1,7 +1,8 @@
 //! What Flux and Argo CD do to a folder's build.
 
 use super::{IMAGE, WEB, builds_of_web, doubt_at, text_at, web_through, with_model};
-use crate::repository::kustomize::{DoubtCause, UnbuiltCause, WorkloadInBuild};
+use crate::repository::kustomize::{DoubtCause, WorkloadInBuild};
+use crate::run::account::UnbuiltCause;
 
 const OWN_IMAGE: &str = "images: [{name: example.com/app, newName: own, newTag: '7'}]";
 const POD_TEAM: &str = "spec/template/metadata/labels/team";

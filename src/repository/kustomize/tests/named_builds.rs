@@ -30,9 +30,7 @@ fn context_kinds(targets: Files<'_>, context: Files<'_>) -> Vec<String> {
         let resources = model
             .kustomizations
             .context_resources(model.files, |_, _| true);
-        let kinds = resources
-            .iter()
-            .map(|built| built.found.resource.kind.to_owned());
+        let kinds = resources.iter().map(|found| found.resource.kind.to_owned());
         kinds.collect()
     })
 }
@@ -125,7 +123,7 @@ fn a_named_kustomization_that_cannot_be_read_is_listed() {
         "apiVersion: kustomize.k8s.io/v1\nresources: [a]",
     ] {
         let expected = (
-            "kustomization.yaml:0 kustomization.yaml".to_owned(),
+            "kustomization.yaml:0 the file".to_owned(),
             InvalidKustomization,
         );
         assert_eq!(
