@@ -53,7 +53,7 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run
     };
     let inputs = reader.manifests(&paths, exclude, purpose)?;
     let exclude = exclude.all();
-    let mut job = Job {
+    let job = Job {
         config,
         flags,
         sources: &inputs.sources,
@@ -65,10 +65,8 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run
     let run = if args.mode == Mode::Print {
         pipe::run(job, &mut reader)?
     } else {
-        let (context, notes) =
-            context::ContextFiles::default().read(&inputs.sources, &paths, &exclude);
-        job.notes.extend(notes);
-        repository::run(job, &context, &mut reader)?
+        let context = context::read(&inputs.sources, &paths, &exclude);
+        repository::run(job, context, &mut reader)?
     };
     Ok((inputs.sources, run))
 }

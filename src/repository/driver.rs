@@ -1,5 +1,6 @@
 //! Gives each file a role, works out the builds, and stamps each resource as its role and its builds require.
 
+use super::context::ContextFiles;
 use super::files::{FileRole, RepositoryFiles};
 use super::in_builds;
 use super::index::RepositoryIndex;
@@ -7,7 +8,7 @@ use super::kustomize::{Kustomizations, WorkloadInBuild};
 use super::lookups::FileLookups;
 use super::placement::Placement;
 use super::{account, beyond_paths, charts, keptn_requests, live_folders, roles};
-use crate::diagnostic::{Diagnostic, Error, Fault, Notice, Source, Topic};
+use crate::diagnostic::{Diagnostic, Error, Fault, Notice, Topic};
 use crate::k8s::Resource;
 use crate::run::account::UnbuiltSource;
 use crate::run::{self, Driver, Job, KeptnApps, LiveFiles, ResourceList, Run, SkippedInput};
@@ -24,10 +25,11 @@ const UNRENDERED: Skip = Skip::Other("it cannot be stamped until Helm renders it
 /// `context` is the rest of the repository, which is only read.
 pub fn run(
     mut job: Job<'_>,
-    context: &[Source],
+    context: ContextFiles,
     rule_files: &mut dyn RuleFiles,
 ) -> Result<Run, Error> {
-    let mut files = RepositoryFiles::new(job.sources, context);
+    let mut files = RepositoryFiles::new(job.sources, &context.sources);
+    files.gaps = context.gaps;
     let kustomizations = Kustomizations::of(&files, &|path| path.canonicalize().ok());
     files.set_roles(roles::classify(&files, &kustomizations, &job.config.kinds));
 
@@ -35,6 +37,7 @@ pub fn run(
     let config = job.take_config(function.as_ref())?;
     let mut messages = config.collector();
     messages.add(std::mem::take(&mut job.notes));
+    messages.add(files.gaps.notes());
 
     let mut live_files = LiveFiles::read(&config, rule_files, LiveFolders::FilesWithRoles)?;
     if let Some(sources) = &mut live_files.others {

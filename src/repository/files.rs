@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::context::Gaps;
 use super::templates::TemplateTool;
 use super::ytt::{self, OverlaidConfig};
 use crate::diagnostic::Source;
@@ -13,6 +14,8 @@ pub struct RepositoryFiles<'r> {
     pub targets: Release<'r>,
     /// The targets, and then the context.
     pub sources: Vec<&'r Source>,
+    /// What the search for context did not read.
+    pub gaps: Gaps,
     /// For each file of the context. Most are never split into documents.
     context: Vec<OnceLock<Vec<InputDocument<'r>>>>,
     /// For each input.
@@ -65,6 +68,7 @@ impl<'r> RepositoryFiles<'r> {
             has_ytt_code: vec![OnceLock::new(); targets.len() + context.len()],
             roles: Vec::new(),
             overlaid_config: OverlaidConfig::default(),
+            gaps: Gaps::default(),
         }
     }
 

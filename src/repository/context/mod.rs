@@ -16,26 +16,12 @@ use glob::Pattern;
 
 pub use self::gaps::Gaps;
 use self::search::{Ignored, Search};
-use crate::diagnostic::{Diagnostic, Source};
+use crate::diagnostic::Source;
 
-#[derive(Default)]
 pub struct ContextFiles {
     /// In the order of their real paths. None of them is an input.
     pub sources: Vec<Source>,
     pub gaps: Gaps,
-}
-
-impl ContextFiles {
-    /// The sources, and the notes on what was not read.
-    pub fn read(
-        &self,
-        inputs: &[Source],
-        arguments: &[PathBuf],
-        exclude: &[Pattern],
-    ) -> (Vec<Source>, Vec<Diagnostic>) {
-        let context = read(inputs, arguments, exclude);
-        (context.sources, context.gaps.notes())
-    }
 }
 
 /// `arguments` are the paths that brought `inputs`.

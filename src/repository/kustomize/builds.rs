@@ -62,11 +62,21 @@ impl<'r> Builds<'r> {
                 return [self.file_as_build(input, Some(doubt))].into();
             }
         }
+        if roots.is_empty()
+            && let Some(doubt) = self.doubt_about_search(input)
+        {
+            return [self.file_as_build(input, Some(doubt))].into();
+        }
         // Flux's image automation rewrites a file even if no kustomization has it.
         if roots.is_empty() && self.image_policies(input).is_some() {
             return [self.file_as_build(input, None)].into();
         }
         roots.into_iter().map(|root| self.build(root)).collect()
+    }
+
+    fn doubt_about_search(&self, input: InputId) -> Option<Doubt> {
+        self.files.gaps.stopped_in()?;
+        Some(Doubt::new(DoubtCause::SearchStopped, input))
     }
 
     /// The resources of one file by themselves. With `doubt`, anything in them may have changed.
@@ -105,6 +115,15 @@ impl<'r> Builds<'r> {
             partial.variables.doubt_mentions(resource);
         }
         name_references::doubt_if_renamed(&mut resources, &partial.configurations);
+        if let Some(doubt) = self.doubt_about_search(kustomization.input) {
+            // The workload's doubt is enough to withhold a checksum.
+            for resource in resources
+                .iter_mut()
+                .filter(|resource| resource.store().is_none())
+            {
+                resource.opaque_steps.push(doubt);
+            }
+        }
 
         let mut build = Build::new(kustomization.input, resources);
         build.unseen_from = partial.unseen_from;

@@ -20,6 +20,8 @@ pub enum DoubtCause {
     YttTemplate,
     /// A step may change the value, and podstamp cannot tell whether, or to what.
     Changes,
+    /// The search for context reached a limit, so an overlay that it missed may change anything.
+    SearchStopped,
     /// A generator makes a ConfigMap or a Secret whose name has no hash.
     Generated,
     /// Flux fills in a `${VAR}`.

@@ -92,11 +92,16 @@ impl KeyInBuild<'_> {
     }
 
     fn note_on_opaque_steps(&self) -> Option<Explanation> {
-        let steps = &self.build.workload.resource().opaque_steps;
-        if steps.is_empty() || self.after.text() == self.before {
+        let mut inputs = Vec::new();
+        for step in &self.build.workload.resource().opaque_steps {
+            // A search that stopped has one note for the whole run.
+            if step.cause != DoubtCause::SearchStopped {
+                inputs.push(step.by);
+            }
+        }
+        if inputs.is_empty() || self.after.text() == self.before {
             return None;
         }
-        let inputs = steps.iter().map(|step| step.by);
         Some(Explanation::note(Reason::OpaqueStep, inputs))
     }
 

@@ -258,6 +258,9 @@ impl Wording {
             DoubtCause::Changes | DoubtCause::Renamed => self
                 .not_written(format!("{files} may change {basis}"))
                 .help(STAMP_THE_BUILD),
+            DoubtCause::SearchStopped => self
+                .not_written(format!("the search for kustomizations stopped early, and one that it missed may change {basis}"))
+                .help(format!("leave out what is large with --exclude or .gitignore, or {STAMP_THE_BUILD}")),
             DoubtCause::Generated => self
                 .not_written(format!(
                     "{files} generate{s} a ConfigMap or Secret of the pod with no hash in its name"
