@@ -38,8 +38,8 @@ pub struct Exclusion<'p> {
     patterns: &'p [Pattern],
     /// How many parts of a path lead to the argument. A pattern that matches one of those folders excludes nothing.
     fixed_parts: usize,
-    /// How many parts of an absolute path only an absolute pattern may match. Otherwise `test/*` would exclude all
-    /// of a repository in `/home/test`.
+    /// How many parts of an absolute path lie above what the user sees. A relative pattern with a wildcard cannot
+    /// start there, or `test/*` would exclude all of a repository in `/home/test`.
     hidden_parts: usize,
     has_matched: Cell<bool>,
 }
@@ -90,8 +90,7 @@ impl<'p> Exclusion<'p> {
         for start in 0..parts.len() {
             let tail = PathBuf::from_iter(&parts[start..]);
             for pattern in self.patterns {
-                let may_match =
-                    start >= self.hidden_parts || Path::new(pattern.as_str()).is_absolute();
+                let may_match = start >= self.hidden_parts || names_exact_place(pattern);
                 if may_match && pattern.matches_path(&tail) {
                     return true;
                 }
@@ -103,6 +102,11 @@ impl<'p> Exclusion<'p> {
     pub fn has_matched(&self) -> bool {
         self.has_matched.get()
     }
+}
+
+fn names_exact_place(pattern: &Pattern) -> bool {
+    let path = Path::new(pattern.as_str());
+    path.is_absolute() || !is_glob(path)
 }
 
 fn parts_of(path: &Path) -> impl Iterator<Item = &OsStr> {

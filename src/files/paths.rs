@@ -176,7 +176,9 @@ impl Walk<'_> {
         if self.exclude.is_empty() {
             return false;
         }
-        let is_excluded_as_typed = !Exclusion::new(self.exclude, path).keeps(path);
+        // Only the typed path has the `..` of a pattern such as `../shop/web.yaml`.
+        let is_excluded_as_typed =
+            path.is_relative() && !Exclusion::new(self.exclude, path).keeps(path);
         let Some(working_folder) = location::working_folder() else {
             return is_excluded_as_typed;
         };

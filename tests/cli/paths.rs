@@ -115,6 +115,10 @@ fn exclude_holds_for_the_folders_above_a_named_file_and_below_its_work_tree() {
         assert_eq!(changed(&script), 1, "{script}");
     }
     assert_eq!(changed("@ test/shop/a.yaml --exclude shop"), 0);
+    assert_eq!(
+        changed("cd test/shop; @ \"$PWD/a.yaml\" --exclude shop/a.yaml"),
+        0
+    );
 }
 
 #[test]
