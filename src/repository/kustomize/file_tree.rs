@@ -1,6 +1,6 @@
 //! The inputs by their paths, so that the files and folders that a kustomization names can be found.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
@@ -22,6 +22,8 @@ pub struct FileTree<'a, 'r> {
     pub invalid_kustomizations: BTreeMap<&'r Path, InputId>,
     by_path: BTreeMap<&'r Path, InputId>,
     folders: HashMap<&'r Path, KustomizationId>,
+    /// The files and folders that the search for context met and could not read.
+    unread: BTreeSet<&'a Path>,
     resolve_links: &'a dyn Fn(&Path) -> Option<PathBuf>,
 }
 
@@ -70,6 +72,7 @@ impl<'a, 'r> FileTree<'a, 'r> {
             files,
             by_path: by_path.into_iter().collect(),
             folders: folders.collect(),
+            unread: files.gaps.passed_by().map(|(path, _)| path).collect(),
             kustomizations,
             invalid_kustomizations,
             resolve_links,
@@ -101,6 +104,14 @@ impl<'a, 'r> FileTree<'a, 'r> {
 
     pub fn has_invalid_kustomization(&self, folder: &Path) -> bool {
         self.invalid_kustomizations.contains_key(folder)
+    }
+
+    pub fn unread_below(&self, folder: &Path) -> impl Iterator<Item = &'a Path> {
+        let from_folder_on = (Bound::Excluded(folder), Bound::Unbounded);
+        self.unread
+            .range::<Path, _>(from_folder_on)
+            .copied()
+            .take_while(move |path| path.starts_with(folder))
     }
 
     /// The inputs at any depth below `folder`, in the order of their paths.

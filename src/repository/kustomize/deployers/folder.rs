@@ -65,17 +65,24 @@ impl DeployedFolder {
     /// Lists the folder's files, and each subfolder that has a kustomization in place of the files in it.
     fn implied_kustomization(&self, tree: &FileTree<'_, '_>) -> Layer {
         let mut resources = IndexSet::new();
-        for (path, input) in tree.files_below(&self.folder) {
+        // What could not be read is listed too, so that it is reported like any entry that leads nowhere.
+        let unread = tree.unread_below(&self.folder).map(|path| (path, None));
+        let read = tree
+            .files_below(&self.folder)
+            .map(|(path, input)| (path, Some(input)));
+        for (path, input) in read.chain(unread) {
             if !self.is_recursive && path.parent() != Some(&self.folder) {
                 continue;
             }
+            let is_chart_template =
+                input.is_some_and(|input| tree.files.sources[input].chart.is_some());
             let subfolders = path.ancestors().take_while(|above| *above != self.folder);
             let outermost_base = subfolders
                 .filter(|subfolder| tree.kustomization_in(subfolder).is_some())
                 .last();
             if let Some(base) = outermost_base {
                 resources.insert(base);
-            } else if tree.files.sources[input].chart.is_none() {
+            } else if !is_chart_template {
                 resources.insert(path);
             }
         }
