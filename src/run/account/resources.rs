@@ -276,8 +276,13 @@ fn of_unknown_kind(config: &Config, resource: &Resource<'_>) -> Option<Unreached
         return Some(misspelt("its kind or its apiVersion is misspelt", remedy));
     }
 
-    // A marker gets the pods stamped, but requirements hold only for known kinds.
-    if !has_pods || !config.has_requirement() && has_marker(resource) {
+    if !has_pods {
+if !runs_images(resource.node) { return None; }
+let because = "it has containers, and podstamp knows no place for their pods' keys";
+return Some(UnreachedCause::new(UnreachedSort::Operator, because, Remedy::CHECK_RUNNING_PODS));
+}
+// A marker gets the pods stamped, but requirements hold only for known kinds.
+if !config.has_requirement() && has_marker(resource) {
         return None;
     }
     let because = "podstamp does not know its kind";
@@ -347,6 +352,14 @@ fn has_containers(node: Node<'_>) -> bool {
         Ok(())
     });
     has_found || searched.is_err()
+}
+
+/// Whether any map within `node` has `containers` with an `image`, even outside a pod template.
+fn runs_images(node: Node<'_>) -> bool {
+    let mut containers = node.find_items(&["containers"]);
+    containers.any(|container| container.get("image").is_some())
+        || node.items().any(runs_images)
+        || node.entries().into_values().any(runs_images)
 }
 
 fn has_marker(resource: &Resource<'_>) -> bool {

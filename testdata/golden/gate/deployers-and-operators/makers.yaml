@@ -48,3 +48,7 @@ kind: Certificate
 metadata: {name: tls}
 spec: {secretName: tls}
 ---
+apiVersion: serving.kserve.io/v1alpha1
+kind: ServingRuntime
+metadata: {name: triton}
+spec: {containers: [{name: main, image: triton}]}
