@@ -63,6 +63,7 @@ impl Filter {
             is_plan: false,
             lists_failures: false,
             notes: Vec::new(),
+            unread_folders: &[],
         };
         let run = pipe::run(job, &mut NoFiles)?;
         let manifests = stream::whole(&run, &sources).concat();

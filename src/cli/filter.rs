@@ -61,6 +61,7 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run
         is_plan: matches!(args.mode, Mode::Plan { .. }),
         lists_failures: args.mode.checks(),
         notes: inputs.notes,
+        unread_folders: &inputs.unread_folders,
     };
     let run = if args.mode == Mode::Print {
         pipe::run(job, &mut reader)?

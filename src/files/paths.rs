@@ -23,6 +23,8 @@ use crate::yaml::Problem;
 pub struct FileListing {
     pub files: Vec<Listed>,
     pub notes: Vec<Diagnostic>,
+    /// The links that a walk did not enter, and whose files no other argument brings.
+    pub unread_folders: Vec<PathBuf>,
     /// The arguments that name nothing, and the folders that cannot be listed.
     pub faults: Vec<Diagnostic>,
     /// How many arguments name a file of a git work tree that is excluded.
@@ -251,6 +253,14 @@ impl Walk<'_> {
 
     /// A link that is also an argument has been entered, and needs no note.
     fn note_linked_folders(&mut self) {
+        if self.linked_folders.is_empty() {
+            return;
+        }
+        let real_roots: Vec<_> = self
+            .roots
+            .iter()
+            .filter_map(|root| root.canonicalize().ok())
+            .collect();
         for link in &self.linked_folders {
             if std::path::absolute(link).is_ok_and(|link| self.roots.contains(&link)) {
                 continue;
@@ -259,6 +269,11 @@ impl Walk<'_> {
                 .help("name it as a path to read it, or leave it out with --exclude");
             let note = failure::at_path(link, Topic::LinkedFolder.note(problem));
             self.listing.notes.push(note);
+
+            let target = link.canonicalize().unwrap_or_default();
+            if !real_roots.iter().any(|root| target.starts_with(root)) {
+                self.listing.unread_folders.push(link.clone());
+            }
         }
     }
 }

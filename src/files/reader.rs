@@ -37,6 +37,8 @@ pub struct Inputs {
     pub sources: Vec<Source>,
     /// What the walk has to say.
     pub notes: Vec<Diagnostic>,
+    /// The links to other folders, which the walk did not enter.
+    pub unread_folders: Vec<PathBuf>,
     first_empty_pipe: Option<InputId>,
 }
 
@@ -120,6 +122,7 @@ impl<'s> InputReader<'s> {
         let mut faults = listing.faults;
         let mut inputs = Inputs {
             notes: listing.notes,
+            unread_folders: listing.unread_folders,
             ..Inputs::default()
         };
         let mut budget = self.limit.0;

@@ -2,11 +2,13 @@
 //!
 //! The resources of the stamped files are not here. They get theirs as they pass through the core.
 
+use super::context::Absence;
 use super::files::FileRole;
 use super::index::RepositoryIndex;
 use super::kustomize::{Unfollowed, UnfollowedCause};
 use super::roles::may_hold_kind;
 use super::templates::TemplateTool;
+use crate::files::location::shown;
 use crate::k8s::{self, Found};
 use crate::run::account::{
     Account, AccountItem, Remedy, Standing, UnreachedCause, UnreachedSort, charts, pod_maker_types,
@@ -93,11 +95,30 @@ pub fn record_references(index: &RepositoryIndex<'_>, account: &mut Account) {
             mark: entry.mark,
             resource: None,
         };
-        account.record(item, of_reference(entry));
+        account.record(item, of_reference(index, entry));
     }
 }
 
-fn of_reference(entry: &Unfollowed) -> Standing {
+fn of_reference(index: &RepositoryIndex<'_>, entry: &Unfollowed) -> Standing {
+    let mut state = entry.cause.describe().to_owned();
+    let mut path_to_exclude = None;
+    if let (UnfollowedCause::Missing | UnfollowedCause::Unreadable, Some(path)) =
+        (entry.cause, &entry.path)
+    {
+        match index.files.gaps.why_absent(path) {
+            Absence::Excluded => return Standing::Exempted,
+            absence => state = absence.to_string(),
+        }
+        // A pattern cannot lead out of the working folder, but a name matches at any depth.
+        let shown = shown(path);
+        path_to_exclude = if shown.starts_with("..") {
+            path.file_name()
+                .map(|name| name.to_string_lossy().into_owned())
+        } else {
+            Some(shown)
+        };
+    }
+
     let mend = |change: &str| Remedy::Mend(change.to_owned());
     let (sort, remedy) = match entry.cause {
         UnfollowedCause::Chart => (UnreachedSort::KustomizeChart, Remedy::CHECK_THE_BUILD),
@@ -107,7 +128,7 @@ fn of_reference(entry: &Unfollowed) -> Standing {
         }
         UnfollowedCause::Missing | UnfollowedCause::Unreadable => (
             UnreachedSort::Reference,
-            mend("correct the entry, or check out what it names"),
+            mend("correct the entry or bring back what it names"),
         ),
         UnfollowedCause::InvalidFile
         | UnfollowedCause::InvalidKustomization
@@ -117,15 +138,15 @@ fn of_reference(entry: &Unfollowed) -> Standing {
         ),
     };
     let text = resources::without_credentials(&entry.text);
-    let because = format!("{text} {}", entry.cause.describe());
+    let because = format!("{text} {state}");
     let detail = if sort == UnreachedSort::Reference {
         because.clone()
     } else {
         text
     };
-    UnreachedCause::new(sort, because, remedy)
-        .with_detail(Some(detail))
-        .into()
+    let mut cause = UnreachedCause::new(sort, because, remedy).with_detail(Some(detail));
+    cause.path_to_exclude = path_to_exclude;
+    cause.into()
 }
 
 /// The HelmReleases and other makers of pods that the named builds take from files which are only context.

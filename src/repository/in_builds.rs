@@ -206,6 +206,7 @@ fn depends_on(
 fn describe(index: &RepositoryIndex<'_>, doubt: Doubt) -> String {
     let file = &index.files.sources[doubt.by].name;
     match doubt.cause {
+        DoubtCause::SearchStopped => "the search for its overlays stopped at a limit".to_owned(),
         DoubtCause::TooLarge => format!("the build of {file} is too large to follow"),
         _ => format!(
             "{file} has a step that may change a required key, and that podstamp cannot follow"

@@ -1,5 +1,7 @@
 //! One run over all inputs, from the request to the result.
 
+use std::path::PathBuf;
+
 use super::account;
 use super::documents::{DocumentResult, DocumentStamper};
 use super::driver::{Driver, Interest, KeptnApps};
@@ -27,6 +29,8 @@ pub struct Job<'a> {
     pub lists_failures: bool,
     /// From finding and reading `sources`.
     pub notes: Vec<Diagnostic>,
+    /// The links to other folders, which a walk did not enter.
+    pub unread_folders: &'a [PathBuf],
 }
 
 impl Job<'_> {
@@ -95,6 +99,11 @@ impl Job<'_> {
         results.extend(of_documents.into_iter().flatten());
 
         let mut run = gather(results, config, release, &driver, messages)?;
+        // Without a requirement, the note `linked-folder` says enough.
+        if config.has_requirement() {
+            run.account.record_unread_folders(self.unread_folders)?;
+        }
+        account::settle(config, &mut run);
         if !self.lists_failures && !run.failures.is_empty() {
             let failures = run.failures.into_iter().map(|failure| failure.diagnostic);
             return Err(Error(failures.collect()));
@@ -151,7 +160,7 @@ fn gather(
     run.messages
         .add(driver.stamper().unmatched_warnings(input_types));
     driver.finish(apps, &mut run)?;
-    account::settle(config, &mut run);
+
     Ok(run)
 }
 

@@ -63,7 +63,6 @@ impl Gaps {
     }
 
     /// Why a kustomization's entry leads to no source. `path` is absolute, and may hold links.
-    #[expect(dead_code, reason = "no message names the cause yet")]
     pub fn why_absent(&self, path: &Path) -> Absence {
         match self.resolve(path) {
             Err(absence) => absence,

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use glob::Pattern;
 
-pub use self::gaps::Gaps;
+pub use self::gaps::{Absence, Gaps};
 use self::search::{Ignored, Search};
 use crate::diagnostic::Source;
 

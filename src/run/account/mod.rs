@@ -10,12 +10,14 @@ mod summary;
 mod unbuilt_source;
 mod unreached;
 
+use std::path::PathBuf;
+
 pub use self::pod_makers::pod_maker_types;
 pub use self::unbuilt_source::{UnbuiltCause, UnbuiltSource};
 pub use self::unreached::{AccountItem, Remedy, Unreached, UnreachedCause, UnreachedSort};
 use super::result::{FailureKind, GateFailure, Run};
 use crate::config::Config;
-use crate::diagnostic::Topic;
+use crate::diagnostic::{Diagnostic, Source, Topic};
 
 /// What became of one thing that may make pods.
 pub enum Standing {
@@ -42,6 +44,18 @@ impl Account {
             Standing::MakesNoPods => {}
             Standing::Unreached(cause) => self.unreached.push(Unreached::new(item, *cause)),
         }
+    }
+
+    pub fn record_unread_folders(&mut self, links: &[PathBuf]) -> Result<(), Diagnostic> {
+        for link in links {
+            let mut source = Source::new(link.display().to_string(), Vec::new().into())?;
+            source.path = Some(link.clone());
+            let because = "it is a link to a folder, which a walk does not enter";
+            let remedy = Remedy::Mend("name it as a path".to_owned());
+            let cause = UnreachedCause::new(UnreachedSort::LinkedFolder, because, remedy);
+            self.record(AccountItem::file(&source), cause.into());
+        }
+        Ok(())
     }
 
     pub fn append(&mut self, other: Self) {

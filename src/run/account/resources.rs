@@ -277,12 +277,18 @@ fn of_unknown_kind(config: &Config, resource: &Resource<'_>) -> Option<Unreached
     }
 
     if !has_pods {
-if !runs_images(resource.node) { return None; }
-let because = "it has containers, and podstamp knows no place for their pods' keys";
-return Some(UnreachedCause::new(UnreachedSort::Operator, because, Remedy::CHECK_RUNNING_PODS));
-}
-// A marker gets the pods stamped, but requirements hold only for known kinds.
-if !config.has_requirement() && has_marker(resource) {
+        if !runs_images(resource.node) {
+            return None;
+        }
+        let because = "it has containers, and podstamp knows no place for their pods' keys";
+        return Some(UnreachedCause::new(
+            UnreachedSort::Operator,
+            because,
+            Remedy::CHECK_RUNNING_PODS,
+        ));
+    }
+    // A marker gets the pods stamped, but requirements hold only for known kinds.
+    if !config.has_requirement() && has_marker(resource) {
         return None;
     }
     let because = "podstamp does not know its kind";

@@ -77,6 +77,9 @@ fn wording(sort: UnreachedSort) -> Wording {
                 "for a base, name its folder or its file too; a file that a generator reads is never edited",
             ),
         ),
+        UnreachedSort::LinkedFolder => {
+            ("linked folder", "", Some("name a linked folder as a path"))
+        }
         UnreachedSort::Chart => (
             "local chart",
             "",

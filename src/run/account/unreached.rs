@@ -38,6 +38,7 @@ pub enum UnreachedSort {
     Reference,
     /// A workload of a named kustomization that is out of date, in a file that this run may not edit.
     OutsidePaths,
+    LinkedFolder,
     /// A Helm chart among the files.
     Chart,
     YttTemplate,

@@ -1,0 +1,10 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  template:
+    metadata:
+      labels: {team: a}
+    spec:
+      containers: [{name: main, image: "web:1"}]
