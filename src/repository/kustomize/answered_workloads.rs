@@ -29,7 +29,6 @@ struct NamedSteps {
 
 impl Builds<'_> {
     /// The resources of deployed builds that a target builds or changes, and whose base `is_read_only`.
-
     pub fn answered_workloads(
         &self,
         is_read_only: impl Fn(InputId) -> bool,
