@@ -1,9 +1,9 @@
 //! Everything that the command prints: messages on stderr and in the log, and data on stdout.
 
-use std::io::{self, IoSlice, Write};
+use std::io::{self, IoSlice, IsTerminal, Write};
 use std::sync::Arc;
 
-use anstream::stream::RawStream;
+use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use anyhow::{Result, bail};
@@ -139,7 +139,9 @@ impl Console {
 
 /// With stderr closed, there is nowhere left to complain.
 pub fn write_stderr(text: &str) {
-    if let Ok(mut stderr) = Blocking::of(io::stderr()) {
+    if cfg!(windows) && io::stderr().is_terminal() {
+        let _ = write_to_windows_console(io::stderr(), text);
+    } else if let Ok(mut stderr) = Blocking::of(io::stderr()) {
         let _ = stderr.write_all(text.as_bytes());
     }
 }
@@ -163,6 +165,10 @@ pub fn print(pieces: &[impl AsRef<[u8]>]) -> Result<()> {
 }
 
 fn write_stdout(mut slices: &mut [IoSlice<'_>]) -> io::Result<()> {
+    if cfg!(windows) && io::stdout().is_terminal() {
+        let pieces: Vec<&[u8]> = slices.iter().map(|slice| &**slice).collect();
+        return write_to_windows_console(io::stdout(), &String::from_utf8_lossy(&pieces.concat()));
+    }
     let mut stdout = Blocking::of(io::stdout())?;
     while !slices.is_empty() {
         match stdout.write_vectored(slices)? {
@@ -171,4 +177,11 @@ fn write_stdout(mut slices: &mut [IoSlice<'_>]) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Written to as a file, the console would show UTF-8 in its own code page, and colours as escape codes.
+fn write_to_windows_console(stream: impl RawStream + AsLockedWrite, text: &str) -> io::Result<()> {
+    let mut console = AutoStream::always(stream);
+    console.write_all(text.as_bytes())?;
+    console.flush()
 }

@@ -128,6 +128,8 @@ pub fn split_patterns(text: &str) -> impl Iterator<Item = &str> {
 
 /// Reads a glob of files to leave out. `./charts/` means what `charts` does.
 pub fn parse_exclusion(text: &str) -> Result<Pattern, String> {
+    // PowerShell completes a folder's name to `.\charts\`.
+    let text = text.replace(std::path::MAIN_SEPARATOR, "/");
     let path = text.trim_start_matches("./").trim_end_matches('/');
     Pattern::new(path).map_err(|error| format!("bad glob: {}", error.msg))
 }

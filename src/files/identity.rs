@@ -10,7 +10,11 @@ const MOST_LINKS: usize = 40;
 
 #[derive(PartialEq, Eq)]
 pub enum FileIdentity {
-    Inode { device: u64, number: u64 },
+    #[cfg(unix)]
+    Inode {
+        device: u64,
+        number: u64,
+    },
     RealPath(PathBuf),
 }
 

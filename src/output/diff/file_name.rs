@@ -1,6 +1,6 @@
 //! Spells the name of an input so that `patch` and `git apply` find the file.
 
-use std::path::{Component, PathBuf};
+use std::path::{Component, Path, PathBuf, is_separator};
 
 use crate::diagnostic::{Source, one_line};
 
@@ -13,18 +13,29 @@ pub fn for_header(source: &Source) -> String {
         .components()
         .filter(|component| *component != Component::CurDir)
         .collect();
-    let name = path.display().to_string();
-    let bytes = path.as_os_str().as_encoded_bytes();
+    let bytes = with_forward_slashes(&path);
+    let name = String::from_utf8_lossy(&bytes).into_owned();
 
     let is_printable = one_line(&name).as_bytes() == bytes;
     if !is_printable || name.contains(['"', '\\']) || name.trim() != name {
-        return quoted_as_in_c(bytes);
+        return quoted_as_in_c(&bytes);
     }
     if name.contains(' ') {
         // `patch` ends a name at the first space, unless a tab follows the name.
         return name + "\t";
     }
     name
+}
+
+/// `git apply` wants `/` on Windows too.
+fn with_forward_slashes(path: &Path) -> Vec<u8> {
+    let mut bytes = path.as_os_str().as_encoded_bytes().to_vec();
+    for byte in &mut bytes {
+        if is_separator(char::from(*byte)) {
+            *byte = b'/';
+        }
+    }
+    bytes
 }
 
 fn quoted_as_in_c(name: &[u8]) -> String {

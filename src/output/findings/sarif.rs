@@ -51,7 +51,14 @@ fn result(finding: &Finding) -> Json {
 }
 
 fn uri(file: &str) -> String {
-    let scheme = if file.starts_with('/') { "file://" } else { "" };
+    let scheme = if file.starts_with('/') {
+        "file://"
+    } else if std::path::Path::new(file).is_absolute() {
+        // On Windows, as in `C:/web.yaml`.
+        "file:///"
+    } else {
+        ""
+    };
     format!("{scheme}{}", utf8_percent_encode(file, ESCAPED_IN_URIS))
 }
 

@@ -13,10 +13,13 @@ use crate::files::failure;
 const ACL: &str = "system.posix_acl_access";
 /// These vouch for the old content, so the kernel drops or renews them on any write.
 const BOUND_TO_CONTENT: [&str; 3] = ["security.capability", "security.evm", "security.ima"];
+/// macOS notes in these which apps wrote or may open a file, and lets no program set them.
+const SET_BY_MACOS: [&str; 2] = ["com.apple.macl", "com.apple.provenance"];
 
 pub fn copy(original: &Path, new: &File) -> io::Result<()> {
     let mut wanted = names(xattr::list(original))?;
     wanted.retain(|name| !BOUND_TO_CONTENT.iter().any(|bound| name == bound));
+    wanted.retain(|name| !SET_BY_MACOS.iter().any(|own| name == own));
     // The ACL comes last, since it can take away the right to set the others.
     wanted.sort_by_key(|name| name == ACL);
     for name in &wanted {

@@ -9,6 +9,10 @@ pub fn find(file: &Path, metadata: &Metadata) -> Option<&'static str> {
     if let Some(obstacle) = in_flags(file, folder) {
         return Some(obstacle);
     }
+    // Elsewhere the folder's permissions decide.
+    if cfg!(windows) && metadata.permissions().readonly() {
+        return Some("it is read-only");
+    }
     if is_guarded_by_sticky_folder(metadata, folder) {
         return Some("it is another user's file in a sticky folder");
     }

@@ -50,7 +50,7 @@ impl Staged {
         // Until it gets its mode, the file is private, whatever ACL it has inherited.
         copy_attributes(&target, &file)?;
         file.set_permissions(like.permissions())?;
-        file.sync_all()?;
+        flush_to_disk(&file)?;
         Ok(Self { temporary, target })
     }
 
@@ -98,6 +98,20 @@ impl Staged {
         self.temporary.disable_cleanup(true);
         self.temporary.to_path_buf()
     }
+}
+
+/// On macOS, `sync_all` also asks the drive to empty its cache, which a network share refuses.
+fn flush_to_disk(file: &File) -> io::Result<()> {
+    #[cfg(target_os = "macos")]
+    use rustix::io::Errno;
+    let flushed = file.sync_all();
+    #[cfg(target_os = "macos")]
+    if let Err(error) = &flushed
+        && let Some(Errno::NOTSUP | Errno::INVAL | Errno::NOTTY) = Errno::from_io_error(error)
+    {
+        return Ok(rustix::fs::fsync(file)?);
+    }
+    flushed
 }
 
 /// Only root may give a file away, but a member of the group may still keep the group.
