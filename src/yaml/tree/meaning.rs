@@ -172,7 +172,7 @@ impl<'d> Node<'d> {
 
     /// Like `entries`, with no index: a key that is written twice comes twice.
     pub fn written_pairs(self) -> Vec<(&'d str, Self)> {
-        let mut pairs = Vec::new();
+        let mut pairs = Vec::with_capacity(self.resolved().pairs().count());
         self.each_entry(&mut |key, value| pairs.push((key.key_text(), value)));
         pairs
     }
