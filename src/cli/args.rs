@@ -148,6 +148,7 @@ pub struct OperandsArgs {
     pub strict: bool,
 
     /// Silence the warnings whose first line ends in [NAME]
+    #[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are help text")]
     #[arg(long, value_name = "NAME", help_heading = "Messages")]
     pub allow: Vec<Topic>,
 }
