@@ -248,11 +248,13 @@ fn read_content(path: &Path, budget: u64) -> io::Result<Option<Content>> {
     } else {
         Blocking(File::open(path)?)
     };
-    let metadata = file.0.metadata()?;
-    let Some(bytes) = bulk::read(&file, metadata.len(), budget)? else {
+    // Windows has no metadata for the console or `NUL`, and may describe a pipe as a file.
+    let metadata = file.0.metadata().ok();
+    let size = metadata.as_ref().map_or(0, Metadata::len);
+    let Some(bytes) = bulk::read(&file, size, budget)? else {
         return Ok(None);
     };
-    let is_pipe = is_pipe(&metadata);
+    let is_pipe = metadata.as_ref().is_some_and(is_pipe) || cfg!(windows) && is_stdin(path);
     Ok(Some(Content { bytes, is_pipe }))
 }
 
