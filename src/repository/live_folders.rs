@@ -170,38 +170,39 @@ fn uses_hashed_name(workload: &WorkloadInBuild) -> bool {
 /// `build` is a kustomization, or an object of Flux or Argo CD.
 fn refusal(build: &Source, inputs: &[Source]) -> Diagnostic {
     let message = "the files under --live do not show the workloads that this builds, so they cannot be compared";
-    let (earlier, new) = match build.path.as_deref() {
+    let plan = "podstamp --plan --live earlier.yaml new.yaml";
+    let help = match build.path.as_deref() {
         Some(path) if is_kustomization(path) => {
-            (folder_of(path), same_folder_in_input(path, inputs))
+            let earlier = folder_of(path);
+            let new =
+                same_kustomization_in(inputs, path).map_or("NEW_FOLDER".to_owned(), folder_of);
+            format!(
+                "build both sides: `kustomize build {earlier} > earlier.yaml && kustomize build {new} > new.yaml && {plan}`"
+            )
         }
-        _ => (None, None),
+        _ => format!(
+            "render both sides with `flux build kustomization` or `argocd app manifests`, which add their own \
+             steps to `kustomize build`, and run `{plan}`"
+        ),
     };
-    let earlier = earlier.as_deref().unwrap_or("EARLIER_FOLDER");
-    let new = new.as_deref().unwrap_or("NEW_FOLDER");
-    let help = format!(
-        "build both sides: `kustomize build {earlier} > earlier.yaml && kustomize build {new} > new.yaml \
-         && podstamp --plan --live earlier.yaml new.yaml`"
-    );
     build.diagnose(Problem::new(message).help(help))
 }
 
-/// The folder of the input's kustomization whose path ends most like `earlier`.
-fn same_folder_in_input(earlier: &Path, inputs: &[Source]) -> Option<String> {
+/// The kustomization among `inputs` whose path ends most like `earlier`.
+fn same_kustomization_in<'s>(inputs: &'s [Source], earlier: &Path) -> Option<&'s Path> {
     let paths = inputs.iter().filter_map(|input| input.path.as_deref());
-    let closest = paths
+    paths
         .filter(|path| is_kustomization(path))
         .max_by_key(|path| {
             let depth = path.iter().count();
             (common_ending(path, earlier), std::cmp::Reverse(depth))
-        })?;
-    folder_of(closest)
+        })
 }
 
 /// As a word for a shell.
-fn folder_of(file: &Path) -> Option<String> {
-    let folder = file.parent()?;
-    if folder.as_os_str().is_empty() {
-        return Some(".".to_owned());
+fn folder_of(file: &Path) -> String {
+    match file.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => shell_word(&folder.display().to_string()),
+        _ => ".".to_owned(),
     }
-    Some(shell_word(&folder.display().to_string()))
 }
