@@ -8,6 +8,7 @@ mod admission;
 mod argo_cd;
 mod cluster;
 mod effects;
+mod flux;
 mod gate;
 mod helm;
 mod helm_setups;

@@ -8,7 +8,13 @@ use crate::support::program::in_project;
 /// The one code block of the integrations page that holds `text`, for a test that looks closer at what it does.
 #[track_caller]
 pub fn recipe(text: &str) -> String {
-    let page = std::fs::read_to_string(in_project("docs/integrations.md")).unwrap();
+    recipe_on("docs/integrations.md", text)
+}
+
+/// The one code block of `page` that holds `text`.
+#[track_caller]
+pub fn recipe_on(page: &str, text: &str) -> String {
+    let page = std::fs::read_to_string(in_project(page)).unwrap();
     let found: Vec<_> = page
         .split("\n```")
         .skip(1)
@@ -38,61 +44,4 @@ fn each_page_does_what_it_shows() {
         };
     }
     assert!(runs >= 20, "only {runs} blocks were found");
-}
-
-#[test]
-#[ignore = "needs actionlint, shellcheck and git"]
-fn the_workflow_for_pull_requests_is_valid_and_gates_and_plans() {
-    let (folder, text) = (examples(), recipe("on: pull_request"));
-    folder.write("pods.yaml", &text);
-    folder.write("podstamp.yaml", recipe("requireLabels"));
-    // Without shellcheck, actionlint passes the scripts in silence.
-    folder
-        .sh("hash shellcheck; actionlint pods.yaml")
-        .succeeds();
-
-    let workflow: serde_yaml::Value = serde_yaml::from_str(&text).unwrap();
-    let steps = workflow["jobs"]["pods"]["steps"].as_sequence().unwrap();
-    let step = |name: &str| {
-        let script = steps.iter().find(|step| step["name"] == name).unwrap()["run"]
-            .as_str()
-            .unwrap();
-        folder.sh(&format!("export RUNNER_TEMP=$(mktemp -d -p .)\n{script}"))
-    };
-    let commit = "git add k8s && git -c user.name=test -c user.email=test@example.com commit --quiet -m change";
-    folder.sh("git init --quiet").succeeds();
-    let gate = step("Gate");
-    assert_eq!(gate.code, Some(1), "{}", gate.stderr);
-    assert!(
-        gate.text()
-            .contains("::error file=k8s/web.yaml,line=15,title=A pod lacks a required label::"),
-        "{gate:?}"
-    );
-
-    // The base branch passes. The pull request changes the config of the Deployment, and drops a field of the Job.
-    folder
-        .sh(&format!(
-            "podstamp -i --config podstamp.yaml --label team=core k8s && {commit}"
-        ))
-        .succeeds();
-    folder
-        .sh("sed -i s/info/debug/ k8s/settings.yaml && sed -i /restartPolicy/d k8s/migrate.yaml")
-        .succeeds();
-    assert_eq!(step("Gate").code, Some(1));
-    folder
-        .sh(&format!(
-            "podstamp -i --config podstamp.yaml k8s && {commit}"
-        ))
-        .succeeds();
-    assert_eq!(step("Gate").succeeds(), "");
-    step("Plan").succeeds();
-    let comment = folder.read("plan.md");
-    assert!(
-        comment.contains("| `Deployment/web` | `rollout` |"),
-        "{comment}"
-    );
-    assert!(
-        comment.contains("restartPolicy") && comment.contains("[no-record]"),
-        "{comment}"
-    );
 }

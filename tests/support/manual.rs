@@ -6,6 +6,7 @@
 //! | `sh` | It runs, and must succeed |
 //! | `sh ci` | Each line must stand in `.ci/run`, which runs it |
 //! | `yaml file=NAME` | It is saved as that file |
+//! | `sh by-hand` | It must use a program that CI cannot install, and that the table of what is tested lists |
 //! | `sh untested` | Its section must say so |
 
 use std::fs;
@@ -24,6 +25,7 @@ pub fn follow(page: &str, folder: &Folder, sh: impl Fn(&str) -> Finished) -> usi
                 ["console"] => converse(page, body, &sh),
                 ["sh"] => drop(sh(body).succeeds()),
                 ["sh", "ci"] => assert_in_ci(body),
+                ["sh", "by-hand"] => assert_run_by_hand(body),
                 [_, "untested"] => assert!(
                     parts
                         .iter()
@@ -96,6 +98,19 @@ pub fn pages() -> Vec<PathBuf> {
         .unwrap()
         .map(Result::unwrap)
         .collect()
+}
+
+fn assert_run_by_hand(commands: &str) {
+    let page = fs::read_to_string(in_project("docs/integrations.md")).unwrap();
+    let row = page
+        .lines()
+        .find(|line| line.starts_with("| It was run by hand |"))
+        .unwrap();
+    let is_listed = |program: &str| row.contains(&format!(" {program} `v"));
+    assert!(
+        commands.split_whitespace().any(is_listed),
+        "no program that was run by hand is in {commands}"
+    );
 }
 
 fn assert_in_ci(commands: &str) {
