@@ -77,7 +77,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: podstamp
-        image: example.com/podstamp-webhook:0.2.0
+        image: example.com/podstamp-webhook:0.3.0
         args:
         - serve
         - --listen=0.0.0.0:8443
