@@ -18,6 +18,7 @@ mod kustomize_trees;
 mod manual;
 mod pre_commit;
 mod prometheus;
+mod pull_requests;
 mod releases;
 mod server;
 mod sops;
