@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crate::config::{self, Config, Input};
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source};
-use crate::output::stream;
-use crate::pipe;
+use crate::input::NoFiles;
+use crate::output::manifests;
 use crate::run::{Interest, Job};
-use crate::stream::NoFiles;
+use crate::stream;
 
 /// Edits manifests in memory. The default one obeys markers and nothing else.
 #[derive(Clone, Debug, Default)]
@@ -65,8 +65,8 @@ impl Filter {
             notes: Vec::new(),
             unread_folders: &[],
         };
-        let run = pipe::run(job, &mut NoFiles)?;
-        let manifests = stream::whole(&run, &sources).concat();
+        let run = stream::run(job, &mut NoFiles)?;
+        let manifests = manifests::whole(&run, &sources).concat();
         let (notes, warnings) = run
             .messages
             .judge()?

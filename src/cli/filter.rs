@@ -16,10 +16,10 @@ use crate::files::failure;
 use crate::files::reader::{InputReader, Purpose, files_named_by};
 use crate::files::side_file::SideFiles;
 use crate::output::diff::{self, Diffs};
-use crate::output::{findings, outcomes, plan, report, stream};
-use crate::pipe;
+use crate::output::{findings, manifests, outcomes, plan, report};
 use crate::repository::{self, context, in_place};
 use crate::run::{Interest, Job, Run};
+use crate::stream;
 
 /// Returns whether `--check` found a change or a failed requirement.
 pub fn run(args: &FilterArgs, side_files: &SideFiles, console: &mut Console) -> Result<bool> {
@@ -64,7 +64,7 @@ fn decide(args: &FilterArgs, side_files: &SideFiles) -> Result<(Vec<Source>, Run
         unread_folders: &inputs.unread_folders,
     };
     let run = if args.mode == Mode::Print {
-        pipe::run(job, &mut reader)?
+        stream::run(job, &mut reader)?
     } else {
         let context = context::read(&inputs.sources, &paths, &exclude);
         repository::run(job, context, &mut reader)?
@@ -175,7 +175,7 @@ fn deliver(
 
 fn write_result(mode: Mode, sources: &[Source], run: &Run, diffs: &Diffs) -> Result<()> {
     match mode {
-        Mode::Print => print(&stream::whole(run, sources))?,
+        Mode::Print => print(&manifests::whole(run, sources))?,
         Mode::InPlace => {
             let files = in_place::rewrite(sources, run)?;
             if io::stderr().is_terminal() {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use glob::Pattern;
 
 use super::patterns::{literal, split_patterns};
-use crate::k8s::Store;
+use crate::k8s::ConfigKind;
 
 #[derive(Clone, Debug, Default)]
 pub struct ChecksumSources {
@@ -14,7 +14,7 @@ pub struct ChecksumSources {
 }
 
 impl ChecksumSources {
-    pub fn excludes(&self, store: Store, name: &str) -> bool {
+    pub fn excludes(&self, store: ConfigKind, name: &str) -> bool {
         self.excluded
             .iter()
             .any(|pattern| pattern.matches(store, name))
@@ -43,7 +43,7 @@ impl FromStr for ChecksumSources {
 pub struct SourcePattern {
     /// As it was written, with its `!` if it has one.
     pub text: String,
-    pub store: Store,
+    pub store: ConfigKind,
     name: Pattern,
 }
 
@@ -53,8 +53,8 @@ impl SourcePattern {
         let kind_and_name = word.strip_prefix('!').unwrap_or(word);
         let (kind, name) = kind_and_name.split_once('/').unwrap_or_default();
         let store = match kind.to_ascii_lowercase().as_str() {
-            "configmap" | "configmaps" | "cm" if !name.is_empty() => Store::ConfigMap,
-            "secret" | "secrets" if !name.is_empty() => Store::Secret,
+            "configmap" | "configmaps" | "cm" if !name.is_empty() => ConfigKind::ConfigMap,
+            "secret" | "secrets" if !name.is_empty() => ConfigKind::Secret,
             _ => return Err(refuse("write configmap/NAME or secret/NAME")),
         };
         Ok(Self {
@@ -64,7 +64,7 @@ impl SourcePattern {
         })
     }
 
-    pub fn matches(&self, store: Store, name: &str) -> bool {
+    pub fn matches(&self, store: ConfigKind, name: &str) -> bool {
         self.store == store && self.name.matches(name)
     }
 

@@ -1,14 +1,14 @@
 //! `--var`, and a config's `vars`.
 
 use super::fields::ConfigEntry;
-use crate::expand::{Variable, Vars, read_variable};
+use crate::expand::{TemplateVariable, Vars, read_variable};
 use crate::yaml::Problem;
 
 /// Takes `NAME=VALUE`.
 pub fn set_variable(vars: &mut Vars, text: &str) -> Result<(), String> {
     match text.split_once('=') {
         Some((name, value)) if !name.is_empty() => {
-            vars.insert(name.to_owned(), Variable::from(value));
+            vars.insert(name.to_owned(), TemplateVariable::from(value));
             Ok(())
         }
         _ => Err("write NAME=VALUE".to_owned()),

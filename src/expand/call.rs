@@ -5,7 +5,7 @@ use std::sync::Arc;
 use minijinja::value::{Value, ValueKind};
 use minijinja::{Error, ErrorKind, State};
 
-use super::form::Form;
+use super::form::ProgramForm;
 use super::limits;
 use super::missing::{is_missing, missing_fact, missing_variable};
 use super::text::respell;
@@ -17,7 +17,7 @@ pub struct Call<'c> {
     pub state: &'c State<'c, 'c>,
     /// What a message calls the result if it is missing, such as `labels.team`.
     pub source: &'c Arc<str>,
-    pub form: Form,
+    pub form: ProgramForm,
 }
 
 impl Call<'_> {

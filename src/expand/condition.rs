@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::expression::Expression;
 use super::facts_read::FactsRead;
-use super::form::Form;
+use super::form::ProgramForm;
 use super::program::{EvaluationError, Program, quote_with_cause};
 use super::scope::TemplateScope;
 use crate::k8s::Facts;
@@ -20,7 +20,7 @@ impl Condition {
         if text.trim().is_empty() {
             return Err("the condition is empty".to_owned());
         }
-        match Program::compile(text, Form::Condition) {
+        match Program::compile(text, ProgramForm::Condition) {
             Ok(program) => Ok(Self {
                 source: text.to_owned(),
                 program: Arc::new(program),

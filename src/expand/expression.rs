@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::facts_read::FactsRead;
-use super::form::Form;
+use super::form::ProgramForm;
 use super::missing::describe_unset_variable;
 use super::program::{EvaluationError, Program, quote_with_cause};
 use super::scope::TemplateScope;
@@ -35,7 +35,7 @@ impl Expression {
         if !Self::is_template(text) {
             return Ok(Self::literal(text));
         }
-        match Program::compile(text, Form::Template) {
+        match Program::compile(text, ProgramForm::Template) {
             Ok(program) => Ok(Self {
                 source: text.to_owned(),
                 template: Some(Arc::new(program)),

@@ -4,7 +4,7 @@ use minijinja::Error;
 use minijinja::value::{Kwargs, Value, ValueKind, from_args};
 
 use super::call::{Call, invalid_operation};
-use super::form::Form;
+use super::form::ProgramForm;
 use super::missing::{first_missing, is_missing, with_undefined_for_missing_subject};
 use super::operators::perform_test;
 use super::text::respell_for_filter;
@@ -26,7 +26,7 @@ pub fn apply_filter(call: Call<'_>, name: &str, operands: &[Value]) -> Result<Va
     }
     if let Some(missing) = first_missing(operands) {
         // In a condition, a list that is absent has no items.
-        if call.form == Form::Condition && matches!(name, "length" | "count" | "chain") {
+        if call.form == ProgramForm::Condition && matches!(name, "length" | "count" | "chain") {
             let lists: Vec<_> = operands.iter().map(empty_list_if_missing).collect();
             return apply_shallow_filter(call, name, &lists);
         }
@@ -120,7 +120,7 @@ fn select(call: Call<'_>, name: &str, list: &Value, arguments: &[Value]) -> Resu
     let wanted_verdict = name.starts_with("select");
     // An item that lacks the attribute fails the test, and does not make the whole list missing.
     let as_condition = Call {
-        form: Form::Condition,
+        form: ProgramForm::Condition,
         ..call
     };
 

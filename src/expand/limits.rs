@@ -23,7 +23,7 @@ const BYTES_PER_LEVEL: usize = 4;
 
 /// What some values hold, at any depth.
 #[derive(Default)]
-pub struct Contents {
+pub struct ValueContents {
     bytes: usize,
     pub first_missing: Option<Value>,
 }
@@ -32,8 +32,8 @@ pub struct Contents {
 pub fn charge_for_reading<'v>(
     state: &State<'_, '_>,
     values: impl IntoIterator<Item = &'v Value>,
-) -> Result<Contents, Error> {
-    let contents = Contents::of(values)?;
+) -> Result<ValueContents, Error> {
+    let contents = ValueContents::of(values)?;
     charge(state, contents.bytes)?;
     Ok(contents)
 }
@@ -46,8 +46,8 @@ pub fn charge_for_filter(
     subject: &Value,
     arguments: &[Value],
 ) -> Result<Option<Value>, Error> {
-    let in_subject = Contents::of([subject])?;
-    let in_arguments = Contents::of(arguments)?;
+    let in_subject = ValueContents::of([subject])?;
+    let in_arguments = ValueContents::of(arguments)?;
 
     // Some filters go through the same data many times, and MiniJinja charges for one time.
     let text = subject.as_str().unwrap_or_default();
@@ -112,7 +112,7 @@ fn json_indent(arguments: &[Value]) -> usize {
     widest
 }
 
-impl Contents {
+impl ValueContents {
     fn of<'v>(values: impl IntoIterator<Item = &'v Value>) -> Result<Self, Error> {
         let mut contents = Self::default();
         for value in values {

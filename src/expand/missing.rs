@@ -10,7 +10,7 @@ enum Missing {
     /// Holds the expression that found nothing, such as `container.tag`.
     Fact(Arc<str>),
     /// Holds the name of an unset entry of `vars`. To use one is an error, and not a warning.
-    Variable(String),
+    TemplateVariable(String),
 }
 
 impl Object for Missing {
@@ -28,7 +28,7 @@ pub fn missing_fact(expression: impl Into<Arc<str>>) -> Value {
 }
 
 pub fn missing_variable(name: String) -> Value {
-    Value::from_object(Missing::Variable(name))
+    Value::from_object(Missing::TemplateVariable(name))
 }
 
 pub fn is_missing(value: &Value) -> bool {
@@ -55,7 +55,7 @@ pub fn require(value: &Value) -> Result<(), Error> {
             ErrorKind::UndefinedError,
             expression.to_string(),
         )),
-        Some(Missing::Variable(name)) => Err(Error::new(
+        Some(Missing::TemplateVariable(name)) => Err(Error::new(
             ErrorKind::InvalidOperation,
             describe_unset_variable(name),
         )),

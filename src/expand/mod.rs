@@ -43,4 +43,4 @@ pub use names::Name;
 pub use namespaces::{MAX_NAMESPACES_TRIED, NamespaceCandidates};
 pub use program::EvaluationError;
 pub use scope::TemplateScope;
-pub use variables::{Variable, Vars, read_variable};
+pub use variables::{TemplateVariable, Vars, read_variable};

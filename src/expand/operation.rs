@@ -8,7 +8,7 @@ use minijinja::{Error, ErrorKind, State};
 
 use super::call::Call;
 use super::filters::apply_filter;
-use super::form::Form;
+use super::form::ProgramForm;
 use super::missing::require;
 use super::operators::{apply_operator, perform_test};
 
@@ -17,7 +17,7 @@ pub struct TemplateOperation {
     pub kind: OperationKind,
     /// What a message calls the result if it is missing, such as `labels.team`.
     pub source: Arc<str>,
-    pub form: Form,
+    pub form: ProgramForm,
 }
 
 #[derive(Debug)]

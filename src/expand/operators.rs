@@ -5,7 +5,7 @@ use minijinja::machinery::Instruction;
 use minijinja::value::{Value, ValueKind};
 
 use super::call::{Call, invalid_operation};
-use super::form::Form;
+use super::form::ProgramForm;
 use super::library;
 use super::limits::{charge_for_reading, charge_for_slicing};
 use super::missing::{first_missing, with_undefined_for_missing_subject};
@@ -123,8 +123,8 @@ pub fn perform_test(call: Call<'_>, name: &str, operands: &[Value]) -> Result<Va
     }
     if let Some(missing) = first_missing(operands) {
         return Ok(match call.form {
-            Form::Condition => Value::from(matches!(name, "ne" | "!=")),
-            Form::Template => missing,
+            ProgramForm::Condition => Value::from(matches!(name, "ne" | "!=")),
+            ProgramForm::Template => missing,
         });
     }
     if let [left, right] = operands

@@ -10,7 +10,7 @@ use minijinja::value::{Rest, Value, ValueOrKwargs};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State};
 
 use super::folding::prevent_folding;
-use super::form::Form;
+use super::form::ProgramForm;
 use super::limits::MAX_STEPS;
 use super::missing::require;
 use super::names::Name;
@@ -55,7 +55,7 @@ pub enum EvaluationError {
 }
 
 impl Program {
-    pub fn compile(text: &str, form: Form) -> Result<Self, String> {
+    pub fn compile(text: &str, form: ProgramForm) -> Result<Self, String> {
         let syntax = SyntaxConfig::builder()
             .keep_trailing_newline(true)
             .build()
@@ -65,11 +65,11 @@ impl Program {
 
         let mut generator = CodeGenerator::new("", &text);
         match form {
-            Form::Template => {
+            ProgramForm::Template => {
                 let template = machinery::parse(&text, "", syntax).map_err(describe)?;
                 generator.compile_stmt(&template);
             }
-            Form::Condition => {
+            ProgramForm::Condition => {
                 let expression = machinery::parse_expr(&text).map_err(describe)?;
                 generator.compile_expr(&expression);
             }
@@ -194,10 +194,10 @@ fn print(out: &mut Output<'_>, state: &mut State<'_, '_>, value: &Value) -> Resu
 /// Stops at a syntax error, which the parser then reports.
 fn tokenize_within_limits(
     text: &str,
-    form: Form,
+    form: ProgramForm,
     syntax: SyntaxConfig,
 ) -> Result<Vec<(Token<'_>, Span)>, String> {
-    let is_bare_expression = form == Form::Condition;
+    let is_bare_expression = form == ProgramForm::Condition;
     let tokens: Vec<_> = machinery::tokenize(text, is_bare_expression, syntax)
         .map_while(Result::ok)
         .take(MAX_TOKENS + 1)

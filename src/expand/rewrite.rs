@@ -12,7 +12,7 @@ use minijinja::machinery::{Instruction, Instructions};
 use minijinja::value::Value;
 
 use super::folding::{inserted_value, without_insertions};
-use super::form::Form;
+use super::form::ProgramForm;
 use super::names::POD_SPEC;
 use super::operation::{OperationKind, TemplateOperation};
 use super::references::reads_pod_spec;
@@ -23,7 +23,10 @@ pub const APPLY_FILTER: &str = "apply";
 /// A longer expression is called "a value", so that the texts of nested ones do not add up.
 const MAX_QUOTED_BYTES: usize = 200;
 
-pub fn rewrite(compiled: &Instructions<'_>, form: Form) -> Result<Instructions<'static>, String> {
+pub fn rewrite(
+    compiled: &Instructions<'_>,
+    form: ProgramForm,
+) -> Result<Instructions<'static>, String> {
     let mut rewriter = Rewriter {
         form,
         source: "",
@@ -38,7 +41,7 @@ pub fn rewrite(compiled: &Instructions<'_>, form: Form) -> Result<Instructions<'
     let mut index = 0;
     while let Some(instruction) = compiled.get(index) {
         rewriter.source = sources.source_of(index).unwrap_or("a value");
-        if form == Form::Condition && reads_pod_spec(compiled, index) {
+        if form == ProgramForm::Condition && reads_pod_spec(compiled, index) {
             rewriter.add_check_for_pod_spec();
         }
         rewriter.add(instruction)?;
@@ -62,7 +65,7 @@ pub fn rewrite(compiled: &Instructions<'_>, form: Form) -> Result<Instructions<'
 }
 
 struct Rewriter<'s> {
-    form: Form,
+    form: ProgramForm,
     /// The text from which the instruction at hand was compiled.
     source: &'s str,
     output: Vec<Instruction<'static>>,
@@ -113,8 +116,8 @@ impl Rewriter<'_> {
                 self.add_operator(CallFunction(intern(name), Some(count)), count);
             }
             Not => match self.form {
-                Form::Template => self.add_operator(Not, 1),
-                Form::Condition => self.output.push(Not),
+                ProgramForm::Template => self.add_operator(Not, 1),
+                ProgramForm::Condition => self.output.push(Not),
             },
 
             JumpIfFalse(target) => self.add_decision(JumpIfFalse(target)),
@@ -179,7 +182,7 @@ impl Rewriter<'_> {
 
     /// Adds a branch or a loop. In a template, a missing value may not decide one.
     fn add_decision(&mut self, instruction: Instruction<'static>) {
-        if self.form == Form::Template {
+        if self.form == ProgramForm::Template {
             self.add_operation(OperationKind::Require, Some(1));
         }
         self.output.push(instruction);

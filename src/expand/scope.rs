@@ -79,12 +79,12 @@ impl TemplateScope {
     }
 
     pub fn with_pod(mut self, pod: &PodMetadata<'_>, uses: FactsRead) -> Self {
-        let template = pod_template(&pod.site);
+        let template = pod_template(&pod.location);
         self.has_pod_spec = template.is_some();
         if uses.has(Name::Pod) {
             let value = match template {
                 Some(template) => view(template),
-                None => pod_without_spec(&pod.site),
+                None => pod_without_spec(&pod.location),
             };
             self.set(Name::Pod, value);
         }

@@ -8,8 +8,8 @@ use minijinja::value::{Enumerator, Object, Value};
 use super::view::number_or_boolean;
 use crate::yaml::{Node, Problem};
 
-pub type Vars = BTreeMap<String, Variable>;
-pub type Variable = Value;
+pub type Vars = BTreeMap<String, TemplateVariable>;
+pub type TemplateVariable = Value;
 
 /// What a template sees as `vars`. Its type tells it from a table, in which a row may be missing
 /// without an error.
@@ -47,7 +47,7 @@ pub fn is_set(vars: &Vars, name: &str) -> bool {
 }
 
 /// Reads an entry of a config's `vars`. By itself, a scalar is text, as it is in `--var`.
-pub fn read_variable(name: &str, node: Node<'_>) -> Result<Variable, Problem> {
+pub fn read_variable(name: &str, node: Node<'_>) -> Result<TemplateVariable, Problem> {
     if node.is_map() || node.is_list() {
         read_typed(name, node)
     } else {

@@ -18,7 +18,7 @@ use super::side_file::SideFiles;
 use super::{bulk, failure};
 use crate::config::Config;
 use crate::diagnostic::{Bytes, Diagnostic, Error, Source, add_exclude_help};
-use crate::stream::{InputId, LiveFolders, RuleFiles};
+use crate::input::{InputId, LiveFolders, RuleFiles};
 use crate::yaml::{Encoding, Problem};
 
 const STDIN: &str = "<stdin>";
@@ -149,7 +149,9 @@ impl<'s> InputReader<'s> {
                 Ok(source) => {
                     budget = budget.saturating_sub(source.bytes.len() as u64);
                     if content.is_pipe && source.bytes.trim_ascii().is_empty() {
-                        inputs.first_empty_pipe.get_or_insert(inputs.sources.len());
+                        inputs
+                            .first_empty_pipe
+                            .get_or_insert(InputId(inputs.sources.len()));
                     }
                     inputs.sources.push(source);
                 }

@@ -38,7 +38,8 @@ fn check_annotation_size(metadata: &PodMetadata<'_>) -> Result<(), Problem> {
     if !sets_a_key {
         return Ok(());
     }
-    let checked = validation::check_annotation_size(&metadata.site.identity, annotations.result());
+    let checked =
+        validation::check_annotation_size(&metadata.location.identity, annotations.result());
     checked.map_err(|cause| {
         let help = "leave out the largest; a pattern excludes one with `!key`";
         Problem::at(annotations.mark, cause).help(help)
@@ -51,7 +52,7 @@ fn check_selector(metadata: &PodMetadata<'_>, resource: &Resource<'_>) -> Result
     if changed_keys.is_empty() {
         return Ok(());
     }
-    let Some(selector) = selector_of(&metadata.site, resource) else {
+    let Some(selector) = selector_of(&metadata.location, resource) else {
         return Ok(());
     };
     let selector = Selector::from_node(selector);

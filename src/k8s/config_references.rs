@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::metadata_path::{MetadataPath, containers};
-use super::stores::Store;
+use super::stores::ConfigKind;
 use crate::yaml::Node;
 
 /// What a pod uses, by kind and name. ConfigMaps come first.
-pub type ConfigReferences<'d> = BTreeMap<(Store, &'d str), Use<'d>>;
+pub type ConfigReferences<'d> = BTreeMap<(ConfigKind, &'d str), ConfigUsage<'d>>;
 
 /// How a pod uses one ConfigMap or Secret.
 #[derive(Clone, Debug, Default)]
-pub struct Use<'d> {
+pub struct ConfigUsage<'d> {
     pub reads_all: bool,
     pub keys: BTreeSet<&'d str>,
     /// The pod itself reads it. Otherwise only a volume's driver does.
@@ -31,7 +31,7 @@ const DRIVER_SECRETS: [&[&str]; 9] = [
     &["storageos", "secretRef", "name"],
 ];
 
-pub fn uses_of<'d>(pod: &MetadataPath<'d>) -> ConfigReferences<'d> {
+pub fn config_references<'d>(pod: &MetadataPath<'d>) -> ConfigReferences<'d> {
     let mut finder = ReferenceFinder::default();
     if let Some(spec) = pod.pod_spec() {
         finder.add_spec(spec);
@@ -43,10 +43,10 @@ pub fn uses_of<'d>(pod: &MetadataPath<'d>) -> ConfigReferences<'d> {
             }
         }
         for path in paths.config_maps {
-            finder.add_names(Store::ConfigMap, pod.relative_nodes(path));
+            finder.add_names(ConfigKind::ConfigMap, pod.relative_nodes(path));
         }
         for path in paths.secrets {
-            finder.add_names(Store::Secret, pod.relative_nodes(path));
+            finder.add_names(ConfigKind::Secret, pod.relative_nodes(path));
         }
     }
     finder.found
@@ -70,34 +70,42 @@ impl<'d> ReferenceFinder<'d> {
     }
 
     fn add_volume(&mut self, volume: Node<'d>) {
-        self.add_reference(Store::ConfigMap, volume.find(&["configMap"]), "name");
-        self.add_reference(Store::Secret, volume.find(&["secret"]), "secretName");
+        self.add_reference(ConfigKind::ConfigMap, volume.find(&["configMap"]), "name");
+        self.add_reference(ConfigKind::Secret, volume.find(&["secret"]), "secretName");
         for source in volume.find_items(&["projected", "sources"]) {
-            self.add_reference(Store::ConfigMap, source.find(&["configMap"]), "name");
-            self.add_reference(Store::Secret, source.find(&["secret"]), "name");
+            self.add_reference(ConfigKind::ConfigMap, source.find(&["configMap"]), "name");
+            self.add_reference(ConfigKind::Secret, source.find(&["secret"]), "name");
         }
         for path in DRIVER_SECRETS {
             if let Some(name) = volume.find_text(path) {
-                self.usage(Store::Secret, name).reads_all = true;
+                self.usage(ConfigKind::Secret, name).reads_all = true;
             }
         }
     }
 
     fn add_container(&mut self, container: Node<'d>) {
         for source in container.find_items(&["envFrom"]) {
-            self.add_reference(Store::ConfigMap, source.find(&["configMapRef"]), "name");
-            self.add_reference(Store::Secret, source.find(&["secretRef"]), "name");
+            self.add_reference(
+                ConfigKind::ConfigMap,
+                source.find(&["configMapRef"]),
+                "name",
+            );
+            self.add_reference(ConfigKind::Secret, source.find(&["secretRef"]), "name");
         }
         for variable in container.find_items(&["env"]) {
             if let Some(source) = variable.find(&["valueFrom"]) {
-                self.add_reference(Store::ConfigMap, source.find(&["configMapKeyRef"]), "name");
-                self.add_reference(Store::Secret, source.find(&["secretKeyRef"]), "name");
+                self.add_reference(
+                    ConfigKind::ConfigMap,
+                    source.find(&["configMapKeyRef"]),
+                    "name",
+                );
+                self.add_reference(ConfigKind::Secret, source.find(&["secretKeyRef"]), "name");
             }
         }
     }
 
     /// A reference names its keys in `key` or in `items`. If it names none, it means all of them.
-    fn add_reference(&mut self, store: Store, reference: Option<Node<'d>>, name_key: &str) {
+    fn add_reference(&mut self, store: ConfigKind, reference: Option<Node<'d>>, name_key: &str) {
         let Some(reference) = reference else {
             return;
         };
@@ -113,7 +121,7 @@ impl<'d> ReferenceFinder<'d> {
     }
 
     /// Adds objects that a kind lists by name alone, such as Prometheus's `secrets`.
-    fn add_names(&mut self, store: Store, names: Vec<Node<'d>>) {
+    fn add_names(&mut self, store: ConfigKind, names: Vec<Node<'d>>) {
         for name in names {
             if let Some(name) = name.find_text(&[]) {
                 let usage = self.usage(store, name);
@@ -123,7 +131,7 @@ impl<'d> ReferenceFinder<'d> {
         }
     }
 
-    fn usage(&mut self, store: Store, name: &'d str) -> &mut Use<'d> {
+    fn usage(&mut self, store: ConfigKind, name: &'d str) -> &mut ConfigUsage<'d> {
         self.found.entry((store, name)).or_default()
     }
 }

@@ -252,7 +252,7 @@ impl<'d> Draft<'d> {
     }
 
     /// Starts a later round. It sees the values so far as a second run would: nobody has stated them.
-    pub fn settle(&mut self) {
+    pub fn start_later_round(&mut self) {
         for request in self.requests.values_mut() {
             request.was_stated = false;
         }

@@ -3,7 +3,7 @@
 use super::kbld::{Pin, Pins, read_pins};
 use super::keys;
 use super::pod_metadata::PodMetadata;
-use super::reference::Reference;
+use super::reference::ImageReference;
 use super::resource::Resource;
 use crate::diagnostic::{Notice, Topic};
 use crate::yaml::{Node, Problem};
@@ -35,7 +35,7 @@ pub enum ContainerRole {
 
 pub struct ContainerImage {
     /// The image as it was before kbld pinned it.
-    pub reference: Reference,
+    pub reference: ImageReference,
     /// The digest of the image that runs.
     pub digest: Option<String>,
     /// The git commit that kbld built it from.
@@ -54,7 +54,7 @@ impl Images {
 
     /// Init containers come first. `None` if the resource does not list its pods' containers.
     pub fn containers<'d>(&self, pod: &PodMetadata<'d>) -> Option<Vec<Container<'d>>> {
-        let spec = pod.site.pod_spec()?;
+        let spec = pod.location.pod_spec()?;
         let moved_pins = pins_on_template(pod);
         let container = |node: Node<'d>, role, default_name| {
             let name = node.find_text(&["name"]).or(default_name);
@@ -95,7 +95,7 @@ impl Images {
 
 /// After a move, the pod template has kbld's annotation. A stale copy there is no reason to fail.
 fn pins_on_template(pod: &PodMetadata<'_>) -> Pins {
-    if pod.site.is_own() {
+    if pod.location.is_own() {
         return Pins::new();
     }
     let annotation = pod.annotations.written().get(keys::KBLD_IMAGES);
@@ -103,7 +103,7 @@ fn pins_on_template(pod: &PodMetadata<'_>) -> Pins {
 }
 
 /// The image and tag that `--image-tags` wrote for a container in an earlier run, before kbld.
-fn earlier_stamp(pod: &PodMetadata<'_>, container: &str) -> Option<Reference> {
+fn earlier_stamp(pod: &PodMetadata<'_>, container: &str) -> Option<ImageReference> {
     let text_at = |prefix| {
         let key = format!("{prefix}{container}");
         pod.annotations.written().get(key.as_str())?.text()
@@ -112,14 +112,17 @@ fn earlier_stamp(pod: &PodMetadata<'_>, container: &str) -> Option<Reference> {
     if image.is_empty() {
         return None;
     }
-    Some(Reference {
+    Some(ImageReference {
         image: image.to_owned(),
         tag: text_at(keys::TAG_PREFIX).map(str::to_owned),
     })
 }
 
-fn image_without_pin(image: &str, earlier_stamp: impl Fn() -> Option<Reference>) -> ContainerImage {
-    let mut reference = Reference::of(image);
+fn image_without_pin(
+    image: &str,
+    earlier_stamp: impl Fn() -> Option<ImageReference>,
+) -> ContainerImage {
+    let mut reference = ImageReference::of(image);
     let digest = reference.digest().map(str::to_owned);
     // A tool may have dropped the tag from `name:tag@digest`. The digest shows that the stamp is still true.
     if reference.tag.is_none()
@@ -144,10 +147,10 @@ fn image_without_pin(image: &str, earlier_stamp: impl Fn() -> Option<Reference>)
 fn image_pinned_by_kbld(
     image: &str,
     pin: &Pin,
-    earlier_stamp: impl Fn() -> Option<Reference>,
+    earlier_stamp: impl Fn() -> Option<ImageReference>,
     container: Node<'_>,
 ) -> ContainerImage {
-    let pinned = Reference::of(image);
+    let pinned = ImageReference::of(image);
     let digest = pinned.digest().map(str::to_owned);
     let mut reference = pin.references.first().cloned().unwrap_or(pinned);
     // A stamp with another digest is about an earlier image.
@@ -165,7 +168,7 @@ fn image_pinned_by_kbld(
     }
 }
 
-fn doubt_about_tag(pin: &Pin, chosen: &Reference, container: Node<'_>) -> Option<Notice> {
+fn doubt_about_tag(pin: &Pin, chosen: &ImageReference, container: Node<'_>) -> Option<Notice> {
     if pin.references.len() > 1 {
         let references = pin.references.iter();
         let images: Vec<_> = references.map(|reference| &*reference.image).collect();

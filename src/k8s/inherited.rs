@@ -24,7 +24,7 @@ pub struct InheritedMap<'w, 'd> {
 /// Whether some pod of `workload` gets `key` from the workload's own metadata, if that has it.
 pub fn own_key_reaches_pods(workload: &Workload<'_>, field: Field, key: &str) -> bool {
     for pod in workload.pods() {
-        let has_own_value = pod.site.key(field).is_some() && pod.draft(field).will_hold(key);
+        let has_own_value = pod.location.key(field).is_some() && pod.draft(field).will_hold(key);
         for map in InheritedMaps::of(workload, pod, field).iter() {
             let wins = map.inheritance.overrides || !has_own_value;
             if wins && map.is_own() && !map.withholds(key) {
@@ -40,7 +40,7 @@ impl<'w, 'd> InheritedMaps<'w, 'd> {
         let mut maps = Vec::new();
         for inheritance in workload.inheritances {
             if inheritance.fields.contains(&field)
-                && pod.site.identity.starts_with(inheritance.heirs)
+                && pod.location.identity.starts_with(inheritance.heirs)
                 && let Some(draft) = open_source(workload, pod, inheritance.source, field)
             {
                 maps.push(InheritedMap { draft, inheritance });
@@ -110,13 +110,13 @@ fn open_source<'w, 'd>(
 ) -> Option<Cow<'w, Draft<'d>>> {
     let holders = match source {
         InheritanceSource::At(path) => {
-            let mut open_metadata = workload.everywhere();
-            if let Some(metadata) = open_metadata.find(|open| open.site.identity == path) {
+            let mut open_metadata = workload.own_and_templates();
+            if let Some(metadata) = open_metadata.find(|open| open.location.identity == path) {
                 return Some(Cow::Borrowed(metadata.draft(field)));
             }
             nodes_at(workload.resource.node, path)
         }
-        InheritanceSource::Relative(path) => pod.site.relative_nodes(path),
+        InheritanceSource::Relative(path) => pod.location.relative_nodes(path),
     };
     let map = holders.first()?.find(&[field.key()])?;
     Some(Cow::Owned(Draft::of_map(field, Some(map), map.mark())))

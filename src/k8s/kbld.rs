@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::keys;
-use super::reference::Reference;
+use super::reference::ImageReference;
 use crate::yaml::{self, Node, Problem};
 
 /// What kbld says about each pinned image, such as `app@sha256:ab12`.
@@ -15,7 +15,7 @@ pub type Pins = HashMap<String, Pin>;
 #[derive(Default)]
 pub struct Pin {
     /// What the manifests called the image. The reference that says most comes first.
-    pub references: Vec<Reference>,
+    pub references: Vec<ImageReference>,
     pub commit: Option<String>,
     pub is_from_lock: bool,
 }
@@ -81,7 +81,7 @@ fn parse_images(annotation: Node<'_>) -> Result<Vec<Image>, Problem> {
 }
 
 /// Sorts `1.2.3` before `1.2`, and both before `latest`.
-fn preference(reference: &Reference) -> impl Ord + use<> {
+fn preference(reference: &ImageReference) -> impl Ord + use<> {
     let tag = reference.tag.clone().unwrap_or_default();
     let has_digit = tag.contains(|c: char| c.is_ascii_digit());
     let precision = Reverse((has_digit, tag.len()));
@@ -157,9 +157,9 @@ impl Image {
         Some(sha.clone())
     }
 
-    fn resolved_from(&self) -> Option<Reference> {
+    fn resolved_from(&self) -> Option<ImageReference> {
         let origin = self.origin(OriginType::Resolved)?;
-        let mut reference = Reference::of(origin.url.as_ref()?);
+        let mut reference = ImageReference::of(origin.url.as_ref()?);
         if let Some(tag) = &origin.tag
             && !tag.is_empty()
             && !tag.contains(':')
@@ -169,13 +169,16 @@ impl Image {
         Some(reference)
     }
 
-    fn tagged_as(&self) -> Option<Reference> {
+    fn tagged_as(&self) -> Option<ImageReference> {
         let tag = self.origin(OriginType::Tagged)?.tags.as_ref()?.first()?;
-        let pinned = Reference::of(self.url.as_ref()?);
+        let pinned = ImageReference::of(self.url.as_ref()?);
         let is_whole_reference = tag.contains([':', '/']);
         if is_whole_reference {
-            return Some(Reference::of(tag));
+            return Some(ImageReference::of(tag));
         }
-        Some(Reference::of(&format!("{}:{tag}", pinned.repository())))
+        Some(ImageReference::of(&format!(
+            "{}:{tag}",
+            pinned.repository()
+        )))
     }
 }

@@ -24,7 +24,7 @@ mod workload;
 pub use change::{
     Cause, Change, ChangeKind, Content, Covered, Facts, Requester, flag_name, to_edits,
 };
-pub use config_references::{ConfigReferences, Use, uses_of};
+pub use config_references::{ConfigReferences, ConfigUsage, config_references};
 pub use draft::{Conflict, ConflictLog, Draft};
 pub use field::Field;
 pub use images::{Container, ContainerRole, Images};
@@ -32,8 +32,10 @@ pub use inherited::{InheritedMap, InheritedMaps, own_key_reaches_pods};
 pub use kinds::{CustomKind, Kinds, Mirror};
 pub use metadata_path::{MetadataPath, check_path, containers, nodes_at};
 pub use pod_metadata::PodMetadata;
-pub use reference::Reference;
-pub use resource::{Found, KUSTOMIZE_GROUP, Resource, controller_of, find_resources, group_of};
+pub use reference::ImageReference;
+pub use resource::{
+    FoundResource, KUSTOMIZE_GROUP, Resource, controller_of, find_resources, group_of,
+};
 pub use selector::Selector;
-pub use stores::Store;
+pub use stores::ConfigKind;
 pub use workload::Workload;

@@ -11,7 +11,7 @@ use crate::yaml::{PathStep, Problem};
 /// The metadata of a pod template, or the workload's own.
 #[derive(Clone)]
 pub struct PodMetadata<'d> {
-    pub site: MetadataPath<'d>,
+    pub location: MetadataPath<'d>,
     /// The current rule applies to this pod. Only `--when` can pass over some pods of a workload.
     pub is_chosen: bool,
     /// A map stays even if its last key goes, since a kustomize patch adds to it later.
@@ -25,7 +25,7 @@ impl<'d> PodMetadata<'d> {
         Ok(Self {
             annotations: Draft::open(&path, Field::Annotations)?,
             labels: Draft::open(&path, Field::Labels)?,
-            site: path,
+            location: path,
             is_chosen: true,
             keeps_empty_maps: false,
         })
@@ -63,7 +63,7 @@ impl<'d> PodMetadata<'d> {
                 emptied_maps += 1;
             }
         }
-        let Some(holder) = self.site.holder() else {
+        let Some(holder) = self.location.holder() else {
             return false;
         };
         emptied_maps > 0 && holder.entries().len() == emptied_maps
@@ -77,13 +77,13 @@ impl<'d> PodMetadata<'d> {
                 continue;
             }
             // The kind may have no map for pod labels.
-            let Some(map_key) = self.site.key(draft.field) else {
+            let Some(map_key) = self.location.key(draft.field) else {
                 continue;
             };
             let is_map_removed = draft.will_be_empty() && !self.keeps_empty_maps;
             let map = Rc::new(ChangedMap {
-                path: [&self.site.path[..], &[PathStep::Key(map_key)]].concat(),
-                name: [&self.site.identity, ".", map_key].concat(),
+                path: [&self.location.path[..], &[PathStep::Key(map_key)]].concat(),
+                name: [&self.location.identity, ".", map_key].concat(),
                 field: draft.field,
                 emptied_levels: usize::from(is_map_removed) + emptied_holders,
             });

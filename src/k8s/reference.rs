@@ -1,13 +1,13 @@
 //! An image reference, `registry:port/name:tag@digest`.
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reference {
+pub struct ImageReference {
     pub image: String,
     /// The tag in `image`, or one that kbld recorded apart from it.
     pub tag: Option<String>,
 }
 
-impl Reference {
+impl ImageReference {
     pub fn of(image: &str) -> Self {
         let (_, tag) = repository_and_tag(image);
         Self {
@@ -59,7 +59,7 @@ mod tests {
             ("sha256:ab", None),
             ("app:${TAG:-latest}", None),
         ] {
-            assert_eq!(Reference::of(image).tag.as_deref(), tag, "{image}");
+            assert_eq!(ImageReference::of(image).tag.as_deref(), tag, "{image}");
         }
     }
 }

@@ -23,13 +23,13 @@ pub struct Resource<'d> {
 }
 
 /// What stands where a resource is expected.
-pub enum Found<'d> {
+pub enum FoundResource<'d> {
     Resource(Resource<'d>),
     Kindless(Node<'d>),
 }
 
 /// What `root` holds: itself, the items of a list, or the objects of an OpenShift Template.
-pub fn find_resources(root: Node<'_>) -> Vec<Found<'_>> {
+pub fn find_resources(root: Node<'_>) -> Vec<FoundResource<'_>> {
     let mut found = Vec::new();
     add_resources(root, Vec::new(), None, &mut found);
     found
@@ -40,14 +40,14 @@ fn add_resources<'d>(
     node: Node<'d>,
     path: Vec<PathStep<'d>>,
     list: Option<&Resource<'d>>,
-    found: &mut Vec<Found<'d>>,
+    found: &mut Vec<FoundResource<'d>>,
 ) {
     let Some(resource) = Resource::new(node, path, list) else {
-        found.push(Found::Kindless(node));
+        found.push(FoundResource::Kindless(node));
         return;
     };
     let Some((key, items)) = resource.nested_resources() else {
-        found.push(Found::Resource(resource));
+        found.push(FoundResource::Resource(resource));
         return;
     };
     for (index, item) in items.items().enumerate() {

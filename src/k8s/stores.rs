@@ -4,14 +4,14 @@ use super::resource::Resource;
 
 /// Checksums take objects in the order of these variants, so the order must never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Store {
+pub enum ConfigKind {
     ConfigMap,
     Secret,
     SealedSecret,
     ExternalSecret,
 }
 
-impl Store {
+impl ConfigKind {
     /// The kinds that stand in for a Secret: a controller makes the Secret from them.
     pub const STAND_INS: [Self; 2] = [Self::SealedSecret, Self::ExternalSecret];
 

@@ -28,7 +28,7 @@ pub struct Workload<'d> {
 impl<'d> Workload<'d> {
     /// Opens `resource`, and the pod templates that `kinds` finds in it.
     pub fn of(resource: &Resource<'d>, kinds: &'d Kinds) -> Result<Self, Problem> {
-        let pod_paths = kinds.sites(resource)?;
+        let pod_paths = kinds.pod_metadata_paths(resource)?;
         let has_pods = !pod_paths.is_empty();
         let own = PodMetadata::open(MetadataPath::own(resource.node)?)?;
         let mut templates = Vec::with_capacity(pod_paths.len());
@@ -95,20 +95,20 @@ impl<'d> Workload<'d> {
     }
 
     /// The workload's own metadata, then its templates'.
-    pub fn everywhere(&self) -> impl Iterator<Item = &PodMetadata<'d>> {
+    pub fn own_and_templates(&self) -> impl Iterator<Item = &PodMetadata<'d>> {
         iter::once(&self.own).chain(&self.templates)
     }
 
-    pub fn everywhere_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
+    pub fn own_and_templates_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
         iter::once(&mut self.own).chain(&mut self.templates)
     }
 
     /// All the metadata that a step may change.
-    pub fn with_mirrors(&self) -> impl Iterator<Item = &PodMetadata<'d>> {
-        self.everywhere().chain(&self.mirrors)
+    pub fn all_metadata(&self) -> impl Iterator<Item = &PodMetadata<'d>> {
+        self.own_and_templates().chain(&self.mirrors)
     }
 
-    pub fn with_mirrors_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
+    pub fn all_metadata_mut(&mut self) -> impl Iterator<Item = &mut PodMetadata<'d>> {
         iter::once(&mut self.own)
             .chain(&mut self.templates)
             .chain(&mut self.mirrors)
@@ -116,11 +116,11 @@ impl<'d> Workload<'d> {
 
     /// Checks what the steps asked for as the API server would, and lists what differs from the input.
     pub fn changes(&self) -> Result<Vec<Change<'d>>, Problem> {
-        for metadata in self.with_mirrors() {
+        for metadata in self.all_metadata() {
             check_changes(metadata, &self.resource)?;
         }
         let mut changes = Vec::new();
-        for metadata in self.with_mirrors() {
+        for metadata in self.all_metadata() {
             let emptied_holders = self.emptied_holders(metadata);
             metadata.list_changes(emptied_holders, &mut changes);
         }
@@ -132,12 +132,13 @@ impl<'d> Workload<'d> {
         if !metadata.is_emptied() {
             return 0;
         }
-        let path = &metadata.site.path;
-        let removable_levels = metadata.site.removable_levels();
+        let path = &metadata.location.path;
+        let removable_levels = metadata.location.removable_levels();
         for levels_up in 0..removable_levels {
             // A wrapper stays if the path of another template leads through it.
             let wrapper = &path[..path.len() - levels_up];
-            let is_within = |template: &&PodMetadata<'d>| template.site.path.starts_with(wrapper);
+            let is_within =
+                |template: &&PodMetadata<'d>| template.location.path.starts_with(wrapper);
             if self.templates.iter().filter(is_within).count() > 1 {
                 return levels_up;
             }

@@ -39,7 +39,7 @@ pub fn shows_sign_of_cluster(object: &Resource<'_>) -> bool {
 }
 
 /// An earlier manifest that has the name and the namespace of a new one.
-pub struct Candidate<'r, Id> {
+pub struct EarlierCandidate<'r, Id> {
     pub id: Id,
     pub file: Option<&'r Path>,
     pub manifest: Node<'r>,
@@ -48,11 +48,11 @@ pub struct Candidate<'r, Id> {
 /// The candidates that `new` is a revision of. A folder may hold a workload once for each environment,
 /// so `new/prod/web.yaml` goes with `old/prod/web.yaml`. Among equals, an unchanged manifest goes with itself.
 pub fn closest<Id>(
-    mut candidates: Vec<Candidate<'_, Id>>,
+    mut candidates: Vec<EarlierCandidate<'_, Id>>,
     new: Node<'_>,
     file: Option<&Path>,
 ) -> Vec<Id> {
-    let closeness = |candidate: &Candidate<'_, Id>| match (candidate.file, file) {
+    let closeness = |candidate: &EarlierCandidate<'_, Id>| match (candidate.file, file) {
         (Some(earlier), Some(new)) => common_ending(earlier, new),
         _ => 0,
     };
@@ -61,7 +61,8 @@ pub fn closest<Id>(
 
     if candidates.len() > 1 {
         let new = new.to_json().ok();
-        let is_unchanged = |candidate: &Candidate<'_, Id>| candidate.manifest.to_json().ok() == new;
+        let is_unchanged =
+            |candidate: &EarlierCandidate<'_, Id>| candidate.manifest.to_json().ok() == new;
         if candidates.iter().any(is_unchanged) {
             candidates.retain(is_unchanged);
         }

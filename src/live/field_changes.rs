@@ -141,22 +141,22 @@ impl RunningWorkload<'_> {
         };
         let mut unmatched = IndexMap::new();
         for running in self.workload.pods() {
-            unmatched.insert(&running.site.identity, &running.site);
+            unmatched.insert(&running.location.identity, &running.location);
         }
 
         let mut all = Differences::default();
         for pod in new.pods() {
-            if pod.site.pod_spec().is_none() {
+            if pod.location.pod_spec().is_none() {
                 continue;
             }
-            let Some(running) = unmatched.swap_remove(&pod.site.identity) else {
-                all.changed.insert(template_name(&pod.site));
+            let Some(running) = unmatched.swap_remove(&pod.location.identity) else {
+                all.changed.insert(template_name(&pod.location));
                 continue;
             };
             let found = of_specs.run(FieldPair {
                 parent: "",
                 name: "spec",
-                new: pod.site.pod_spec(),
+                new: pod.location.pod_spec(),
                 running: running.pod_spec(),
                 tracked: provenance.template_at(running).child("spec"),
                 merge: Merge::By(apply),
@@ -170,7 +170,7 @@ impl RunningWorkload<'_> {
             let found = of_metadata.run(FieldPair {
                 parent: "",
                 name: "metadata",
-                new: pod.site.holder(),
+                new: pod.location.holder(),
                 running: running.holder(),
                 tracked: provenance.metadata_at(running),
                 merge: Merge::By(apply),
@@ -279,7 +279,10 @@ impl RunningWorkload<'_> {
     fn operator_builds_pods(&self, new: &Workload<'_>) -> bool {
         self.update == Update::Operator
             && !new.pods().is_empty()
-            && new.pods().iter().all(|pod| pod.site.pod_spec().is_none())
+            && new
+                .pods()
+                .iter()
+                .all(|pod| pod.location.pod_spec().is_none())
     }
 }
 

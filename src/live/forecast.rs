@@ -218,7 +218,7 @@ fn edited_keys(workload: &Workload<'_>) -> BTreeSet<MetadataKey> {
     let mut keys = BTreeSet::new();
     for pod in workload.pods() {
         for field in Field::BOTH {
-            if pod.site.key(field).is_none() {
+            if pod.location.key(field).is_none() {
                 continue;
             }
             for key in pod.draft(field).changed_keys() {

@@ -27,7 +27,7 @@ impl RunningWorkload<'_> {
         let mut changes = KeyChanges::default();
         for metadata in places {
             for field in Field::BOTH {
-                if metadata.site.key(field).is_none() {
+                if metadata.location.key(field).is_none() {
                     continue;
                 }
                 self.add_stated_keys(new, metadata, field, &mut changes)?;
@@ -87,8 +87,8 @@ impl RunningWorkload<'_> {
         removed: &[MetadataKey],
     ) -> Result<bool, Fault> {
         let draft = metadata.draft(field);
-        if let Some(holder) = metadata.site.holder()
-            && let Some(map_name) = metadata.site.key(field)
+        if let Some(holder) = metadata.location.holder()
+            && let Some(map_name) = metadata.location.key(field)
             && let Some(written) = holder.get(map_name)
             && draft.differences().next().is_none()
         {
@@ -127,10 +127,10 @@ impl RunningWorkload<'_> {
         let Some(running) = self.matching(metadata) else {
             return Ok(removed);
         };
-        if running.site.key(field).is_none() {
+        if running.location.key(field).is_none() {
             return Ok(removed);
         }
-        let additions = if metadata.site.is_own() && !new.is_bare_pod() {
+        let additions = if metadata.location.is_own() && !new.is_bare_pod() {
             Additions::Unknown
         } else {
             Additions::Known
@@ -148,13 +148,13 @@ impl RunningWorkload<'_> {
             let tracked = tracked_map.child(key);
             if field == Field::Labels {
                 let is_servers = is_job_label(key) && !tracked.is_in_last_manifest();
-                let is_tools = metadata.site.is_own() && self.tool().label == Some(key);
+                let is_tools = metadata.location.is_own() && self.tool().label == Some(key);
                 if is_servers || is_tools || self.is_kapps_label(key, new) {
                     continue;
                 }
             }
             let is_recorded = record_counts
-                && record.is_some_and(|record| record.lists(&running.site.identity, key));
+                && record.is_some_and(|record| record.lists(&running.location.identity, key));
             if is_recorded || tracked.is_removed(apply, additions) {
                 removed.push(MetadataKey::new(field, key));
             }
@@ -174,12 +174,12 @@ impl RunningWorkload<'_> {
             return leaving;
         }
         for pod in new.pods() {
-            if pod.site.selector().is_some() {
+            if pod.location.selector().is_some() {
                 continue;
             }
             let Some(selector) = self
                 .matching(pod)
-                .and_then(|running| running.site.selector())
+                .and_then(|running| running.location.selector())
             else {
                 continue;
             };
@@ -220,7 +220,7 @@ fn is_null(draft: &Draft<'_>, key: &str) -> bool {
 
 /// A deploy tool adds its own keys to an object after podstamp has run, and strips its temporary ones.
 fn is_tools_key(metadata: &PodMetadata<'_>, key: &str) -> bool {
-    metadata.site.is_own() && (key == keys::DECLARED || keys::stays_off_pods(key))
+    metadata.location.is_own() && (key == keys::DECLARED || keys::stays_off_pods(key))
 }
 
 /// The API server adds these to a Job's pods.

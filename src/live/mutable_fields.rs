@@ -39,7 +39,7 @@ pub fn refuses_change(
 }
 
 fn first_pod_spec<'d>(workload: &Workload<'d>) -> Option<Node<'d>> {
-    workload.pods().first()?.site.pod_spec()
+    workload.pods().first()?.location.pod_spec()
 }
 
 struct PodSpecs<'d> {

@@ -73,8 +73,8 @@ impl Record {
 
     /// Hides the keys that an earlier run carried over, so that this run decides as that one did.
     pub fn hide_carried(&self, workload: &mut Workload<'_>) {
-        for metadata in workload.everywhere_mut() {
-            let path = &metadata.site.identity;
+        for metadata in workload.own_and_templates_mut() {
+            let path = &metadata.location.identity;
             let was_carried = |key: &str| keys::can_be_carried(key) && !self.lists(path, key);
             metadata.annotations.hide(was_carried);
         }

@@ -11,8 +11,8 @@ use super::tool::Tool;
 use super::tools::{KAPP_KEEPS_ORIGINAL, KAPP_VERSIONED, split_kapp_version};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fault};
+use crate::input::{Emptiness, Index, InputDocument, LocatedResource, Release};
 use crate::k8s::Resource;
-use crate::stream::{Emptiness, Index, InputDocument, LocatedResource, Release};
 use crate::yaml::{Node, Problem};
 
 /// The running workloads and Namespaces.
@@ -149,7 +149,7 @@ impl<'r> RunningObjects<'r> {
             let ObjectOrigin::EarlierManifest(source) = object.origin else {
                 return Ok(namesakes.to_vec());
             };
-            candidates.push(earlier::Candidate {
+            candidates.push(earlier::EarlierCandidate {
                 id,
                 file: source.path.as_deref(),
                 manifest: object.resource.node,
@@ -256,7 +256,7 @@ fn read_objects<'r>(
     config: &Config,
 ) -> Result<Vec<LocatedResource<'r>>, Diagnostic> {
     release.require_manifests(Emptiness::Allowed)?;
-    for document in release.entries() {
+    for document in release.documents() {
         require_one_object(document, config)?;
     }
     let objects = release

@@ -116,15 +116,15 @@ impl<'r> RunningWorkload<'r> {
         running: &PodMetadata<'_>,
         field: Field,
     ) -> Result<TrackedField<'_>, Fault> {
-        let metadata = self.provenance()?.metadata_at(&running.site);
-        Ok(metadata.child(running.site.key(field).unwrap_or_default()))
+        let metadata = self.provenance()?.metadata_at(&running.location);
+        Ok(metadata.child(running.location.key(field).unwrap_or_default()))
     }
 
     /// The running object's metadata at the place where the manifest has `new`.
     pub fn matching(&self, new: &PodMetadata<'_>) -> Option<&PodMetadata<'r>> {
         self.workload
-            .everywhere()
-            .find(|running| running.site.identity == new.site.identity)
+            .own_and_templates()
+            .find(|running| running.location.identity == new.location.identity)
     }
 
     pub fn reaction_to(&self, new: &Workload<'_>) -> Result<Reaction, Fault> {

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::quantity;
-use crate::k8s::Reference;
+use crate::k8s::ImageReference;
 use crate::yaml::{Node, ScalarType};
 
 const CONTAINERS: &[&str] = &["containers", "initContainers"];
@@ -146,7 +146,7 @@ fn is_in_row(parents: &[&str], names: &[&str], parent: &str, name: &str) -> bool
 }
 
 fn default_pull_policy(image: &str) -> Option<&'static str> {
-    let image = Reference::of(image);
+    let image = ImageReference::of(image);
     let is_latest = match image.tag.as_deref() {
         Some(tag) => tag == "latest",
         None => image.digest().is_none(),

@@ -57,10 +57,10 @@ pub enum Handling {
 }
 
 /// Rows of conditions and a result. The first row whose conditions all hold gives the result.
-pub type Cases<T> = &'static [(&'static [Condition], T)];
+pub type Cases<T> = &'static [(&'static [AnnotationCondition], T)];
 
 /// An annotation's key, and a test of its value.
-pub type Condition = (&'static str, ValueTest);
+pub type AnnotationCondition = (&'static str, ValueTest);
 
 /// The value is a list with commas, such as `pre-install,pre-upgrade`. Case does not matter.
 pub enum ValueTest {
@@ -103,7 +103,7 @@ fn first_match<T: Copy>(cases: Cases<T>, new: &Resource<'_>, running: &Resource<
     None
 }
 
-fn holds((key, test): &Condition, new: &Resource<'_>, running: &Resource<'_>) -> bool {
+fn holds((key, test): &AnnotationCondition, new: &Resource<'_>, running: &Resource<'_>) -> bool {
     match test {
         ValueTest::Present => new.annotation(key).is_some(),
         ValueTest::AnyOf(words) => has_any_word(new, key, words),

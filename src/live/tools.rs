@@ -3,54 +3,54 @@
 use super::tool::Apply::*;
 use super::tool::Handling::{self, *};
 use super::tool::ValueTest::*;
-use super::tool::{Cases, Condition, Tool};
+use super::tool::{AnnotationCondition, Cases, Tool};
 use crate::k8s::keys;
 
 const HELM_HOOK: &str = "helm.sh/hook";
-const UPGRADE_HOOK: Condition = (HELM_HOOK, AnyOf(&["pre-upgrade", "post-upgrade"]));
-const HELM_KEEPS_HOOK: Condition = (
+const UPGRADE_HOOK: AnnotationCondition = (HELM_HOOK, AnyOf(&["pre-upgrade", "post-upgrade"]));
+const HELM_KEEPS_HOOK: AnnotationCondition = (
     "helm.sh/hook-delete-policy",
     Without("before-hook-creation"),
 );
 const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
-const SYNC_HOOK: Condition = (ARGO_HOOK, AnyOf(&["PreSync", "Sync", "PostSync"]));
-const HELM_SYNC_HOOK: Condition = (
+const SYNC_HOOK: AnnotationCondition = (ARGO_HOOK, AnyOf(&["PreSync", "Sync", "PostSync"]));
+const HELM_SYNC_HOOK: AnnotationCondition = (
     HELM_HOOK,
     AnyOf(&["pre-install", "post-install", "pre-upgrade", "post-upgrade"]),
 );
-const ARGO_KEEPS_HOOK: Condition = (
+const ARGO_KEEPS_HOOK: AnnotationCondition = (
     "argocd.argoproj.io/hook-delete-policy",
     Without("BeforeHookCreation"),
 );
-const ARGO_DELETES_HOOK: Condition = (
+const ARGO_DELETES_HOOK: AnnotationCondition = (
     "argocd.argoproj.io/hook-delete-policy",
     AnyOf(&["BeforeHookCreation"]),
 );
-const HELM_DELETES_HOOK: Condition = (
+const HELM_DELETES_HOOK: AnnotationCondition = (
     "helm.sh/hook-delete-policy",
     AnyOf(&["before-hook-creation"]),
 );
-const ARGO_REPLACE: Condition = (
+const ARGO_REPLACE: AnnotationCondition = (
     "argocd.argoproj.io/sync-options",
     AnyOfOnEither(&["Replace=true"]),
 );
-const ARGO_FORCE: Condition = (
+const ARGO_FORCE: AnnotationCondition = (
     "argocd.argoproj.io/sync-options",
     AnyOfOnEither(&["Force=true"]),
 );
 const KAPP_STRATEGY: &str = "kapp.k14s.io/update-strategy";
-const KAPP_ALWAYS_REPLACES: Condition = (KAPP_STRATEGY, AnyOf(&["always-replace"]));
-const KAPP_FALLS_BACK: Condition = (KAPP_STRATEGY, AnyOf(&["fallback-on-replace"]));
+const KAPP_ALWAYS_REPLACES: AnnotationCondition = (KAPP_STRATEGY, AnyOf(&["always-replace"]));
+const KAPP_FALLS_BACK: AnnotationCondition = (KAPP_STRATEGY, AnyOf(&["fallback-on-replace"]));
 /// `kapp inspect` leaves out kapp's annotations, and shows this label.
 pub const KAPP_ASSOCIATION: &str = "kapp.k14s.io/association";
 pub const KAPP_VERSIONED: &str = "kapp.k14s.io/versioned";
 pub const KAPP_KEEPS_ORIGINAL: &str = "kapp.k14s.io/versioned-keep-original";
 const FLUX_SSA: &str = "kustomize.toolkit.fluxcd.io/ssa";
-const FLUX_FORCE: Condition = (
+const FLUX_FORCE: AnnotationCondition = (
     "kustomize.toolkit.fluxcd.io/force",
     AnyOfOnEither(&["enabled"]),
 );
-const FLUX_DISABLED: Condition = (
+const FLUX_DISABLED: AnnotationCondition = (
     "kustomize.toolkit.fluxcd.io/reconcile",
     AnyOfOnEither(&["disabled"]),
 );

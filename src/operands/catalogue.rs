@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 use crate::diagnostic::Diagnostic;
+use crate::input::LocatedResource;
 use crate::k8s::Resource;
 use crate::stamp::fold;
-use crate::stream::LocatedResource;
 use crate::yaml::Problem;
 
 pub const EXAMPLES: &str = "alm-examples";

@@ -6,8 +6,8 @@ use serde_json::{Value as Json, json};
 use super::catalogue::Catalogue;
 use super::service::{self, Operand};
 use crate::diagnostic::{Diagnostic, Fault, Notice, Source, Topic};
+use crate::input::{Emptiness, Release};
 use crate::k8s::{Resource, group_of};
-use crate::stream::{Emptiness, Release};
 use crate::yaml::{self, Problem};
 
 /// The operands as a YAML stream, and the warnings.

@@ -6,12 +6,13 @@ mod masking;
 mod secrets;
 mod unified;
 
-use self::line_changes::{LineChange, Lines};
+use self::line_changes::{DiffLines, LineChange};
 use self::masking::safe_lines;
 use self::secrets::SecretComments;
 use self::unified::{CONTEXT, FileDiff};
-use super::stream;
+use super::manifests;
 use crate::diagnostic::{Diagnostic, Notice, Source, Topic};
+use crate::input::with_ids;
 use crate::run::Run;
 use crate::yaml::{Encoding, Problem};
 
@@ -25,11 +26,11 @@ pub struct Diffs {
 
 pub fn of_run(run: &Run, sources: &[Source], coloured: bool) -> Result<Diffs, Diagnostic> {
     let mut diffs = Diffs::default();
-    for (input, source) in sources.iter().enumerate() {
-        let Some(edited) = stream::edited(run, sources, input)? else {
+    for (input, source) in with_ids(sources) {
+        let Some(edited) = manifests::edited(run, sources, input)? else {
             continue;
         };
-        let lines = Lines::of(&source.bytes, &edited);
+        let lines = DiffLines::of(&source.bytes, &edited);
         let changes = lines.changes(&line_changes::cuts(source, &run.splices[input], &edited));
         let diff_hiding = |comments| without_secrets(source, &edited, &lines, &changes, comments);
         let mut diff = diff_hiding(SecretComments::AmongSecrets);
@@ -52,7 +53,7 @@ pub fn of_run(run: &Run, sources: &[Source], coloured: bool) -> Result<Diffs, Di
 fn without_secrets<'t>(
     source: &'t Source,
     edited: &'t [u8],
-    lines: &Lines<'t>,
+    lines: &DiffLines<'t>,
     changes: &'t [LineChange],
     comments: SecretComments,
 ) -> FileDiff<'t> {

@@ -5,10 +5,10 @@ pub mod findings;
 pub mod folding;
 #[cfg(feature = "webhook")]
 pub mod json_patch;
+pub mod manifests;
 pub mod outcomes;
 pub mod plan;
 pub mod report;
 #[cfg(test)]
 mod schema;
-pub mod stream;
 pub mod table;

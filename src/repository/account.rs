@@ -9,13 +9,13 @@ use super::kustomize::{Unfollowed, UnfollowedCause};
 use super::roles::may_hold_kind;
 use super::templates::TemplateTool;
 use crate::files::location::shown;
-use crate::k8s::{self, Found};
+use crate::input::InputId;
+use crate::k8s::{self, FoundResource};
 use crate::run::account::{
     Account, AccountItem, Remedy, Standing, UnreachedCause, UnreachedSort, charts, pod_maker_types,
     resources,
 };
 use crate::stamp::markers;
-use crate::stream::InputId;
 
 pub fn record_files(index: &RepositoryIndex<'_>, account: &mut Account) {
     let files = index.files;
@@ -67,13 +67,13 @@ pub fn record_marked_templates(index: &RepositoryIndex<'_>, account: &mut Accoun
 /// A file with no resource may hold one that has lost its `kind`.
 fn record_kindless_documents(index: &RepositoryIndex<'_>, input: InputId, account: &mut Account) {
     let source = index.files.sources[input];
-    for document in index.files.entries_of(input) {
+    for document in index.files.documents_of(input) {
         document.with_document(|tree| {
             let Some(root) = tree.ok().and_then(|tree| tree.root()) else {
                 return;
             };
             for found in k8s::find_resources(root) {
-                if let Found::Kindless(node) = found {
+                if let FoundResource::Kindless(node) = found {
                     let item = AccountItem {
                         source,
                         mark: Some(node.mark()),

@@ -7,13 +7,13 @@ use super::index::RepositoryIndex;
 use super::kustomize::WorkloadInBuild;
 use super::placement::Placement;
 use crate::diagnostic::{Diagnostic, Source};
+use crate::input::{Address, InputId, LocatedResource};
 use crate::k8s::Resource;
 use crate::live::Forecast;
 use crate::run::account::{
     AccountItem, Remedy, Standing, UnreachedCause, UnreachedSort, resources,
 };
 use crate::run::{FailureKind, GateFailure, ResourceOutcome, Run};
-use crate::stream::{Address, InputId, LocatedResource};
 
 /// A workload in a file that this run may not edit.
 struct ReadOnlyWorkload {

@@ -7,9 +7,9 @@ use super::derived::withhold_stamps;
 use super::files::{FileRole, RepositoryFiles};
 use super::templates::TemplateTool;
 use crate::diagnostic::{Diagnostic, Notice, Topic, counted, listed};
+use crate::input::InputId;
 use crate::k8s::{Facts, Field, Resource, Workload};
 use crate::stamp::{ChecksumBasis, Location, Subject};
-use crate::stream::InputId;
 use crate::yaml::Problem;
 
 const RENDER_THE_CHART: &str = TemplateTool::Helm.help();
@@ -90,7 +90,7 @@ fn is_template(text: impl AsRef<[u8]>) -> bool {
 
 /// The facts of the workload itself that only Helm will know.
 fn unrendered_facts(workload: &Workload<'_>) -> Facts {
-    let containers = workload.pods().iter().flat_map(|pod| pod.site.images());
+    let containers = workload.pods().iter().flat_map(|pod| pod.location.images());
     let mut names_and_images = containers.flat_map(|(name, image)| [name, image]).flatten();
     let own_maps = Field::BOTH.map(|field| workload.own.draft(field).written());
     let own_values = own_maps.iter().flat_map(|map| map.values());

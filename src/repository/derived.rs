@@ -15,9 +15,9 @@ pub fn withhold_stamps(
 ) -> BTreeSet<String> {
     let mut withheld = BTreeSet::new();
     let is_bare_pod = subject.workload.is_bare_pod();
-    for metadata in subject.workload.with_mirrors_mut() {
+    for metadata in subject.workload.all_metadata_mut() {
         let mut stamps = requested_stamps(metadata);
-        let is_pod = is_bare_pod || !metadata.site.is_own();
+        let is_pod = is_bare_pod || !metadata.location.is_own();
         if is_pod
             && !checksums.is_empty()
             && let Some(checksum) = unrenewed_checksum(metadata)
@@ -52,7 +52,7 @@ struct Stamp<'d> {
 impl<'d> Stamp<'d> {
     /// An old value goes too, unless it is a label that the selector needs.
     fn take_off(&self, metadata: &mut PodMetadata<'d>) {
-        let selector = metadata.site.selector().map(Selector::from_node);
+        let selector = metadata.location.selector().map(Selector::from_node);
         let is_selected = self.field == Field::Labels
             && selector.is_some_and(|selector| selector.keys().any(|key| key == self.key));
         let draft = metadata.draft_mut(self.field);

@@ -9,6 +9,7 @@ use super::lookups::FileLookups;
 use super::placement::Placement;
 use super::{account, beyond_paths, charts, keptn_requests, live_folders, roles};
 use crate::diagnostic::{Diagnostic, Error, Fault, Notice, Topic};
+use crate::input::{Address, InputId, LiveFolders, RuleFiles};
 use crate::k8s::Resource;
 use crate::run::account::UnbuiltSource;
 use crate::run::{self, Driver, Job, KeptnApps, LiveFiles, ResourceList, Run, SkippedInput};
@@ -16,7 +17,6 @@ use crate::stamp::{
     Form, Location, Markers, Opened, Skip, Stamped, Stamper, StepResults, Subject, Surroundings,
     encrypted, markers,
 };
-use crate::stream::{Address, InputId, LiveFolders, RuleFiles};
 use crate::yaml::Problem;
 
 const IDLE_PATCH: Skip = Skip::Other("it is a patch, and no build needs a change in it");
@@ -41,7 +41,12 @@ pub fn run(
 
     let mut live_files = LiveFiles::read(&config, rule_files, LiveFolders::FilesWithRoles)?;
     if let Some(sources) = &mut live_files.others {
-        live_folders::keep_manifests(sources, &config, &job, &kustomizations)?;
+        messages.add(live_folders::keep_manifests(
+            sources,
+            &config,
+            &job,
+            &kustomizations,
+        )?);
     }
     let live_documents = live_files.documents();
     let live_objects = live_documents.load(&config, &job)?;

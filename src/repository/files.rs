@@ -6,7 +6,7 @@ use super::context::Gaps;
 use super::templates::TemplateTool;
 use super::ytt::{self, OverlaidConfig};
 use crate::diagnostic::Source;
-use crate::stream::{
+use crate::input::{
     InputDocument, InputId, InputTreatment, LocatedResource, Release, ResourcesByInput,
 };
 
@@ -116,31 +116,31 @@ impl<'r> RepositoryFiles<'r> {
     pub fn has_ytt_code(&self, input: InputId) -> bool {
         *self.has_ytt_code[input].get_or_init(|| {
             let text = &self.sources[input].bytes;
-            ytt::may_have_code(text) && ytt::has_code(text, self.entries_of(input))
+            ytt::may_have_code(text) && ytt::has_code(text, self.documents_of(input))
         })
     }
 
     pub fn ids(&self) -> impl Iterator<Item = InputId> + use<> {
-        0..self.sources.len()
+        InputId::first(self.sources.len())
     }
 
     pub fn target_ids(&self) -> impl Iterator<Item = InputId> + use<> {
-        0..self.targets.sources.len()
+        InputId::first(self.targets.sources.len())
     }
 
     pub fn is_target(&self, input: InputId) -> bool {
-        input < self.targets.sources.len()
+        input.0 < self.targets.sources.len()
     }
 
     pub fn has_context(&self) -> bool {
         !self.context.is_empty()
     }
 
-    pub fn entries_of(&self, input: InputId) -> &[InputDocument<'r>] {
+    pub fn documents_of(&self, input: InputId) -> &[InputDocument<'r>] {
         if self.is_target(input) {
-            return self.targets.entries_of(input);
+            return self.targets.documents_of(input);
         }
-        let documents = &self.context[input - self.targets.sources.len()];
+        let documents = &self.context[input.0 - self.targets.sources.len()];
         documents.get_or_init(|| InputDocument::split(input, self.sources[input]).collect())
     }
 
@@ -159,7 +159,7 @@ impl<'r> RepositoryFiles<'r> {
         if !role.is_stamped() && !is_only_read {
             return Vec::new();
         }
-        let documents = self.entries_of(input).iter();
+        let documents = self.documents_of(input).iter();
         documents
             .flat_map(|document| document.resources(&wanted).unwrap_or_default())
             .collect()

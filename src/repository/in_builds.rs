@@ -8,10 +8,10 @@ use super::kustomize::{Doubt, DoubtCause, PathSegment, WorkloadInBuild};
 use super::placement::{EditedWorkload, Placement};
 use crate::config::Requirement;
 use crate::diagnostic::{Diagnostic, Fault, Notice};
+use crate::input::Address;
 use crate::k8s::{PodMetadata, Workload};
 use crate::live::{Forecast, Forecaster, UpdateEffect};
 use crate::stamp::{Inspection, Subject, UnmetRequirement, check_requirements};
-use crate::stream::Address;
 use crate::yaml::PathStep;
 
 /// What the builds of one workload show, once the files are edited.
@@ -185,14 +185,14 @@ fn depends_on(
     unknown_path: &[PathSegment],
 ) -> bool {
     let mut key_path = Vec::new();
-    for step in &pod.site.path {
+    for step in &pod.location.path {
         key_path.push(match *step {
             PathStep::Key(name) | PathStep::LeadingKey(name) => PathSegment::from(name),
             PathStep::Index(index) => PathSegment::Index(index),
         });
     }
     key_path.push(
-        pod.site
+        pod.location
             .key(requirement.field)
             .unwrap_or(requirement.field.key())
             .into(),

@@ -10,11 +10,11 @@ use crate::diagnostic::{Collector, Diagnostic};
 use crate::k8s::Draft;
 use crate::run::ConfigObjects;
 
+use crate::input::{InputId, RuleFiles};
 use crate::stamp::{
     Form, LiveObjects, Location, MentionedLabels, NamespaceIndex, Stamper, Surroundings, Values,
     Watchers, is_watcher,
 };
-use crate::stream::{InputId, RuleFiles};
 
 pub struct RepositoryIndex<'r> {
     pub config: &'r Config,
@@ -97,7 +97,7 @@ impl<'r> RepositoryIndex<'r> {
         if self.kustomizations.is_empty()
             && !self
                 .mentioned_labels
-                .may_include(labels, self.files.targets.entries())
+                .may_include(labels, self.files.targets.documents())
         {
             return None;
         }

@@ -8,9 +8,9 @@ use super::index::RepositoryIndex;
 use super::kustomize::{BuildId, WorkloadInBuild};
 use super::placement::Placement;
 use crate::diagnostic::{Diagnostic, Topic};
+use crate::input::{Address, InputId};
 use crate::run::{Created, KeptnApps, Run};
-use crate::stamp::app::{App, GROUP, REQUEST_KIND};
-use crate::stream::{Address, InputId};
+use crate::stamp::app::{GROUP, KeptnApp, REQUEST_KIND};
 use crate::yaml::Problem;
 
 /// What is deployed together.
@@ -32,7 +32,7 @@ struct NeededRequest<'r> {
 
 struct WorkloadOfApp<'r> {
     address: Address,
-    app: App,
+    app: KeptnApp,
     builds: Vec<WorkloadInBuild>,
     /// One for each of `builds`, or else one for its folder.
     needs: Vec<NeededRequest<'r>>,
@@ -91,7 +91,7 @@ impl<'r> RequestPlanner<'_, 'r> {
     fn add_workload(
         &mut self,
         address: Address,
-        app: App,
+        app: KeptnApp,
         mut builds: Vec<WorkloadInBuild>,
     ) -> WorkloadOfApp<'r> {
         builds.retain(|workload| !workload.build.is_just_a_file);
@@ -143,7 +143,7 @@ impl<'r> RequestPlanner<'_, 'r> {
     }
 
     /// The app whose request goes into the workload's file, if any. An error says why a needed one cannot.
-    fn request_for(&mut self, workload: &WorkloadOfApp<'r>) -> Result<Option<App>, Problem> {
+    fn request_for(&mut self, workload: &WorkloadOfApp<'r>) -> Result<Option<KeptnApp>, Problem> {
         let lacking: Vec<_> = (0..workload.needs.len())
             .filter(|&need| !self.is_met(workload, need))
             .collect();
@@ -167,7 +167,7 @@ impl<'r> RequestPlanner<'_, 'r> {
             .iter()
             .any(|need| self.is_multi_service[need]);
         self.met.extend(workload.needs.iter().cloned());
-        Ok(Some(App {
+        Ok(Some(KeptnApp {
             is_multi_service,
             ..workload.app.clone()
         }))

@@ -15,35 +15,36 @@ use super::roles;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::files::argument::{is_kustomization, shell_word};
+use crate::input::{InputId, with_ids};
 use crate::live::common_ending;
 use crate::run::Job;
-use crate::stream::InputId;
 use crate::yaml::Problem;
 
 /// `sources` are what `--live` names. `input_builds` are the kustomizations around the job's input.
+/// Returns the notes on what the search around them could not read.
 pub fn keep_manifests(
     sources: &mut Vec<Source>,
     config: &Config,
     job: &Job<'_>,
     input_builds: &Kustomizations,
-) -> Result<(), Diagnostic> {
+) -> Result<Vec<Diagnostic>, Diagnostic> {
     if !sources.iter().any(has_role) {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let named: Vec<PathBuf> = config
         .rules
         .iter()
         .flat_map(|rule| rule.live.clone())
         .collect();
-    let context = context::read(sources, &named, &config.exclude).sources;
-    let kept = choose_files(sources, &context, config, job, input_builds)?;
-    let all = std::mem::take(sources).into_iter().chain(context);
-    for (input, source) in all.enumerate() {
+    let context = context::read(sources, &named, &config.exclude);
+    let kept = choose_files(sources, &context.sources, config, job, input_builds)?;
+    let all = std::mem::take(sources).into_iter().chain(context.sources);
+    for (input, source) in with_ids(all) {
         if kept.contains(&input) {
             sources.push(source);
         }
     }
-    Ok(())
+    Ok(context.gaps.notes())
 }
 
 fn choose_files(

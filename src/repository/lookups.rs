@@ -4,12 +4,12 @@ use super::index::RepositoryIndex;
 use super::templates::TemplateTool;
 use crate::config::{ChecksumMode, SourcePattern};
 use crate::diagnostic::Diagnostic;
-use crate::k8s::{Draft, Resource, Store};
+use crate::input::{Address, InputId};
+use crate::k8s::{ConfigKind, Draft, Resource};
 use crate::stamp::{
     Answer, Candidates, ConfigLookup, ConfigObject, Contents, SelectorLookup, UnreadableInput,
     Watchers,
 };
-use crate::stream::{Address, InputId};
 
 pub struct FileLookups<'a, 'r> {
     pub index: &'a RepositoryIndex<'r>,
@@ -35,7 +35,7 @@ impl ConfigLookup for FileLookups<'_, '_> {
         self.index.config_objects.require_readable(mode)
     }
 
-    fn find(&self, store: Store, name: &str, workload: &Resource<'_>) -> Vec<Candidates> {
+    fn find(&self, store: ConfigKind, name: &str, workload: &Resource<'_>) -> Vec<Candidates> {
         let objects = &self.index.config_objects;
         self.index
             .nearest_config()
@@ -71,7 +71,7 @@ impl ConfigLookup for FileLookups<'_, '_> {
             .names_matching(pattern)
     }
 
-    fn namespaces_with(&self, store: Store, name: &str) -> Vec<String> {
+    fn namespaces_with(&self, store: ConfigKind, name: &str) -> Vec<String> {
         self.index
             .nearest_config()
             .directory

@@ -6,19 +6,19 @@ use std::path::Path;
 use super::files::{FileRole, RepositoryFiles};
 use crate::config::Config;
 use crate::diagnostic::Source;
-use crate::k8s::{Resource, Store};
+use crate::input::{Address, InputId};
+use crate::k8s::{ConfigKind, Resource};
 use crate::run::{ConfigDirectory, ConfigNamesakes, ConfigObjects};
 use crate::stamp::Candidates;
-use crate::stream::{Address, InputId};
 
 pub struct NearestConfig<'r> {
     config: &'r Config,
     files: &'r RepositoryFiles<'r>,
     /// The objects of all targets, wherever they lie.
     pub directory: ConfigDirectory<'r>,
-    by_scope: HashMap<(SearchScope<'r>, Store, &'r str), ConfigNamesakes<'r>>,
+    by_scope: HashMap<(SearchScope<'r>, ConfigKind, &'r str), ConfigNamesakes<'r>>,
     /// For each kind, the first object whose name a template computes. It may have any name.
-    nameless: HashMap<Store, Address>,
+    nameless: HashMap<ConfigKind, Address>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -120,7 +120,7 @@ impl<'r> NearestConfig<'r> {
     /// What `workload`, which is in `input`, means by `name`.
     pub fn find(
         &self,
-        store: Store,
+        store: ConfigKind,
         name: &str,
         workload: &Resource<'_>,
         input: InputId,
@@ -134,7 +134,7 @@ impl<'r> NearestConfig<'r> {
             return self.choose(renamed, objects);
         }
 
-        let by_scope: &HashMap<(SearchScope<'_>, Store, &str), ConfigNamesakes<'_>> =
+        let by_scope: &HashMap<(SearchScope<'_>, ConfigKind, &str), ConfigNamesakes<'_>> =
             &self.by_scope;
         let outwards = || {
             let scopes = scopes_around(self.files.sources[input]);

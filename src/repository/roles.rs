@@ -6,8 +6,8 @@ use super::files::{FileRole, RepositoryFiles};
 use super::kustomize::Kustomizations;
 use super::templates::TemplateTool;
 use crate::diagnostic::Source;
+use crate::input::{InputDocument, InputId, parallel};
 use crate::k8s::{KUSTOMIZE_GROUP, Kinds, group_of};
-use crate::stream::{InputDocument, InputId, parallel};
 use crate::yaml::Node;
 
 /// The role of each input.
@@ -52,7 +52,7 @@ fn role_of(
     }
     // Context is not parsed unless something needs it.
     let is_context = !files.is_target(input);
-    if source.chart.is_some() && (is_context || files.entries_of(input).iter().any(is_broken)) {
+    if source.chart.is_some() && (is_context || files.documents_of(input).iter().any(is_broken)) {
         return FileRole::Template(TemplateTool::Helm);
     }
     if files.has_ytt_code(input) {
@@ -62,7 +62,7 @@ fn role_of(
         return usual_role;
     }
 
-    let documents = files.entries_of(input);
+    let documents = files.documents_of(input);
     if !documents.iter().any(may_be_resource) {
         return if is_manifest_gone_wrong(source, documents) {
             FileRole::Manifest

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use memchr::memmem;
 
-use crate::stream::{InputDocument, InputId};
+use crate::input::{InputDocument, InputId};
 
 const CODE_SIGN: &[u8] = b"#@";
 
@@ -143,7 +143,7 @@ mod tests {
     fn is_template(text: &str) -> bool {
         let source = Source::new("a.yml".to_owned(), text.as_bytes().to_vec().into());
         let source = source.unwrap();
-        let documents: Vec<_> = InputDocument::split(0, &source).collect();
+        let documents: Vec<_> = InputDocument::split(crate::input::InputId(0), &source).collect();
         has_code(&source.bytes, &documents)
     }
 

@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use super::config_objects::{ConfigObjects, StoredObject};
 use crate::config::{Config, SourcePattern};
-use crate::k8s::{Resource, Store, renaming};
+use crate::input::{Address, Memo};
+use crate::k8s::{ConfigKind, Resource, renaming};
 use crate::stamp::Candidates;
-use crate::stream::{Address, Memo};
 
 /// A message names no more.
 const MOST_NAMESPACES: usize = 5;
 
 #[derive(Default)]
 pub struct ConfigDirectory<'r> {
-    by_name: HashMap<(Store, &'r str), ConfigNamesakes<'r>>,
+    by_name: HashMap<(ConfigKind, &'r str), ConfigNamesakes<'r>>,
     /// A KRM function sees objects that kustomize has renamed, and references that it has not repaired yet.
-    by_previous_name: HashMap<(Store, &'r str), ConfigNamesakes<'r>>,
+    by_previous_name: HashMap<(ConfigKind, &'r str), ConfigNamesakes<'r>>,
     /// The names by which pods refer to the objects, and the same spelled backwards.
-    names: BTreeSet<(Store, &'r str)>,
-    names_by_ending: BTreeMap<(Store, String), &'r str>,
+    names: BTreeSet<(ConfigKind, &'r str)>,
+    names_by_ending: BTreeMap<(ConfigKind, String), &'r str>,
     matches_by_pattern: Memo<String, Arc<[&'r str]>>,
 }
 
@@ -66,21 +66,26 @@ impl<'r> ConfigDirectory<'r> {
             .insert((produced, backwards(name)), name);
     }
 
-    pub fn named<'a>(&'a self, store: Store, name: &'a str) -> Option<&'a ConfigNamesakes<'a>> {
-        let by_name: &HashMap<(Store, &str), ConfigNamesakes<'_>> = &self.by_name;
+    pub fn named<'a>(
+        &'a self,
+        store: ConfigKind,
+        name: &'a str,
+    ) -> Option<&'a ConfigNamesakes<'a>> {
+        let by_name: &HashMap<(ConfigKind, &str), ConfigNamesakes<'_>> = &self.by_name;
         by_name.get(&(store, name))
     }
 
     /// The objects that were called `name` before kustomize renamed them, and that `workload` may mean.
     pub fn renamed_from(
         &self,
-        store: Store,
+        store: ConfigKind,
         name: &str,
         workload: &Resource<'_>,
         namespace: Option<&str>,
         objects: &ConfigObjects<'r>,
     ) -> Vec<Address> {
-        let by_previous_name: &HashMap<(Store, &str), ConfigNamesakes<'r>> = &self.by_previous_name;
+        let by_previous_name: &HashMap<(ConfigKind, &str), ConfigNamesakes<'r>> =
+            &self.by_previous_name;
         let Some(namesakes) = by_previous_name.get(&(store, name)) else {
             return Vec::new();
         };
@@ -96,7 +101,7 @@ impl<'r> ConfigDirectory<'r> {
     }
 
     /// A few of the namespaces that have an object of this name.
-    pub fn namespaces_with(&self, store: Store, name: &str) -> Vec<String> {
+    pub fn namespaces_with(&self, store: ConfigKind, name: &str) -> Vec<String> {
         let Some(namesakes) = self.named(store, name) else {
             return Vec::new();
         };
@@ -120,7 +125,7 @@ impl<'r> ConfigDirectory<'r> {
         let store = pattern.store;
         let [start, end] = pattern.fixed_ends();
         let ending = backwards(end);
-        let names: &BTreeSet<(Store, &str)> = &self.names;
+        let names: &BTreeSet<(ConfigKind, &str)> = &self.names;
         let by_start = names
             .range((store, start)..)
             .take_while(|(other_store, name)| *other_store == store && name.starts_with(start));

@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use crate::config::ChecksumMode;
 use crate::diagnostic::{Diagnostic, Topic};
-use crate::k8s::Store;
+use crate::input::{Address, InputId, LocatedResource, Release, ResourcesByInput};
+use crate::k8s::ConfigKind;
 use crate::stamp::{ConfigObject, Contents};
-use crate::stream::{Address, InputId, LocatedResource, Release, ResourcesByInput};
 use crate::yaml::Problem;
 
 pub struct ConfigObjects<'r> {
@@ -20,7 +20,7 @@ pub struct ConfigObjects<'r> {
 }
 
 pub struct StoredObject<'r> {
-    pub store: Store,
+    pub store: ConfigKind,
     pub located: LocatedResource<'r>,
     /// A fault in an object counts only once a pod uses the object.
     contents: OnceLock<Result<Contents<'r>, Diagnostic>>,
@@ -51,16 +51,16 @@ impl<'r> ConfigObjects<'r> {
             .as_ref()?;
         if mode == ChecksumMode::Precise {
             self.producer_count
-                .get_or_init(|| self.count(Store::is_stand_in))
+                .get_or_init(|| self.count(ConfigKind::is_stand_in))
                 .as_ref()?;
         }
         Ok(())
     }
 
-    fn count(&self, is_counted: fn(Store) -> bool) -> Result<usize, Diagnostic> {
+    fn count(&self, is_counted: fn(ConfigKind) -> bool) -> Result<usize, Diagnostic> {
         let found = self
             .release
-            .resources(|group, kind| Store::of(group, kind).is_some_and(is_counted))?;
+            .resources(|group, kind| ConfigKind::of(group, kind).is_some_and(is_counted))?;
         Ok(found.len())
     }
 
@@ -75,12 +75,12 @@ impl<'r> ConfigObjects<'r> {
     /// Whether a checksum was asked for, and no input has anything that it could cover.
     pub fn were_sought_in_vain(&self) -> bool {
         matches!(self.plain_count.get(), Some(Ok(0)))
-            && (0..self.by_input.len()).all(|input| self.of(input).is_empty())
+            && InputId::first(self.by_input.len()).all(|input| self.of(input).is_empty())
     }
 
     pub fn of(&self, input: InputId) -> &[StoredObject<'r>] {
         self.by_input[input].get_or_init(|| {
-            let is_wanted = |group: &str, kind: &str| Store::of(group, kind).is_some();
+            let is_wanted = |group: &str, kind: &str| ConfigKind::of(group, kind).is_some();
             let found = self.inputs.resources_of(input, &is_wanted);
             found.into_iter().filter_map(StoredObject::new).collect()
         })
@@ -126,7 +126,7 @@ impl<'r> ConfigObjects<'r> {
 
 impl<'r> StoredObject<'r> {
     fn new(located: LocatedResource<'r>) -> Option<Self> {
-        let store = Store::of(located.resource.group(), located.resource.kind)?;
+        let store = ConfigKind::of(located.resource.group(), located.resource.kind)?;
         Some(Self {
             store,
             located,

@@ -5,11 +5,11 @@ use super::driver::{Driver, Interest};
 use super::result::{FailureKind, GateFailure, KeyChange, ResourceOutcome};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Topic};
-use crate::k8s::{self, Found, Resource};
+use crate::input::{Address, InputDocument, InputId, parallel};
+use crate::k8s::{self, FoundResource, Resource};
 use crate::live::Forecast;
-use crate::stamp::app::App;
+use crate::stamp::app::KeptnApp;
 use crate::stamp::{Location, Skip, Stamped, markers};
-use crate::stream::{Address, InputDocument, InputId, parallel};
 use crate::yaml::{Document, Edits, Problem, Splice};
 
 pub struct DocumentStamper<'a> {
@@ -29,7 +29,7 @@ pub struct DocumentResult {
     pub messages: Vec<Diagnostic>,
     pub failures: Vec<GateFailure>,
     pub account: Account,
-    pub apps: Vec<(Address, App)>,
+    pub apps: Vec<(Address, KeptnApp)>,
     /// It, or an item of it, has no `kind`.
     pub is_kindless: bool,
 }
@@ -47,7 +47,7 @@ impl DocumentResult {
 struct ResourceResult<'d> {
     edits: Edits<'d>,
     outcome: Option<Box<ResourceOutcome>>,
-    app: Option<Box<App>>,
+    app: Option<Box<KeptnApp>>,
     account: Account,
     messages: Vec<Diagnostic>,
     failures: Vec<GateFailure>,
@@ -161,9 +161,9 @@ impl<'a> DocumentStamper<'a> {
         };
         for found in k8s::find_resources(root) {
             match found {
-                Found::Resource(resource) => resources.push(resource),
-                Found::Kindless(_) if self.driver.holds_fragments(document.input) => {}
-                Found::Kindless(node) => {
+                FoundResource::Resource(resource) => resources.push(resource),
+                FoundResource::Kindless(_) if self.driver.holds_fragments(document.input) => {}
+                FoundResource::Kindless(node) => {
                     let mark = node.mark();
                     if self.keeps_account {
                         let item = AccountItem {

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::account::UnbuiltSource;
 use super::result::Run;
 use crate::diagnostic::{Diagnostic, Fault};
-use crate::k8s::{Resource, Store};
-use crate::stamp::app::{self, App};
+use crate::input::{Address, InputId};
+use crate::k8s::{ConfigKind, Resource};
+use crate::stamp::app::{self, KeptnApp};
 use crate::stamp::{Location, Stamped, Stamper, is_watcher};
-use crate::stream::{Address, InputId};
 
 pub trait Driver: Sync {
     fn stamper(&self) -> &Stamper<'_>;
@@ -37,7 +37,7 @@ pub trait Driver: Sync {
 }
 
 /// The workloads whose app needs a Keptn request.
-pub type KeptnApps = BTreeMap<Address, App>;
+pub type KeptnApps = BTreeMap<Address, KeptnApp>;
 
 /// Which resources the caller wants an outcome for. It never changes what a run decides.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +51,7 @@ pub enum Interest {
 
 /// Whether the surroundings of a workload may include a resource of this type.
 pub fn is_looked_up(group: &str, kind: &str) -> bool {
-    Store::of(group, kind).is_some()
+    ConfigKind::of(group, kind).is_some()
         || is_watcher(group, kind)
         || (group, kind) == (app::GROUP, app::REQUEST_KIND)
 }

@@ -9,7 +9,7 @@ use super::krm::ResourceList;
 use super::result::Run;
 use crate::config::Config;
 use crate::diagnostic::{Collector, Diagnostic, Error, Source};
-use crate::stream::{Emptiness, InputDocument, Release, parallel};
+use crate::input::{Emptiness, InputDocument, Release, parallel};
 
 /// Hashing a Secret takes as long as parsing this many bytes.
 const BYTES_PER_SECRET: usize = 1 << 20;
@@ -90,7 +90,7 @@ impl Job<'_> {
             function.is_some_and(|function| std::ptr::addr_eq(function.entry, document))
         };
         let work = release.size() + hashing_work(config, release);
-        let of_documents = parallel::map(release.entries(), work, |document| {
+        let of_documents = parallel::map(release.documents(), work, |document| {
             if is_function(document) || !release.is_manifest(document) {
                 return None;
             }
@@ -153,7 +153,7 @@ fn gather(
     }
 
     let input_types = release
-        .entries()
+        .documents()
         .iter()
         .filter_map(InputDocument::plain_type);
     let input_types = input_types.chain(account::pod_maker_types());
@@ -169,7 +169,7 @@ fn hashing_work(config: &Config, release: &Release<'_>) -> usize {
     if config.rules.iter().all(|rule| rule.checksums.is_none()) {
         return 0;
     }
-    let documents = release.entries().iter();
+    let documents = release.documents().iter();
     let secrets = documents.filter(|document| document.plain_type() == Some(("", "Secret")));
     secrets.take(MOST_SECRETS_COUNTED).count() * BYTES_PER_SECRET
 }

@@ -7,8 +7,8 @@ use serde_json::json;
 use super::result::Run;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Error};
+use crate::input::{InputDocument, Release};
 use crate::k8s::Resource;
-use crate::stream::{InputDocument, Release};
 use crate::yaml::{Document, Edits, Node, PathStep};
 
 const KIND: &str = "ResourceList";
@@ -27,7 +27,7 @@ impl<'r> ResourceList<'r> {
         if !is_one_stream {
             return None;
         }
-        for entry in release.entries() {
+        for entry in release.documents() {
             if entry.plain_type().is_some_and(|(_, kind)| kind != KIND) {
                 return None;
             }

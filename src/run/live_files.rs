@@ -11,9 +11,9 @@ use super::driver::Interest;
 use super::job::Job;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Source};
+use crate::input::{LiveFolders, Release, RuleFiles};
 use crate::live::{BareObjects, Forecaster, Refusals, RunningObjects};
 use crate::stamp::LiveObjects;
-use crate::stream::{LiveFolders, Release, RuleFiles};
 
 /// Each part is `None` if no option names a file for it.
 pub struct LiveFiles {

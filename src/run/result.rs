@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::account::Account;
 use crate::diagnostic::{Collector, Diagnostic, ResourceId};
+use crate::input::InputId;
 use crate::k8s::{Cause, Change, ChangeKind, Covered, Field};
 use crate::live::{EarlierWorkload, Forecast};
-use crate::stamp::app::App;
+use crate::stamp::app::KeptnApp;
 use crate::stamp::{KeptKey, Skip, SkippedKey};
-use crate::stream::InputId;
 use crate::yaml::Splice;
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ pub struct Created {
 
 impl Created {
     /// The request that makes Keptn create `app`.
-    pub fn keptn_request(app: &App, input: InputId) -> Self {
+    pub fn keptn_request(app: &KeptnApp, input: InputId) -> Self {
         Self {
             input,
             id: app.id(),

@@ -8,7 +8,7 @@ pub const GROUP: &str = "lifecycle.keptn.sh";
 pub const REQUEST_KIND: &str = "KeptnAppCreationRequest";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct App {
+pub struct KeptnApp {
     pub name: String,
     /// As the workload states it.
     pub namespace: Option<String>,
@@ -16,7 +16,7 @@ pub struct App {
     pub is_multi_service: bool,
 }
 
-impl App {
+impl KeptnApp {
     /// The identity of the app's request.
     pub fn id(&self) -> ResourceId {
         ResourceId {

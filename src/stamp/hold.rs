@@ -129,7 +129,7 @@ fn remove_dropped_keys_by_pattern<'d>(
         let pod = &mut workload.pods_mut()[index];
         for MetadataKey { field, name } in dropped {
             let mut rules = subject.rules.iter();
-            if rules.any(|(_, rule)| removes_by_pattern(rule, &pod.site, field, &name)) {
+            if rules.any(|(_, rule)| removes_by_pattern(rule, &pod.location, field, &name)) {
                 pod.draft_mut(field).put(&name, None, Cause::Stated, by);
             }
         }
@@ -145,7 +145,7 @@ fn restore_running_values<'d>(
     by: Requester<'d>,
 ) -> BTreeSet<MetadataKey> {
     let mut held = BTreeSet::new();
-    for metadata in subject.workload.everywhere_mut() {
+    for metadata in subject.workload.own_and_templates_mut() {
         for NewStamp { key, running_value } in new_stamps(metadata, live) {
             if !fixed.include(&key, live) {
                 continue;
@@ -225,7 +225,7 @@ fn new_stamps<'l>(metadata: &PodMetadata<'_>, live: &'l RunningWorkload<'_>) -> 
     let running = live.matching(metadata);
     let mut stamps = Vec::new();
     for field in Field::BOTH {
-        if metadata.site.key(field).is_none() {
+        if metadata.location.key(field).is_none() {
             continue;
         }
         let draft = metadata.draft(field);

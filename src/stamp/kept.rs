@@ -28,12 +28,12 @@ pub struct KeptKey {
 /// and not because they are right.
 pub fn list(workload: &Workload<'_>, held: &BTreeSet<MetadataKey>) -> Vec<KeptKey> {
     let mut kept = Vec::new();
-    for metadata in workload.with_mirrors() {
+    for metadata in workload.all_metadata() {
         for draft in metadata.drafts() {
-            let Some(map_key) = metadata.site.key(draft.field) else {
+            let Some(map_key) = metadata.location.key(draft.field) else {
                 continue;
             };
-            let map = format!("{}.{map_key}", metadata.site.identity);
+            let map = format!("{}.{map_key}", metadata.location.identity);
             let kept_key = |key: &str, by: Requester<'_>, cause: Cause| KeptKey {
                 map: map.clone(),
                 key: key.to_owned(),

@@ -1,6 +1,6 @@
 //! Finds a workload's application by Keptn's rules.
 
-use super::app::{App, REQUEST_KIND};
+use super::app::{KeptnApp, REQUEST_KIND};
 use super::markers::text_of;
 use super::subject::Subject;
 use super::surroundings::Form;
@@ -33,7 +33,7 @@ const INHERITED: [KeptnKey; 9] = [
 ];
 
 /// Returns the app that the workload belongs to, if a rule asks for that.
-pub fn stamp(subject: &mut Subject<'_>, form: Form) -> Result<Option<App>, Fault> {
+pub fn stamp(subject: &mut Subject<'_>, form: Form) -> Result<Option<KeptnApp>, Fault> {
     let Some(rule) = subject.rules_of_pod(0).find(|rule| rule.keptn) else {
         return Ok(None);
     };
@@ -59,7 +59,7 @@ pub fn stamp(subject: &mut Subject<'_>, form: Form) -> Result<Option<App>, Fault
             pod.annotations.do_not_carry(key.name);
         }
     }
-    Ok(Some(App { namespace, ..app }))
+    Ok(Some(KeptnApp { namespace, ..app }))
 }
 
 /// Gives a pod with no workload name its owner's keys, and returns the app that it then belongs to.
@@ -68,7 +68,7 @@ pub fn app_of<'d>(
     owner: Option<&PodMetadata<'d>>,
     by: Requester<'d>,
     notices: &mut Vec<Notice>,
-) -> Result<Option<App>, Problem> {
+) -> Result<Option<KeptnApp>, Problem> {
     if let Some(owner) = owner
         && workload_name(pod).is_none()
     {
@@ -87,7 +87,7 @@ pub fn app_of<'d>(
         let help = "use letters, digits, `-`, `_` and `.`, with a letter or digit at both ends";
         return Err(Problem::at(draft.mark_of(key), message).help(help));
     }
-    Ok(Some(App {
+    Ok(Some(KeptnApp {
         name,
         namespace: None,
         is_multi_service: app.is_some(),

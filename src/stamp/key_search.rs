@@ -49,7 +49,7 @@ impl<'r> KeySearch<'r> {
         if self.has_found.load(Ordering::Relaxed) {
             return;
         }
-        for metadata in workload.everywhere() {
+        for metadata in workload.own_and_templates() {
             let mut keys = metadata.draft(self.wanted.field()).all_keys();
             if keys.any(|key| self.wanted.picks(key)) {
                 self.has_found.store(true, Ordering::Relaxed);

@@ -19,7 +19,7 @@ pub fn follow(config: &Config, subject: &mut Subject<'_>) -> Result<(), Fault> {
     };
     for copy in copies {
         for field in Field::BOTH {
-            if Draft::node(&copy.site, field)?.is_none() {
+            if Draft::node(&copy.location, field)?.is_none() {
                 continue;
             }
             let draft = copy.draft_mut(field);
@@ -45,7 +45,7 @@ fn reaches_source(rule: &Rule, mirror: Mirror) -> bool {
 /// A pattern such as `old/*-` may match keys that the mirror has and its source lacks.
 fn remove_by_patterns<'d>(rule: &'d Rule, source: &PodMetadata<'d>, draft: &mut Draft<'d>) {
     let field = draft.field;
-    let is_removed = |key: &str| removes_by_pattern(rule, &source.site, field, key);
+    let is_removed = |key: &str| removes_by_pattern(rule, &source.location, field, key);
     draft.remove_matching(is_removed, Cause::Stated, requester(rule, field));
 }
 

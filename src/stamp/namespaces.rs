@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::config::Config;
 use crate::expand::{Name, NamespaceCandidates};
-use crate::stream::{InputId, LocatedResource};
+use crate::input::{InputId, LocatedResource};
 use crate::yaml::Node;
 
 #[derive(Default)]

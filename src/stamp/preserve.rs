@@ -55,11 +55,11 @@ pub fn carry_over_and_record<'d>(
 
 fn record_of(workload: &Workload<'_>) -> Result<Record, Problem> {
     let mut record = Record::default();
-    for metadata in workload.everywhere() {
-        record.add(&metadata.site.identity, metadata.annotations.keys());
+    for metadata in workload.own_and_templates() {
+        record.add(&metadata.location.identity, metadata.annotations.keys());
     }
     // A key that was moved to the pods is still the manifest's, and must not come back from the cluster.
-    let own_path = &workload.own.site.identity;
+    let own_path = &workload.own.location.identity;
     let own = &workload.own.annotations;
     let written_keys = own.written().keys().copied();
     record.add(own_path, written_keys.filter(|key| !own.is_hidden(key)));
@@ -84,7 +84,7 @@ fn find_hand_set_keys<'l>(
 ) -> Result<Vec<Vec<HandSetKey<'l>>>, Fault> {
     subject
         .workload
-        .everywhere()
+        .own_and_templates()
         .map(|metadata| hand_set_keys_in(metadata, live, subject))
         .collect()
 }
@@ -106,7 +106,7 @@ fn hand_set_keys_in<'l>(
         }
         let tracked = tracked_map.child(key);
         let was_declared = match last_record {
-            Some(record) => record.lists(&metadata.site.identity, key),
+            Some(record) => record.lists(&metadata.location.identity, key),
             None => tracked.is_declared(),
         };
         let overrides_default = is_default(&metadata.annotations, key, subject);
@@ -116,7 +116,7 @@ fn hand_set_keys_in<'l>(
             continue;
         }
         let removes =
-            |rule| assign::removes_by_pattern(rule, &metadata.site, Field::Annotations, key);
+            |rule| assign::removes_by_pattern(rule, &metadata.location, Field::Annotations, key);
         if subject.rules.iter().any(|(_, rule)| removes(rule)) {
             continue;
         }
@@ -149,7 +149,7 @@ fn is_default(draft: &Draft<'_>, key: &str, subject: &Subject<'_>) -> bool {
 }
 
 fn withdraw_defaults(hand_set: &[Vec<HandSetKey<'_>>], subject: &mut Subject<'_>) {
-    for (metadata, hand_set) in subject.workload.everywhere_mut().zip(hand_set) {
+    for (metadata, hand_set) in subject.workload.own_and_templates_mut().zip(hand_set) {
         let overridden: BTreeSet<&str> = hand_set
             .iter()
             .filter(|annotation| annotation.overrides_default)
@@ -174,14 +174,14 @@ fn carry_over<'d, 'l>(
 ) -> BTreeSet<&'l str> {
     let mark = subject.workload.resource.node.mark();
     let mut carried = BTreeSet::new();
-    for (metadata, hand_set) in subject.workload.everywhere_mut().zip(hand_set) {
+    for (metadata, hand_set) in subject.workload.own_and_templates_mut().zip(hand_set) {
         if hand_set.is_empty() {
             continue;
         }
-        let containers = container_names(&metadata.site);
+        let containers = container_names(&metadata.location);
         for &HandSetKey { key, value, .. } in hand_set {
             if !metadata.annotations.accepts_carried(key)
-                || record.lists(&metadata.site.identity, key)
+                || record.lists(&metadata.location.identity, key)
             {
                 continue;
             }

@@ -321,7 +321,7 @@ impl<'r> RuleSelector<'r> {
 
 /// The first marker or rule of a config file that changes a key of `workload`.
 fn marker_or_rule_that_changes<'d>(workload: &Workload<'d>) -> Option<Requester<'d>> {
-    for metadata in workload.everywhere() {
+    for metadata in workload.own_and_templates() {
         for field in Field::BOTH {
             for (.., request) in metadata.draft(field).differences() {
                 let is_marker_or_rule =

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::app::App;
+use super::app::KeptnApp;
 use super::check::inspection::Inspection;
 use super::check::requirements::UnmetRequirement;
 use super::kept::KeptKey;
@@ -25,7 +25,7 @@ pub struct Stamped<'d> {
     pub unmet: Vec<UnmetRequirement>,
     pub forecast: Option<Forecast>,
     /// The Keptn app that needs a request, if a rule asks for that.
-    pub app: Option<App>,
+    pub app: Option<KeptnApp>,
 }
 
 /// Why a resource was left alone.

@@ -1,6 +1,6 @@
 //! The steps that ask for keys, in their order.
 
-use super::app::App;
+use super::app::KeptnApp;
 use super::assign::{Assigner, NAMING_LABELS};
 use super::checksum::{ChecksumBasis, Checksums};
 use super::copy::Copier;
@@ -28,7 +28,7 @@ pub struct Steps<'r> {
 pub struct StepResults<'d> {
     /// One for each pod template that is to get a checksum.
     pub checksums: Vec<ChecksumBasis<'d>>,
-    pub app: Option<App>,
+    pub app: Option<KeptnApp>,
 }
 
 impl<'r> Steps<'r> {

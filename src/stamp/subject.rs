@@ -95,9 +95,9 @@ impl<'d> Subject<'d> {
     /// The workload with this round's changes applied.
     pub fn for_next_round(&self) -> Self {
         let mut next = Self::new(self.workload.clone(), self.markers.clone());
-        for metadata in next.workload.everywhere_mut() {
+        for metadata in next.workload.own_and_templates_mut() {
             for field in Field::BOTH {
-                metadata.draft_mut(field).settle();
+                metadata.draft_mut(field).start_later_round();
             }
         }
         next
@@ -131,7 +131,7 @@ impl<'d> Subject<'d> {
 
 /// Compares two states of one workload.
 fn has_same_keys<'d>(earlier: &Workload<'d>, later: &Workload<'d>) -> bool {
-    for (old, new) in earlier.everywhere().zip(later.everywhere()) {
+    for (old, new) in earlier.own_and_templates().zip(later.own_and_templates()) {
         for field in Field::BOTH {
             if !old.draft(field).equals(new.draft(field)) {
                 return false;

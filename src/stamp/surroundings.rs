@@ -5,9 +5,9 @@ use super::checksum::ConfigLookup;
 use super::namespaces::NamespaceIndex;
 use super::values::Values;
 use crate::diagnostic::Source;
+use crate::input::{Address, InputId};
 use crate::k8s::Facts;
 use crate::live::{Forecaster, RunningObjects};
-use crate::stream::{Address, InputId};
 use crate::yaml::Node;
 
 /// A driver fills in what it knows. The default knows nothing.

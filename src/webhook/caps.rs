@@ -47,7 +47,7 @@ impl Caps {
         // object is malformed, stamping meets the same fault and describes it.
         let is_workload = config.kinds.is_workload(resource.group(), resource.kind);
         if is_workload || size.has_marker() {
-            let _ = config.kinds.each_site(resource, &mut |pod| {
+            let _ = config.kinds.each_pod_metadata_path(resource, &mut |pod| {
                 size.add_pod(&pod, config);
                 self.stop_walk_if_exceeded(&size.total)
             });

@@ -48,7 +48,7 @@ impl Deciders {
 
 /// A decided review.
 pub enum Admission {
-    Ready(Answer),
+    Ready(ReviewResponse),
     /// A Keptn request for `pod` comes first, since its failure adds a warning to the answer.
     AfterKeptnRequest {
         pod: Box<NewPod>,
@@ -59,12 +59,12 @@ pub enum Admission {
 }
 
 /// The response to a review, ready to be sent.
-pub struct Answer {
+pub struct ReviewResponse {
     pub outcome: ReviewOutcome,
     pub json: Buffer,
 }
 
-impl Answer {
+impl ReviewResponse {
     /// The answer takes over the room that `body` has in the budget.
     pub fn new(review: &Review, body: Buffer, budget: &Budget) -> Result<Self, Refusal> {
         let json = review.response().to_string().into_bytes();
@@ -116,7 +116,7 @@ impl Decider {
     /// several times the patch's size.
     fn admit(&self, mut review: Review, body: Buffer) -> Result<Admission, Refusal> {
         let Some(pod) = review.new_pod.take() else {
-            let answer = Answer::new(&review, body, &self.budget)?;
+            let answer = ReviewResponse::new(&review, body, &self.budget)?;
             return Ok(Admission::Ready(answer));
         };
         let patch = std::mem::take(&mut review.patch);

@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::diagnostic::Diagnostic;
 use crate::k8s::{Field, MetadataPath, PodMetadata, Requester, Resource, controller_of, group_of};
-use crate::stamp::app::App;
+use crate::stamp::app::KeptnApp;
 use crate::stamp::keptn;
 use crate::yaml::{self, Document, Node, Problem};
 
@@ -42,7 +42,7 @@ impl NewPod {
     }
 
     /// The Pod's app. Keptn falls back on the keys of the `workload` that made the Pod.
-    pub fn app(&self, workload: Option<&MetadataJson>) -> Result<Option<App>> {
+    pub fn app(&self, workload: Option<&MetadataJson>) -> Result<Option<KeptnApp>> {
         find_app(&self.metadata, workload)
             .map_err(|problem| anyhow!(Diagnostic::from(problem).summary()))
     }
@@ -59,7 +59,10 @@ fn naming_keys(pod: &Resource<'_>, field: Field) -> Map<String, Json> {
     entries
 }
 
-fn find_app(pod: &MetadataJson, workload: Option<&MetadataJson>) -> Result<Option<App>, Problem> {
+fn find_app(
+    pod: &MetadataJson,
+    workload: Option<&MetadataJson>,
+) -> Result<Option<KeptnApp>, Problem> {
     let pod = pod.parse()?;
     let workload = workload.map(MetadataJson::parse).transpose()?;
     let mut pod = open(&pod)?;

@@ -85,7 +85,7 @@ fn declared_keys<'w>(
     // A moved key is gone from the workload's own metadata, but its manager still owns it there.
     let entries = managed_fields(&workload.resource);
     let deployed = entries.filter(|&entry| is_from_deploy_tool(entry, updater));
-    let mut keys = managed_keys(deployed, &workload.own.site, field)?;
+    let mut keys = managed_keys(deployed, &workload.own.location, field)?;
     keys.extend(workload.own.draft(field).keys());
     Some(keys)
 }
@@ -126,7 +126,7 @@ fn remove_unless_managed<'d>(
     if keys.is_empty() {
         return;
     }
-    let Some(managed) = managed_keys(managed_fields(workload), &pod.site, field) else {
+    let Some(managed) = managed_keys(managed_fields(workload), &pod.location, field) else {
         return;
     };
     for &key in keys {

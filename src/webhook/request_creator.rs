@@ -10,7 +10,7 @@ use super::limits::MAX_API_CALLERS;
 use super::metrics::KeptnOutcome;
 use super::new_pod::{MetadataJson, NewPod, Owner};
 use crate::k8s::group_of;
-use crate::stamp::app::{App, GROUP, REQUEST_KIND};
+use crate::stamp::app::{GROUP, KeptnApp, REQUEST_KIND};
 
 /// Keptn acts only in a namespace where this annotation is `enabled`.
 const ENABLING_KEY: &str = "keptn.sh/lifecycle-toolkit";
@@ -65,7 +65,7 @@ impl RequestCreator {
     }
 
     /// Asks for the Pod's workload only if the Pod's own keys name no app.
-    async fn app_of(&self, pod: &NewPod) -> Result<Option<App>> {
+    async fn app_of(&self, pod: &NewPod) -> Result<Option<KeptnApp>> {
         if let Some(app) = pod.app(None)? {
             return Ok(Some(app));
         }

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use super::body;
 use super::budget::Budget;
-use super::deciders::{Admission, Answer, Deciders};
+use super::deciders::{Admission, Deciders, ReviewResponse};
 use super::limits::API_TIME;
 use super::metrics::{self, KeptnOutcome, Metrics};
 use super::new_pod::NewPod;
@@ -78,7 +78,7 @@ impl Routes {
         }
     }
 
-    async fn answer_review(&self, request: Request<Incoming>) -> Result<Answer, Refusal> {
+    async fn answer_review(&self, request: Request<Incoming>) -> Result<ReviewResponse, Refusal> {
         let api_time = api_time(request.uri().query());
         let body = body::read(request.into_body(), &self.budget).await?;
         match self.deciders.decide(body).await? {
@@ -94,7 +94,7 @@ impl Routes {
                     review.warnings.push(warning);
                 }
                 review.patch = std::mem::take(&mut patch.bytes);
-                Answer::new(&review, patch, &self.budget)
+                ReviewResponse::new(&review, patch, &self.budget)
             }
         }
     }

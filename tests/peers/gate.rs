@@ -198,6 +198,7 @@ fn gate_passes(tree: &Tree, named: &str, is_in_git: bool) -> (bool, Folder) {
 #[ignore = "needs kustomize"]
 fn the_gate_passes_only_if_the_real_builds_have_the_label() {
     let cases = std::env::var("PODSTAMP_CASES").map_or(300, |count| count.parse().unwrap());
+    let mut wrong = Vec::new();
     let mut caught = BTreeMap::<Slip, usize>::new();
     for seed in 0..cases {
         let mut random = Rng::with_seed(seed);
@@ -225,12 +226,11 @@ fn the_gate_passes_only_if_the_real_builds_have_the_label() {
                 continue;
             }
             if let Some(fault) = fault_of_build(&folder, overlay) {
-                panic!(
-                    "seed {seed}: after {slip:?}, the gate on {named} passes, but {overlay} gives {fault}\n{tree:#?}"
-                );
+                wrong.push(format!("seed {seed}: after {slip:?}, the gate on {named} passes, but {overlay} gives {fault}"));
             }
         }
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
     assert_eq!(
         caught.len(),
         SLIPS.len(),

@@ -59,17 +59,20 @@ impl Kinds {
     }
 
     /// Where `resource` keeps its pods' metadata. A resource of an unknown kind is searched.
-    pub fn sites<'d>(&'d self, resource: &Resource<'d>) -> Result<Vec<MetadataPath<'d>>, Problem> {
+    pub fn pod_metadata_paths<'d>(
+        &'d self,
+        resource: &Resource<'d>,
+    ) -> Result<Vec<MetadataPath<'d>>, Problem> {
         let mut found = Vec::new();
-        self.each_site(resource, &mut |metadata| {
+        self.each_pod_metadata_path(resource, &mut |metadata| {
             found.push(metadata);
             Ok(())
         })?;
         Ok(found)
     }
 
-    /// Like `sites`, with only one result in memory at a time.
-    pub fn each_site<'d>(
+    /// Like `pod_metadata_paths`, with only one result in memory at a time.
+    pub fn each_pod_metadata_path<'d>(
         &'d self,
         resource: &Resource<'d>,
         visit: Visitor<'_, 'd>,
@@ -118,7 +121,7 @@ impl Kinds {
             }
         }
         // A malformed resource is an error wherever it is stamped.
-        if !self.sites(resource).ok()?.is_empty() {
+        if !self.pod_metadata_paths(resource).ok()?.is_empty() {
             return None;
         }
         let paths = self.paths(group, resource.kind)?;
@@ -183,7 +186,7 @@ impl Kinds {
 
     /// The group and the right spelling of a built-in kind that differs from `kind` only in case,
     /// or in stray characters around it.
-    pub fn in_other_case(&self, group: &str, kind: &str) -> Option<(&str, &str)> {
+    pub fn correct_spelling(&self, group: &str, kind: &str) -> Option<(&str, &str)> {
         let kind = kind.trim_matches(|character: char| !character.is_alphanumeric());
         for row in TABLE {
             let mut kinds = row.kinds.iter();

@@ -73,7 +73,7 @@ pub const fn row(groups: Words, kinds: Words, update: Update, paths: Words) -> R
 }
 
 impl Row {
-    pub const fn with_mirrors(self, mirror: Mirror, paths: Words) -> Self {
+    pub const fn all_metadata(self, mirror: Mirror, paths: Words) -> Self {
         Self {
             mirrors: Some((mirror, paths)),
             ..self

@@ -75,17 +75,17 @@ pub const TABLE: &[Row] = &[
     row(&["apps", "extensions"], &["ReplicaSet"], Deferred, TEMPLATE),
     row(&["batch"], &["Job"], RefusedOnceStarted, TEMPLATE),
     row(&["batch"], &["CronJob"], Deferred, &["spec.jobTemplate.spec.template.metadata"])
-        .with_mirrors(Mirror::OfWorkload, &["spec.jobTemplate.metadata"]),
+        .all_metadata(Mirror::OfWorkload, &["spec.jobTemplate.metadata"]),
     row(&["argoproj.io"], &["Rollout"], Operator, TEMPLATE).podless_if(&Passes(rollout_borrows_template)),
     row(&["argoproj.io"], &["Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate"], Operator, POD_METADATA)
-        .with_config(ARGO_CONFIG).with_mirrors(Mirror::OfPods, &[
+        .with_config(ARGO_CONFIG).all_metadata(Mirror::OfPods, &[
             "spec.templateDefaults.metadata",
             "spec.templates[].metadata",
             "spec.templates[].steps[][].inline.metadata",
             "spec.templates[].dag.tasks[].inline.metadata",
         ]),
     row(&["argoproj.io"], &["CronWorkflow"], Operator, &["spec.workflowSpec.podMetadata"])
-        .with_config(ARGO_CONFIG).with_mirrors(Mirror::OfPods, &[
+        .with_config(ARGO_CONFIG).all_metadata(Mirror::OfPods, &[
             "spec.workflowSpec.templateDefaults.metadata",
             "spec.workflowSpec.templates[].metadata",
             "spec.workflowSpec.templates[].steps[][].inline.metadata",

@@ -8,7 +8,7 @@ use crate::diagnostic::Source;
 use crate::yaml::{self, Splice};
 
 /// Both texts. Each line has its line break.
-pub struct Lines<'t> {
+pub struct DiffLines<'t> {
     pub old: Vec<&'t [u8]>,
     pub new: Vec<&'t [u8]>,
 }
@@ -26,7 +26,7 @@ pub struct LinePair {
     new: usize,
 }
 
-impl<'t> Lines<'t> {
+impl<'t> DiffLines<'t> {
     pub fn of(old: &'t [u8], new: &'t [u8]) -> Self {
         let is_break = |&byte: &u8| byte == b'\n';
         Self {

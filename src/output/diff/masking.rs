@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::secrets::{self, SecretComments, Secrets};
-use crate::stream::parallel;
+use crate::input::parallel;
 use crate::yaml;
 
 const MASK: &[u8] = b"***";

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::secrecy::{may_be_secret, states};
-use crate::k8s::{self, Found, Resource};
+use crate::k8s::{self, FoundResource, Resource};
 use crate::yaml::{self, Chunk, Document, Node};
 
 /// The keys under which a Secret has its values.
@@ -69,11 +69,11 @@ impl Search {
         };
         for found in k8s::find_resources(root) {
             match found {
-                Found::Resource(resource) if self.holds_secret(&resource) => {
+                FoundResource::Resource(resource) if self.holds_secret(&resource) => {
                     self.add_secret(resource.node);
                     self.secrets.is_whole_document |= resource.path.is_empty();
                 }
-                Found::Kindless(_) if may_be_secret(chunk.bytes) => {
+                FoundResource::Kindless(_) if may_be_secret(chunk.bytes) => {
                     self.secrets.suspect.push(chunk.range());
                 }
                 _ => {}

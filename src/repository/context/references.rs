@@ -8,7 +8,7 @@ use memchr::memmem;
 
 use crate::diagnostic::Source;
 use crate::files::argument::{KUSTOMIZATION_NAMES, is_kustomization};
-use crate::k8s::{self, Found, Resource};
+use crate::k8s::{self, FoundResource, Resource};
 use crate::yaml::{self, Node, Outline};
 
 /// The fields that hold a path or a list of paths, at any depth of a kustomization or a built-in plugin's config.
@@ -268,7 +268,7 @@ fn each_document(text: &[u8], mut visit: impl FnMut(Node<'_>)) {
 fn resources_in(root: Node<'_>) -> Vec<Resource<'_>> {
     let mut resources = Vec::new();
     for found in k8s::find_resources(root) {
-        if let Found::Resource(resource) = found {
+        if let FoundResource::Resource(resource) = found {
             resources.push(resource);
         }
     }

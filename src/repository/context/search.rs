@@ -13,7 +13,7 @@ use crate::diagnostic::Source;
 use crate::files::argument::{KUSTOMIZATION_NAMES, has_manifest_extension, is_kustomization};
 use crate::files::globs::sorted_entries;
 use crate::files::location::{Locator, shown};
-use crate::stream::parallel;
+use crate::input::parallel;
 
 /// Opening a file takes as long as parsing this many bytes.
 const BYTES_PER_FILE: usize = 2 << 10;

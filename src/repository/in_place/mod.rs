@@ -12,12 +12,12 @@ mod transaction;
 use std::collections::BTreeSet;
 
 use self::interrupt::Deferral;
-use self::replacement::{Aftermath, Replacement};
+use self::replacement::{Aftermath, FileReplacement};
 use crate::diagnostic::{Diagnostic, Error, Source};
 use crate::files::failure;
-use crate::output::stream;
+use crate::input::{InputId, parallel};
+use crate::output::manifests;
 use crate::run::Run;
-use crate::stream::{InputId, parallel};
 use crate::yaml::Problem;
 
 /// Waiting for the disk to store one file takes as long as parsing this many bytes.
@@ -31,7 +31,7 @@ pub fn rewrite(sources: &[Source], run: &Run) -> Result<usize, Error> {
         Diagnostic::from(Problem::new(message))
     })?;
 
-    let inputs: Vec<InputId> = (0..sources.len()).collect();
+    let inputs: Vec<InputId> = InputId::first(sources.len()).collect();
     let cost = inputs.len().saturating_mul(BYTES_PER_FLUSH);
     let staged = parallel::map(&inputs, cost, |&input| {
         if deferral.is_interrupted() {
@@ -61,21 +61,21 @@ fn stage<'s>(
     sources: &'s [Source],
     run: &Run,
     input: InputId,
-) -> Result<Option<Replacement<'s>>, Diagnostic> {
+) -> Result<Option<FileReplacement<'s>>, Diagnostic> {
     let source = &sources[input];
     let Some(path) = &source.path else {
         return Ok(None);
     };
-    let Some(content) = stream::edited(run, sources, input)? else {
+    let Some(content) = manifests::edited(run, sources, input)? else {
         return Ok(None);
     };
-    match Replacement::stage(source, path, source.encoding.encode(content)) {
+    match FileReplacement::stage(source, path, source.encoding.encode(content)) {
         Ok(replacement) => Ok(Some(replacement)),
         Err(error) => Err(error.explain(source, Aftermath::NothingChanged)),
     }
 }
 
-fn check_original(replacement: &Replacement<'_>) -> Result<(), Diagnostic> {
+fn check_original(replacement: &FileReplacement<'_>) -> Result<(), Diagnostic> {
     replacement
         .check_original_at(replacement.staged.target())
         .map_err(|error| error.explain(replacement.source, Aftermath::NothingChanged))

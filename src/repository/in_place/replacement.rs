@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::files::failure;
 use crate::yaml::{Encoding, Problem};
 
-pub struct Replacement<'s> {
+pub struct FileReplacement<'s> {
     pub source: &'s Source,
     pub staged: Staged,
     content: Vec<u8>,
@@ -19,7 +19,7 @@ pub struct Replacement<'s> {
     original_metadata: Metadata,
 }
 
-impl<'s> Replacement<'s> {
+impl<'s> FileReplacement<'s> {
     pub fn stage(source: &'s Source, path: &Path, content: Vec<u8>) -> Result<Self, ReplaceError> {
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() {

@@ -1,10 +1,10 @@
 //! Puts the staged files in place, and puts the originals back if one of them fails.
 
-use super::replacement::{Aftermath, ReplaceError, Replacement};
+use super::replacement::{Aftermath, FileReplacement, ReplaceError};
 use crate::diagnostic::{Diagnostic, Error, Source};
 use crate::yaml::Problem;
 
-pub fn replace_all(replacements: Vec<Replacement<'_>>) -> Result<(), Error> {
+pub fn replace_all(replacements: Vec<FileReplacement<'_>>) -> Result<(), Error> {
     let mut transaction = Transaction::default();
     for replacement in replacements {
         let source = replacement.source;
@@ -28,13 +28,13 @@ pub fn replace_all(replacements: Vec<Replacement<'_>>) -> Result<(), Error> {
 #[derive(Default)]
 struct Transaction<'s> {
     /// Each original now lies under the temporary file's name.
-    swapped: Vec<Replacement<'s>>,
+    swapped: Vec<FileReplacement<'s>>,
     /// Each original is gone, since its file system cannot swap two files.
     renamed: Vec<&'s Source>,
 }
 
 impl<'s> Transaction<'s> {
-    fn replace(&mut self, replacement: Replacement<'s>) -> Result<(), ReplaceError> {
+    fn replace(&mut self, replacement: FileReplacement<'s>) -> Result<(), ReplaceError> {
         if replacement.staged.swap()? {
             // Checking the original after the swap leaves no moment in which a save could go unseen.
             let checked = replacement.check_original_at(replacement.staged.temporary());
@@ -83,7 +83,7 @@ mod tests {
         let stage = |source| {
             let Source { name, bytes, .. }: &Source = source;
             fs::write(folder.path().join(name), &**bytes).unwrap();
-            Replacement::stage(source, &folder.path().join(name), b"new".to_vec())
+            FileReplacement::stage(source, &folder.path().join(name), b"new".to_vec())
                 .ok()
                 .unwrap()
         };

@@ -10,8 +10,8 @@ use super::ids::KustomizationId;
 use super::kustomizations::{KustomizationUse, Kustomizations};
 use super::named_builds::NamedTree;
 use super::steps::{BuildAction, BuildStep};
+use crate::input::InputId;
 use crate::repository::files::RepositoryFiles;
-use crate::stream::InputId;
 
 pub struct AnsweredWorkload {
     pub workload: WorkloadInBuild,

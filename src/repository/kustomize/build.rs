@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::built_resource::BuiltResource;
 use super::doubt::{Doubt, DoubtCause};
 use super::name_index::{NameIndex, ResourcePlace};
-use crate::k8s::Store;
-use crate::stream::{Address, InputId};
+use crate::input::{Address, InputId};
+use crate::k8s::ConfigKind;
 
 pub struct Build {
     /// The kustomization, or the file of Flux or Argo CD that names the folder.
@@ -94,7 +94,7 @@ impl Build {
 
 /// The name that an ExternalSecret states for its Secret.
 fn name_of_made_secret(resource: &BuiltResource) -> Option<&str> {
-    if resource.store() != Some(Store::ExternalSecret) {
+    if resource.store() != Some(ConfigKind::ExternalSecret) {
         return None;
     }
     resource.body.field("spec").field("target").text("name")

@@ -9,7 +9,7 @@ use super::kustomizations::Kustomizations;
 use super::resource_set::ResourceSet;
 use super::steps::{BuildAction, BuildStep, Configurations, DefinedVariables, PatchTarget};
 use super::value::{BuiltValue, PathSegment};
-use crate::stream::InputId;
+use crate::input::InputId;
 
 /// The kinds that `replicas` changes.
 const SCALED_KINDS: [&str; 4] = [

@@ -12,9 +12,9 @@ use super::ids::{KustomizationId, PerKustomization};
 use super::kustomizations::{KustomizationUse, Kustomizations};
 use super::name_references;
 use super::value::{BuiltValue, ImagePolicies};
-use crate::k8s::{Kinds, Store, keys};
+use crate::input::{Address, InputId, Memo};
+use crate::k8s::{ConfigKind, Kinds, keys};
 use crate::repository::files::RepositoryFiles;
-use crate::stream::{Address, InputId, Memo};
 
 pub struct Builds<'r> {
     pub(super) kustomizations: &'r Kustomizations,
@@ -161,7 +161,7 @@ impl<'r> Builds<'r> {
     /// Whether a stamp can depend on a resource of this kind. The builds leave out all others.
     fn is_followed(&self, group: &str, kind: &str) -> bool {
         self.kinds.is_workload(group, kind)
-            || Store::of(group, kind).is_some()
+            || ConfigKind::of(group, kind).is_some()
             || group == "lifecycle.keptn.sh"
             || (group.is_empty() && kind == "Namespace")
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::doubt::{Doubt, Match};
 use super::editor::{Editor, EffectAt, FieldEffect};
 use super::value::{BuiltValue, PathSegment, ValuePath};
-use crate::k8s::{Field, Store, group_of};
-use crate::stream::{Address, InputId};
+use crate::input::{Address, InputId};
+use crate::k8s::{ConfigKind, Field, group_of};
 
 /// kustomize leaves out a resource that has this annotation.
 const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
@@ -107,8 +107,8 @@ impl BuiltResource {
         self.body.text("kind").unwrap_or_default()
     }
 
-    pub fn store(&self) -> Option<Store> {
-        Store::of(self.group(), self.kind())
+    pub fn store(&self) -> Option<ConfigKind> {
+        ConfigKind::of(self.group(), self.kind())
     }
 
     /// Each name that it has had, oldest first.

@@ -1,9 +1,9 @@
 //! Reads the documents of a file, or of text within a kustomization, as values.
 
 use super::value::{BuiltValue, ImagePolicies};
-use crate::k8s::{self, Found};
+use crate::input::InputId;
+use crate::k8s::{self, FoundResource};
 use crate::repository::files::RepositoryFiles;
-use crate::stream::InputId;
 use crate::yaml::{self, Document, Mark, Node};
 
 /// A document, or an item of a `List`.
@@ -16,7 +16,7 @@ pub struct DocumentValue {
 pub fn of_input(files: &RepositoryFiles<'_>, input: InputId) -> Option<Vec<DocumentValue>> {
     let policies = ImagePolicies::find(&files.sources[input].bytes, input);
     let mut values = Vec::new();
-    for entry in files.entries_of(input) {
+    for entry in files.documents_of(input) {
         values.extend(values_in(entry.document().ok()?, policies));
     }
     Some(values)
@@ -29,7 +29,7 @@ pub fn first_of_input(files: &RepositoryFiles<'_>, input: InputId) -> Option<Doc
 
 /// The first document that is not empty.
 pub fn first_root<'f>(files: &'f RepositoryFiles<'_>, input: InputId) -> Option<Node<'f>> {
-    let mut documents = files.entries_of(input).iter();
+    let mut documents = files.documents_of(input).iter();
     documents.find_map(|entry| entry.document().ok()?.root())
 }
 
@@ -51,7 +51,7 @@ pub fn of_kinds(
 ) -> Vec<DocumentValue> {
     let policies = ImagePolicies::find(&files.sources[input].bytes, input);
     let mut values = Vec::new();
-    for entry in files.entries_of(input) {
+    for entry in files.documents_of(input) {
         if let Some((group, kind)) = entry.plain_type()
             && !wanted(group, kind)
         {
@@ -75,9 +75,9 @@ fn values_in(document: &Document<'_>, policies: Option<ImagePolicies<'_>>) -> Ve
     let mut values = Vec::new();
     for found in k8s::find_resources(root) {
         let node = match found {
-            Found::Resource(resource) => resource.node,
+            FoundResource::Resource(resource) => resource.node,
             // A JSON patch has no kind, and a kustomization needs none.
-            Found::Kindless(_) => root,
+            FoundResource::Kindless(_) => root,
         };
         values.push(DocumentValue {
             value: BuiltValue::from_node(node, policies),

@@ -1,6 +1,6 @@
 //! Why something in a build is not known.
 
-use crate::stream::InputId;
+use crate::input::InputId;
 
 /// What makes a value unknown, and the file to name for it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,9 +9,9 @@ use super::ids::{KustomizationId, PerKustomization};
 use super::layer::Layer;
 use super::value::BuiltValue;
 use crate::files::argument::is_kustomization;
+use crate::input::{InputId, with_ids};
 use crate::k8s::{KUSTOMIZE_GROUP, group_of};
 use crate::repository::files::RepositoryFiles;
-use crate::stream::InputId;
 
 /// Every path here is real, since a kustomization may reach a file through a link.
 pub struct FileTree<'a, 'r> {
@@ -46,7 +46,7 @@ impl<'a, 'r> FileTree<'a, 'r> {
         let mut by_path = Vec::new();
         let mut kustomizations = Vec::new();
         let mut invalid_kustomizations = BTreeMap::new();
-        for (input, source) in files.sources.iter().enumerate() {
+        for (input, source) in with_ids(&files.sources) {
             let Some(path) = source.real_path.as_deref() else {
                 continue;
             };

@@ -8,9 +8,9 @@ use super::ids::{KustomizationId, PerKustomization};
 use super::steps::{BuildStep, Schemas};
 use super::value::BuiltValue;
 use crate::diagnostic::ResourceId;
+use crate::input::{Address, InputId};
 use crate::repository::files::FileRole;
 use crate::run::account::{UnbuiltCause, UnbuiltSource};
-use crate::stream::{Address, InputId};
 
 #[derive(Default)]
 pub struct Kustomizations {

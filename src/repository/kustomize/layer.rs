@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::value::BuiltValue;
-use crate::stream::{Address, InputId};
+use crate::input::{Address, InputId};
 use crate::yaml::{Mark, Node};
 
 /// The fields of a kustomization's file, or those that Flux or Argo CD adds to it before the build.

@@ -16,9 +16,9 @@ use super::kustomizations::{Kustomization, KustomizationUse, Kustomizations};
 use super::steps::{BuildAction, BuildStep, UnfollowedCause};
 use super::value::BuiltValue;
 use crate::files::argument::has_manifest_extension;
-use crate::k8s::{self, Found};
+use crate::input::{InputDocument, InputId, LocatedResource};
+use crate::k8s::{self, FoundResource};
 use crate::repository::files::{FileRole, RepositoryFiles};
-use crate::stream::{InputDocument, InputId, LocatedResource};
 use crate::yaml::Mark;
 
 /// Something in a build that podstamp could not follow, and that may bring pods or change their keys.
@@ -281,10 +281,10 @@ fn is_usable_manifest(input: InputId, files: &RepositoryFiles<'_>) -> bool {
             is_read
                 && found
                     .iter()
-                    .all(|found| matches!(found, Found::Resource(_)))
+                    .all(|found| matches!(found, FoundResource::Resource(_)))
         })
     };
-    files.entries_of(input).iter().all(is_usable)
+    files.documents_of(input).iter().all(is_usable)
 }
 
 impl Unfollowed {

@@ -5,7 +5,7 @@ use super::doubt::Match;
 use super::editor::Editor;
 use super::name_index::{NameIndex, ResourcePlace};
 use super::steps::PatchTarget;
-use crate::stream::InputId;
+use crate::input::InputId;
 
 #[derive(Clone, Default)]
 pub struct ResourceSet {

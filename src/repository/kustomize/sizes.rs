@@ -3,8 +3,8 @@
 use super::ids::{KustomizationId, PerKustomization};
 use super::kustomizations::{Kustomization, KustomizationUse};
 use super::steps::{BuildAction, BuildStep, DeadEnd, PatchTarget, UnfollowedCause, UnfollowedStep};
+use crate::input::InputId;
 use crate::repository::files::RepositoryFiles;
-use crate::stream::InputId;
 
 const MAX_DEPTH: usize = 100;
 const MAX_WORK: usize = 200_000;
@@ -127,7 +127,7 @@ fn measure(
 }
 
 fn resources_in(files: &RepositoryFiles<'_>, input: InputId) -> usize {
-    let documents = files.entries_of(input).len();
+    let documents = files.documents_of(input).len();
     documents.max(files.sources[input].bytes.len() / BYTES_PER_RESOURCE)
 }
 

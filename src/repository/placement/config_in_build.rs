@@ -2,7 +2,8 @@
 
 use crate::config::{ChecksumMode, ChecksumSources, SourcePattern, parse_boolean};
 use crate::diagnostic::{Diagnostic, Notice, Topic};
-use crate::k8s::{Resource, Store, keys};
+use crate::input::Address;
+use crate::k8s::{ConfigKind, Resource, keys};
 use crate::repository::kustomize::{
     BuiltResource, BuiltValue, Doubt, DoubtCause, PathSegment, WorkloadInBuild,
 };
@@ -12,7 +13,6 @@ use crate::stamp::{
     Answer, Candidates, ChecksumBasis, ConfigLookup, ConfigObject, Contents, PodConfigReference,
     kinds_that_give,
 };
-use crate::stream::Address;
 use crate::yaml::Problem;
 
 pub struct ConfigInBuild<'a, 'r> {
@@ -26,7 +26,7 @@ impl ConfigLookup for ConfigInBuild<'_, '_> {
         self.files.require_readable(mode)
     }
 
-    fn find(&self, store: Store, name: &str, _: &Resource<'_>) -> Vec<Candidates> {
+    fn find(&self, store: ConfigKind, name: &str, _: &Resource<'_>) -> Vec<Candidates> {
         let addresses = self
             .of_kind(store, name)
             .into_iter()
@@ -36,7 +36,7 @@ impl ConfigLookup for ConfigInBuild<'_, '_> {
             .collect()
     }
 
-    fn has(&self, store: Store, name: &str, _: &Resource<'_>) -> bool {
+    fn has(&self, store: ConfigKind, name: &str, _: &Resource<'_>) -> bool {
         !self.of_kind(store, name).is_empty()
     }
 
@@ -55,13 +55,13 @@ impl ConfigLookup for ConfigInBuild<'_, '_> {
             .collect()
     }
 
-    fn namespaces_with(&self, _: Store, _: &str) -> Vec<String> {
+    fn namespaces_with(&self, _: ConfigKind, _: &str) -> Vec<String> {
         Vec::new()
     }
 }
 
 impl<'a> ConfigInBuild<'a, '_> {
-    fn of_kind(&self, store: Store, name: &str) -> Vec<&'a BuiltResource> {
+    fn of_kind(&self, store: ConfigKind, name: &str) -> Vec<&'a BuiltResource> {
         let default_namespace = self.files.index.config.namespace.as_deref();
         let mut found = self
             .workload
@@ -71,7 +71,7 @@ impl<'a> ConfigInBuild<'a, '_> {
     }
 
     /// The objects that give what the pod calls `name`.
-    fn giving(&self, store: Store, name: &str) -> Vec<&'a BuiltResource> {
+    fn giving(&self, store: ConfigKind, name: &str) -> Vec<&'a BuiltResource> {
         kinds_that_give(store)
             .flat_map(|kind| self.of_kind(kind, name))
             .collect()
@@ -182,7 +182,7 @@ impl<'a> ConfigInBuild<'a, '_> {
         let renamings = self.renamings(checksum);
         let renaming = renamings
             .iter()
-            .find(|renaming| is_reordered || renaming.store == Store::Secret)?;
+            .find(|renaming| is_reordered || renaming.store == ConfigKind::Secret)?;
         let file = &self.files.index.files.sources[renaming.by.by].name;
         let kind = renaming.store.kind();
         let name = renaming.old_name;
@@ -217,7 +217,7 @@ impl<'a> ConfigInBuild<'a, '_> {
 
 /// A covered object that has another name in the build.
 struct Renaming<'c> {
-    store: Store,
+    store: ConfigKind,
     old_name: &'c str,
     by: Doubt,
 }

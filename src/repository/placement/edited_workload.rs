@@ -35,9 +35,9 @@ impl<'a> EditedWorkload<'a> {
     /// Makes the edits to `workload`, which was opened from `rendered`.
     pub fn apply(&self, workload: &mut Workload<'_>) {
         let by = Requester::Flag("inPlace");
-        for metadata in workload.with_mirrors_mut() {
+        for metadata in workload.all_metadata_mut() {
             for (location, text) in &self.keys {
-                if location.map.metadata_path == metadata.site.identity {
+                if location.map.metadata_path == metadata.location.identity {
                     let draft = metadata.draft_mut(location.map.field);
                     draft.put_text(&location.key, text.as_deref(), Cause::Stated, by);
                 }

@@ -7,8 +7,8 @@ use super::stamped_build::{StampedBuild, text_of};
 use super::votes::Obstacle;
 use super::withheld_keys::{Explanation, Reason, WithheldKeys};
 use crate::diagnostic::Severity;
+use crate::input::Address;
 use crate::repository::kustomize::DoubtCause;
-use crate::stream::Address;
 
 /// What to say about the key when `layer` is reported. `withheld` has what was said so far.
 pub fn explain(

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use super::needed_value::{KeyLocation, NeededValue};
 use super::stamped_build::{StampedBuild, text_of};
 use super::{Placement, has_base, is_deployed};
+use crate::input::Address;
 use crate::repository::files::FileRole;
 use crate::repository::kustomize::WorkloadInBuild;
 use crate::stamp::KeptKey;
-use crate::stream::Address;
 
 impl Placement<'_> {
     /// Adds the keys that are right in a build of `base` because of its kustomization, as with

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::stamped_build::text_of;
+use crate::input::{Address, InputId};
 use crate::k8s::Selector;
 use crate::repository::kustomize::{BuiltResource, BuiltValue, EffectAt, FieldEffect, PathSegment};
-use crate::stream::{Address, InputId};
 
 pub struct KeyHistory {
     /// The base, and then each layer, and each other step that sets or removes the key.

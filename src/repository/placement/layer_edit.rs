@@ -7,9 +7,9 @@ use super::needed_value::{KeyLocation, MapLocation, NeededValue};
 use super::planner::KeyPlanner;
 use super::stamped_build::StampedBuild;
 use super::votes::Obstacle;
+use crate::input::Address;
 use crate::k8s::{Draft, Field, MetadataPath, Selector, Workload};
 use crate::repository::kustomize::{EffectAt, FieldEffect};
-use crate::stream::Address;
 
 /// Replaces the requests in `workload`, which is the layer at `layer`, with the decisions on `keys`.
 pub fn write_keys<'d>(
@@ -18,10 +18,10 @@ pub fn write_keys<'d>(
     layer: Address,
     keys: &BTreeSet<&KeyLocation>,
 ) {
-    for metadata in workload.with_mirrors_mut() {
+    for metadata in workload.all_metadata_mut() {
         for field in Field::BOTH {
-            let map = MapLocation::new(&metadata.site.identity, field);
-            let selector = metadata.site.selector().map(Selector::from_node);
+            let map = MapLocation::new(&metadata.location.identity, field);
+            let selector = metadata.location.selector().map(Selector::from_node);
             let draft = metadata.draft_mut(field);
             let writer = MapWriter {
                 planner,
@@ -101,12 +101,12 @@ impl<'d> MapWriter<'d, '_> {
 
 /// An emptied map is usually removed. But a JSON patch or a replacement fails if the map that it adds to has gone.
 pub fn keep_maps_that_patches_need(workload: &mut Workload<'_>, builds: &[Arc<StampedBuild<'_>>]) {
-    for metadata in workload.with_mirrors_mut() {
+    for metadata in workload.all_metadata_mut() {
         let must_stay = |field: Field| {
             removes_a_key(metadata.draft(field))
                 && builds
                     .iter()
-                    .any(|build| needs_map(build, &metadata.site, field))
+                    .any(|build| needs_map(build, &metadata.location, field))
         };
         metadata.keeps_empty_maps = Field::BOTH.into_iter().any(must_stay);
     }

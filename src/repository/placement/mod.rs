@@ -51,10 +51,10 @@ use super::files::FileRole;
 use super::index::RepositoryIndex;
 use crate::diagnostic::{Fault, Notice, Severity, Topic};
 
+use crate::input::Address;
 use crate::repository::kustomize::{AnsweredWorkload, WorkloadInBuild};
 use crate::stamp::Subject;
-use crate::stamp::app::App;
-use crate::stream::Address;
+use crate::stamp::app::KeptnApp;
 use crate::yaml::Problem;
 
 pub struct Placement<'r> {
@@ -84,7 +84,7 @@ impl<'r> Placement<'r> {
         subject: &mut Subject<'d>,
         layer: Address,
         own_fault: Option<Fault>,
-    ) -> Result<Option<App>, Fault> {
+    ) -> Result<Option<KeptnApp>, Fault> {
         let builds = self.stamp_builds(self.workloads_at(layer));
         let keys = needed_keys(&builds);
         let own_notices = std::mem::take(&mut subject.notices);
@@ -223,7 +223,7 @@ impl<'r> Placement<'r> {
         builds: &[&StampedBuild<'_>],
         layer: Address,
         subject: &mut Subject<'_>,
-    ) -> Option<App> {
+    ) -> Option<KeptnApp> {
         let (first, others) = builds.split_first()?;
         let rival = others
             .iter()

@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::is_deployed;
 use super::needed_value::{KeyLocation, NeededValue};
 use super::planner::KeyPlanner;
-use crate::stream::{Address, InputId};
+use crate::input::{Address, InputId};
 
 /// The answer of `keeper` for each layer whose group has been found.
 #[derive(Default)]

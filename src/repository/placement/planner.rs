@@ -13,13 +13,13 @@ use super::needed_value::{KeyLocation, NeededValue};
 use super::stamped_build::{StampedBuild, text_of};
 use super::votes::{self, KeyDecision, Obstacle, Vote};
 use super::writable_maps::WritableMaps;
+use crate::input::{Address, InputId, Memo};
 use crate::k8s::{Cause, Field, Requester};
 use crate::repository::files::FileRole;
 use crate::repository::index::RepositoryIndex;
 use crate::repository::kustomize::{
     Builds, BuiltValue, PathSegment, WorkloadInBuild, WorkloadInBuildId,
 };
-use crate::stream::{Address, InputId, Memo};
 
 pub struct KeyPlanner<'r> {
     index: &'r RepositoryIndex<'r>,

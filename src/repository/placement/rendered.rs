@@ -1,13 +1,13 @@
 //! Hands a workload of a build to the core, which reads only documents.
 
 use crate::config::Config;
+use crate::input::Address;
 use crate::k8s::{Facts, Resource, Workload};
 use crate::repository::index::RepositoryIndex;
 use crate::repository::kustomize::{
     BuiltResource, BuiltValue, DoubtCause, Rendering, ResourceOrigin, WorkloadInBuild,
 };
 use crate::stamp::{Location, Markers, Subject, Surroundings, UnknownFacts};
-use crate::stream::Address;
 use crate::yaml::{self, Document, Problem};
 
 /// A workload of a build, and its Namespace if the build has that, as JSON.

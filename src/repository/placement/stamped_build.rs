@@ -7,15 +7,15 @@ use super::needed_value::{KeyLocation, MapLocation, NeededValue, SelectorFit};
 use super::rendered::{Rendered, RuleInDoubt};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Fault, Notice};
+use crate::input::InputId;
 use crate::k8s::{Cause, Draft, Facts, Field, MetadataPath, PodMetadata, Selector, keys};
 use crate::repository::index::RepositoryIndex;
 use crate::repository::kustomize::{
     BuiltValue, Doubt, DoubtCause, PathSegment, Rendering, WorkloadInBuild,
 };
 use crate::repository::lookups::FileLookups;
-use crate::stamp::app::App;
+use crate::stamp::app::KeptnApp;
 use crate::stamp::{ChecksumBasis, ConfigLookup, SkippedKey};
-use crate::stream::InputId;
 use crate::yaml::PathStep;
 
 pub struct StampedBuild<'r> {
@@ -27,7 +27,7 @@ pub struct StampedBuild<'r> {
     /// They have no place, since the build is in no file.
     pub notices: Vec<Notice>,
     pub skipped_keys: Vec<SkippedKey>,
-    pub app: Option<App>,
+    pub app: Option<KeptnApp>,
     /// DoubtCause stamping the build would fail.
     pub failure: Option<String>,
 }
@@ -68,7 +68,7 @@ impl<'r> StampedBuild<'r> {
             app: results.app,
             ..Self::empty(workload)
         };
-        for metadata in subject.workload.with_mirrors() {
+        for metadata in subject.workload.all_metadata() {
             for field in Field::BOTH {
                 stamped.add_map(metadata, field, index.config);
             }
@@ -142,9 +142,9 @@ impl<'r> StampedBuild<'r> {
 
     /// Records where a map is, and what the steps have asked for in it.
     fn add_map(&mut self, metadata: &PodMetadata<'_>, field: Field, config: &'r Config) {
-        let map = MapLocation::new(&metadata.site.identity, field);
+        let map = MapLocation::new(&metadata.location.identity, field);
         let draft = metadata.draft(field);
-        let selector = match metadata.site.selector() {
+        let selector = match metadata.location.selector() {
             Some(node) if field == Field::Labels => Selector::from_node(node),
             _ => Selector::default(),
         };
@@ -159,7 +159,7 @@ impl<'r> StampedBuild<'r> {
             self.needs.insert(map.key(key), needed);
         }
         self.map_paths
-            .insert(map, path_of_map(&metadata.site, field));
+            .insert(map, path_of_map(&metadata.location, field));
     }
 
     /// The entry of a checksum. If the core had nothing to cover, the entry keeps the old checksum.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::needed_value::{KeyLocation, NeededValue, SelectorFit};
 use super::stamped_build::StampedBuild;
+use crate::input::{Address, InputId};
 use crate::repository::kustomize::Doubt;
-use crate::stream::{Address, InputId};
 
 /// The vote of a build in which the layer's value shows, or could. A build that overrides the layer has none.
 pub struct Vote<'a, 'r> {

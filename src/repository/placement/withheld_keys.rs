@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{Notice, Severity, Topic, listed};
+use crate::input::InputId;
 use crate::k8s::keys;
 use crate::repository::files::RepositoryFiles;
 use crate::repository::kustomize::{DoubtCause, LIMITS};
 use crate::repository::templates::TemplateTool;
 use crate::stamp::SkippedKey;
-use crate::stream::InputId;
 use crate::yaml::Problem;
 
 const STAMP_THE_BUILD: &str =

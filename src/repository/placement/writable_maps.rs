@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::needed_value::MapLocation;
+use crate::input::{Address, InputId};
 use crate::k8s::{Field, MetadataPath, Workload};
 use crate::repository::files::FileRole;
 use crate::repository::index::RepositoryIndex;
-use crate::stream::{Address, InputId};
 use crate::yaml::Node;
 
 /// Those of all the layers in one file. They do not depend on whether this run may edit the file.
@@ -23,10 +23,10 @@ impl WritableMaps {
             let Ok(workload) = Workload::of(&found.resource, &index.config.kinds) else {
                 continue;
             };
-            for metadata in workload.with_mirrors() {
+            for metadata in workload.all_metadata() {
                 for field in Field::BOTH {
-                    if !is_patch || patch_merges_into(&metadata.site, field) {
-                        let map = MapLocation::new(&metadata.site.identity, field);
+                    if !is_patch || patch_merges_into(&metadata.location, field) {
+                        let map = MapLocation::new(&metadata.location.identity, field);
                         maps.insert((found.address(), map));
                     }
                 }

@@ -330,7 +330,7 @@ fn misspelt(because: &str, remedy: String) -> UnreachedCause {
 fn right_spelling<'k>(kinds: &'k Kinds, group: &str, kind: &str) -> Option<(&'k str, &'k str)> {
     let is_intended = |known: &(&str, &str)| known.0 == group && known.1.eq_ignore_ascii_case(kind);
     kinds
-        .in_other_case(group, kind)
+        .correct_spelling(group, kind)
         .or_else(|| pod_maker_types().find(is_intended))
 }
 

@@ -165,7 +165,7 @@ fn default_container<'a, 'd: 'a>(
     rules: impl Iterator<Item = &'d Rule>,
 ) -> Option<&'a str> {
     let mut name = pod.annotations.text(keys::DEFAULT_CONTAINER);
-    for rule in rules.filter(|rule| reaches(rule, Side::Pods, pod.site.is_own())) {
+    for rule in rules.filter(|rule| reaches(rule, Side::Pods, pod.location.is_own())) {
         for assignment in rule
             .assignments
             .iter()

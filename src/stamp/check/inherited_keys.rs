@@ -12,7 +12,7 @@ pub fn check(subject: &mut Subject<'_>) {
     for (pod_index, pod) in workload.pods().iter().enumerate() {
         for draft in pod.drafts() {
             let inherited = InheritedMaps::of(workload, pod, draft.field);
-            if pod.site.key(draft.field).is_none() {
+            if pod.location.key(draft.field).is_none() {
                 check_unwritable_labels(workload.resource.kind, draft, &inherited, &mut warnings);
             }
             for map in inherited.iter() {
@@ -66,7 +66,7 @@ fn is_removed(
     }
     let mut rules = subject.rules_of_pod(pod_index);
     !subject.is_left_alone()
-        && rules.any(|rule| removes_by_pattern(rule, &pod.site, draft.field, key))
+        && rules.any(|rule| removes_by_pattern(rule, &pod.location, draft.field, key))
 }
 
 /// Whether a step gives the pod another value for `key` than `map` has.

@@ -12,7 +12,7 @@ pub fn check(subject: &mut Subject<'_>, form: Form) -> Result<(), Fault> {
     if workload.resource.path.contains(&PathStep::Key("objects")) {
         return Ok(());
     }
-    for metadata in workload.everywhere() {
+    for metadata in workload.own_and_templates() {
         let labels = &metadata.labels;
         for key in labels.changed_keys() {
             let value = labels.text(key).unwrap_or_default();

@@ -82,7 +82,7 @@ fn check_app_armor_keys(
         if request.value.is_none() || request.cause == Cause::Live {
             continue;
         }
-        let spec = pod.site.pod_spec();
+        let spec = pod.location.pod_spec();
         if spec.is_none_or(|spec| has_container(spec, container)) {
             continue;
         }

@@ -95,7 +95,7 @@ fn check_pod<'d>(
 ) -> Option<Problem> {
     let Requirement { field, key, .. } = requirement;
     let draft = pod.draft(*field);
-    let is_writable = pod.site.key(*field).is_some();
+    let is_writable = pod.location.key(*field).is_some();
     let inherited = InheritedMaps::of(workload, pod, *field);
 
     let source = if is_writable && draft.will_hold(key) {
@@ -119,8 +119,8 @@ fn check_pod<'d>(
         }
         None if !is_writable => help_without_pod_labels(&workload.resource),
         // With no metadata to point at, the line alone does not say which pods are meant.
-        None if workload.pods().len() > 1 && pod.site.holder().is_none() => {
-            format!("set it in {}", pod.site.identity)
+        None if workload.pods().len() > 1 && pod.location.holder().is_none() => {
+            format!("set it in {}", pod.location.identity)
         }
         None => return Some(problem),
     };

@@ -8,9 +8,9 @@ use self::watchers::WatchingResource;
 pub use self::watchers::{Watchers, is_watcher};
 use crate::config::Config;
 use crate::diagnostic::{Notice, Topic, listed};
+use crate::input::InputId;
 use crate::k8s::{Cause, Draft, Field, Selector, nodes_at};
 use crate::stamp::subject::Subject;
-use crate::stream::InputId;
 use crate::yaml::{Node, Problem};
 
 /// The scheduling rules of a pod spec, each with its name for messages and its path. Such a rule
@@ -48,13 +48,13 @@ pub fn check(config: &Config, subject: &mut Subject<'_>, lookup: Option<&dyn Sel
     let namespace = config.namespace_or_default(subject.workload.resource.namespace);
     for pod in subject.workload.pods() {
         let labels = &pod.labels;
-        if pod.site.key(Field::Labels).is_none() || !labels.is_changed() {
+        if pod.location.key(Field::Labels).is_none() || !labels.is_changed() {
             continue;
         }
         if let Some(lookup) = lookup {
             check_watchers(lookup, namespace, labels, &mut subject.notices);
         }
-        if let Some(spec) = pod.site.pod_spec() {
+        if let Some(spec) = pod.location.pod_spec() {
             check_scheduling_rules(spec, namespace, labels, &mut subject.notices);
         }
     }

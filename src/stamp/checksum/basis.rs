@@ -1,8 +1,8 @@
 //! What one pod's checksum rests on, so that a driver can judge whether it will stay true.
 
 use crate::config::ChecksumMode;
-use crate::k8s::{Requester, Store};
-use crate::stream::{Address, InputId};
+use crate::input::{Address, InputId};
+use crate::k8s::{ConfigKind, Requester};
 
 #[derive(Clone)]
 pub struct ChecksumBasis<'d> {
@@ -21,7 +21,7 @@ pub struct ChecksumBasis<'d> {
 /// A ConfigMap or a Secret that a pod names.
 #[derive(Clone)]
 pub struct PodConfigReference {
-    pub store: Store,
+    pub store: ConfigKind,
     pub name: String,
     /// The pod itself reads it. Otherwise only a volume's driver does.
     pub is_direct: bool,
@@ -29,7 +29,7 @@ pub struct PodConfigReference {
 
 #[derive(Clone)]
 pub struct CoveredObject {
-    pub store: Store,
+    pub store: ConfigKind,
     /// As the pod refers to it.
     pub name: String,
     pub address: Address,
@@ -37,7 +37,7 @@ pub struct CoveredObject {
 
 impl PodConfigReference {
     /// Whether a checksum of this mode covers an object of the kind `found` that answers this reference.
-    pub fn counts(&self, mode: ChecksumMode, found: Store) -> bool {
+    pub fn counts(&self, mode: ChecksumMode, found: ConfigKind) -> bool {
         mode == ChecksumMode::Precise || self.is_direct && !found.is_stand_in()
     }
 }
@@ -51,8 +51,8 @@ impl ChecksumBasis<'_> {
 }
 
 /// The kind that a pod names, and then the kinds that produce it, such as SealedSecret for Secret.
-pub fn kinds_that_give(store: Store) -> impl Iterator<Item = Store> {
-    let producers = Store::STAND_INS
+pub fn kinds_that_give(store: ConfigKind) -> impl Iterator<Item = ConfigKind> {
+    let producers = ConfigKind::STAND_INS
         .into_iter()
         .filter(move |stand_in| stand_in.produces() == store);
     std::iter::once(store).chain(producers)

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::basis::{CoveredObject, PodConfigReference, kinds_that_give};
 use super::digest::Digest;
-use super::hasher::{Hasher, Part};
+use super::hasher::{Hasher, UsedObject};
 use super::lookup::{Candidates, ConfigLookup, ConfigObject};
 use crate::config::{ChecksumMode, ChecksumSources, SourcePattern};
 use crate::diagnostic::{Diagnostic, Notice, Topic, listed};
-use crate::k8s::{ConfigReferences, Covered, Resource, Store, Use, keys};
+use crate::input::{Address, InputId, Memo};
+use crate::k8s::{ConfigKind, ConfigReferences, ConfigUsage, Covered, Resource, keys};
 use crate::stamp::markers::{CHECKSUM_SOURCES, opts_out_of_checksums};
 use crate::stamp::surroundings::{Answer, UnreadableInput};
-use crate::stream::{Address, InputId, Memo};
 use crate::yaml::{Mark, Problem};
 
 /// A message names no more namespaces than this.
@@ -49,7 +49,7 @@ pub struct Rivalry {
 
 /// What an object adds to a checksum.
 enum Contribution<'a> {
-    Data(Part<'a>),
+    Data(UsedObject<'a>),
     OptedOut,
     Unknown(UnreadableInput<'a>),
 }
@@ -141,7 +141,7 @@ impl<'a> Coverage<'a> {
     }
 
     /// The objects that give what the pod calls `name`.
-    fn find(&self, store: Store, name: &str) -> Vec<Candidates> {
+    fn find(&self, store: ConfigKind, name: &str) -> Vec<Candidates> {
         let kinds = kinds_that_give(store);
         kinds
             .flat_map(|kind| self.lookup.find(kind, name, self.workload))
@@ -157,10 +157,10 @@ impl<'a> Coverage<'a> {
         let mut matched = Vec::new();
         for pattern in &sources.added {
             for name in self.names_matching(pattern) {
-                let usage = Use {
+                let usage = ConfigUsage {
                     reads_all: true,
                     is_direct: true,
-                    ..Use::default()
+                    ..ConfigUsage::default()
                 };
                 references.insert((pattern.store, name), usage);
                 matched.push(pattern.text.as_str());
@@ -183,7 +183,7 @@ impl<'a> Coverage<'a> {
         matched
     }
 
-    fn has(&self, store: Store, name: &str) -> bool {
+    fn has(&self, store: ConfigKind, name: &str) -> bool {
         kinds_that_give(store).any(|kind| self.lookup.has(kind, name, self.workload))
     }
 
@@ -235,7 +235,7 @@ impl<'a> Coverage<'a> {
     fn note_on_other_namespaces(
         &self,
         mode: ChecksumMode,
-        store: Store,
+        store: ConfigKind,
         name: &str,
     ) -> Option<Notice> {
         let mut namespaces = Vec::new();
@@ -265,7 +265,7 @@ impl<'a> Coverage<'a> {
             return;
         }
         let what = match object.store {
-            Store::Secret => format!("Secret {name}, which a volume's driver reads"),
+            ConfigKind::Secret => format!("Secret {name}, which a volume's driver reads"),
             stand_in => format!("the {} that produces Secret {name}", stand_in.kind()),
         };
         let problem = Problem::new(format!("the checksum leaves out {what}"));
@@ -278,7 +278,7 @@ impl<'a> Coverage<'a> {
         chosen: ConfigObject<'_>,
         candidates: &[Address],
         name: &str,
-        usage: &Use<'_>,
+        usage: &ConfigUsage<'_>,
     ) {
         if candidates.len() < 2 {
             return;
@@ -323,7 +323,7 @@ impl<'a> Coverage<'a> {
         mode: ChecksumMode,
         object: ConfigObject<'_>,
         name: &str,
-        usage: &Use<'_>,
+        usage: &ConfigUsage<'_>,
     ) -> Fingerprint {
         match contribution(self.lookup, object, name, usage) {
             Ok(Contribution::Data(part)) => Fingerprint::Data(self.hasher.fingerprint(mode, &part)),
@@ -349,13 +349,13 @@ fn contribution<'a>(
     lookup: &'a dyn ConfigLookup,
     object: ConfigObject<'_>,
     name: &'a str,
-    usage: &'a Use<'a>,
+    usage: &'a ConfigUsage<'a>,
 ) -> Result<Contribution<'a>, Diagnostic> {
     if opts_out_of_checksums(&object.located.resource) {
         return Ok(Contribution::OptedOut);
     }
     Ok(match lookup.contents(object.located.address())? {
-        Answer::Known(contents) => Contribution::Data(Part {
+        Answer::Known(contents) => Contribution::Data(UsedObject {
             store: object.store,
             name,
             usage,

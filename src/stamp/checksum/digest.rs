@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use sha2::{Digest as _, Sha256};
 
-use crate::k8s::{Resource, Store, Use};
+use crate::k8s::{ConfigKind, ConfigUsage, Resource};
 use crate::yaml::{self, Mark, Node, Problem};
 
 pub type Digest = [u8; 32];
@@ -33,20 +33,20 @@ enum Coding {
 }
 
 impl<'d> Contents<'d> {
-    pub fn of(store: Store, resource: &Resource<'d>) -> Result<Self, Problem> {
+    pub fn of(store: ConfigKind, resource: &Resource<'d>) -> Result<Self, Problem> {
         let object = resource.node;
         let mut contents = Self::default();
         // Of two maps with the same key, the later wins.
         match store {
-            Store::ConfigMap => {
+            ConfigKind::ConfigMap => {
                 contents.add_map(object, &["binaryData"], Coding::Base64)?;
                 contents.add_map(object, &["data"], Coding::Text)?;
             }
-            Store::Secret => {
+            ConfigKind::Secret => {
                 contents.add_map(object, &["data"], Coding::Base64)?;
                 contents.add_map(object, &["stringData"], Coding::Text)?;
             }
-            Store::SealedSecret => {
+            ConfigKind::SealedSecret => {
                 contents.add_map(object, &["spec", "encryptedData"], Coding::Text)?;
                 for key in ["template", "data"] {
                     if let Some(settings) = object.find(&["spec", key]) {
@@ -54,7 +54,7 @@ impl<'d> Contents<'d> {
                     }
                 }
             }
-            Store::ExternalSecret => {
+            ConfigKind::ExternalSecret => {
                 if let Some(spec) = object.find(&["spec"]) {
                     contents.add_settings(String::new(), spec);
                 }
@@ -82,7 +82,10 @@ impl<'d> Contents<'d> {
     }
 
     /// The keys that a pod with this `usage` depends on, sorted, each with the digest of its value.
-    pub fn covered_by(&self, usage: &Use<'_>) -> Box<dyn Iterator<Item = (&String, &Digest)> + '_> {
+    pub fn covered_by(
+        &self,
+        usage: &ConfigUsage<'_>,
+    ) -> Box<dyn Iterator<Item = (&String, &Digest)> + '_> {
         let digests = self.value_digests();
         if usage.reads_all || self.is_templated {
             return Box::new(digests.iter());

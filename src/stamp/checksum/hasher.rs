@@ -8,8 +8,8 @@ use sha2::{Digest as _, Sha256};
 
 use super::digest::{Contents, Digest, add_with_length};
 use crate::config::ChecksumMode;
-use crate::k8s::{Store, Use};
-use crate::stream::Memo;
+use crate::input::Memo;
+use crate::k8s::{ConfigKind, ConfigUsage};
 
 const ARGON2_KIB: u32 = 19 << 10;
 const ARGON2_PASSES: u32 = 2;
@@ -36,29 +36,31 @@ pub struct Hasher {
 struct LargeObject {
     /// The digest of all that the checksum has before the object.
     before: Digest,
-    store: Store,
+    store: ConfigKind,
     name: String,
     contents: Digest,
 }
 
 /// One object as a pod uses it.
 #[derive(Clone, Copy)]
-pub struct Part<'a> {
-    pub store: Store,
+pub struct UsedObject<'a> {
+    pub store: ConfigKind,
     /// As the pod refers to it.
     pub name: &'a str,
-    pub usage: &'a Use<'a>,
+    pub usage: &'a ConfigUsage<'a>,
     pub contents: &'a Contents<'a>,
 }
 
 impl Hasher {
-    pub fn checksum(&self, mode: ChecksumMode, parts: &[Part<'_>]) -> String {
+    pub fn checksum(&self, mode: ChecksumMode, parts: &[UsedObject<'_>]) -> String {
         let mut hash = Sha256::new();
         for part in parts {
             match (mode, part.store) {
-                (ChecksumMode::Plain, Store::Secret) => hash.update(self.slow_digest(mode, part)),
+                (ChecksumMode::Plain, ConfigKind::Secret) => {
+                    hash.update(self.slow_digest(mode, part))
+                }
                 (ChecksumMode::Plain, _) => hash.update(part.contents.whole()),
-                (ChecksumMode::Precise, Store::Secret) if part.has_covered_entries() => {
+                (ChecksumMode::Precise, ConfigKind::Secret) if part.has_covered_entries() => {
                     part.add_kind_and_name(&mut hash);
                     hash.update(self.slow_digest(mode, part));
                 }
@@ -71,7 +73,7 @@ impl Hasher {
 
     /// Tells whether two objects are alike to a pod. It is quick to compute, so it would let a
     /// reader guess a Secret, and must never be shown.
-    pub fn fingerprint(&self, mode: ChecksumMode, part: &Part<'_>) -> Digest {
+    pub fn fingerprint(&self, mode: ChecksumMode, part: &UsedObject<'_>) -> Digest {
         match mode {
             ChecksumMode::Plain => *part.contents.whole(),
             ChecksumMode::Precise => {
@@ -82,7 +84,7 @@ impl Hasher {
         }
     }
 
-    fn add_entries(&self, hash: &mut Sha256, part: &Part<'_>) {
+    fn add_entries(&self, hash: &mut Sha256, part: &UsedObject<'_>) {
         if !part.usage.reads_all || part.contents.len() <= MANY_ENTRIES {
             part.add_entries(hash);
             return;
@@ -101,7 +103,7 @@ impl Hasher {
     }
 
     /// Hashes a Secret with Argon2, so that each guess at it costs as much as this call.
-    fn slow_digest(&self, mode: ChecksumMode, secret: &Part<'_>) -> Digest {
+    fn slow_digest(&self, mode: ChecksumMode, secret: &UsedObject<'_>) -> Digest {
         let fingerprint = self.fingerprint(mode, secret);
         let key = (secret.name.to_owned(), fingerprint);
         let salt = || format!("{SALT_PREFIX}{}", secret.name);
@@ -133,7 +135,7 @@ impl Hasher {
     }
 }
 
-impl Part<'_> {
+impl UsedObject<'_> {
     fn has_covered_entries(&self) -> bool {
         self.contents.covered_by(self.usage).next().is_some()
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::digest::Contents;
 use crate::config::{ChecksumMode, SourcePattern};
 use crate::diagnostic::Diagnostic;
-use crate::k8s::{Resource, Store};
+use crate::input::{Address, LocatedResource};
+use crate::k8s::{ConfigKind, Resource};
 use crate::stamp::surroundings::Answer;
-use crate::stream::{Address, LocatedResource};
 
 pub trait ConfigLookup {
     /// Fails if a document that a checksum of this mode could cover does not parse.
@@ -15,10 +15,10 @@ pub trait ConfigLookup {
 
     /// The objects of the kind `store` that give what `workload` calls `name`.
     /// There are several only if ExternalSecrets share a target.
-    fn find(&self, store: Store, name: &str, workload: &Resource<'_>) -> Vec<Candidates>;
+    fn find(&self, store: ConfigKind, name: &str, workload: &Resource<'_>) -> Vec<Candidates>;
 
     /// Whether there is such an object, even if it is written nowhere and so `find` cannot return it.
-    fn has(&self, store: Store, name: &str, workload: &Resource<'_>) -> bool {
+    fn has(&self, store: ConfigKind, name: &str, workload: &Resource<'_>) -> bool {
         !self.find(store, name, workload).is_empty()
     }
 
@@ -31,7 +31,7 @@ pub trait ConfigLookup {
     fn names_matching(&self, pattern: &SourcePattern) -> Vec<&str>;
 
     /// A few of the namespaces that have an object of this name.
-    fn namespaces_with(&self, store: Store, name: &str) -> Vec<String>;
+    fn namespaces_with(&self, store: ConfigKind, name: &str) -> Vec<String>;
 }
 
 /// The object that counts, and after it the others that the pod may just as well mean.
@@ -40,6 +40,6 @@ pub type Candidates = Arc<[Address]>;
 /// A ConfigMap, a Secret, or a resource that produces a Secret.
 #[derive(Clone, Copy)]
 pub struct ConfigObject<'a> {
-    pub store: Store,
+    pub store: ConfigKind,
     pub located: &'a LocatedResource<'a>,
 }

@@ -18,7 +18,7 @@ use super::stamped::SkippedKey;
 use super::subject::Subject;
 use crate::config::ChecksumMode;
 use crate::diagnostic::{Fault, Notice, Topic};
-use crate::k8s::{Cause, Facts, Requester, keys, uses_of};
+use crate::k8s::{Cause, Facts, Requester, config_references, keys};
 use crate::yaml::Problem;
 
 /// It remembers what many pods share.
@@ -71,7 +71,7 @@ impl Checksums {
             let Some(ChecksumRequest { mode, by }) = request else {
                 continue;
             };
-            let mut references = uses_of(&pod.site);
+            let mut references = config_references(&pod.location);
             if let Some((sources, _)) = &subject.markers.checksum_sources {
                 matched_sources.extend(coverage.apply_sources(&mut references, sources));
             }
@@ -93,7 +93,7 @@ impl Checksums {
                     .push(SkippedKey::new(keys::CONFIG_CHECKSUM, reason)),
             }
             bases.push(ChecksumBasis {
-                metadata_path: pod.site.identity.clone(),
+                metadata_path: pod.location.identity.clone(),
                 by,
                 mode,
                 references: checksum.references,

@@ -13,7 +13,7 @@ pub fn astray(resource: &Resource<'_>, kinds: &Kinds) -> Vec<Notice> {
     if let Some(metadata) = resource.node.get("metadata") {
         check_metadata(resource, metadata, "among the labels", &mut notices);
     }
-    for pod in kinds.sites(resource).unwrap_or_default() {
+    for pod in kinds.pod_metadata_paths(resource).unwrap_or_default() {
         if !pod.is_own()
             && let Some(metadata) = pod.holder()
         {

@@ -15,7 +15,7 @@ use self::value::MarkerValue;
 pub use self::value::text_of;
 use crate::config::{ChecksumMode, ChecksumSources, KeyPatterns, parse_boolean};
 use crate::diagnostic::{Notice, Topic, suggest};
-use crate::k8s::{Content, Resource, Store, Workload, keys};
+use crate::k8s::{ConfigKind, Content, Resource, Workload, keys};
 use crate::yaml::{Mark, Problem};
 
 #[derive(Clone, Default)]
@@ -131,7 +131,7 @@ impl Markers {
             // On a ConfigMap or a Secret, this opt-out is about that object and needs no pod template.
             let is_config_opt_out = value.key == CHECKSUMS
                 && markers.checksums == Some(ChecksumsMarker::OptOut)
-                && Store::of(resource.group(), resource.kind).is_some();
+                && ConfigKind::of(resource.group(), resource.kind).is_some();
             if markers.first.is_none()
                 && !is_config_opt_out
                 && let Some(key) = ALL.into_iter().find(|marker| *marker == value.key)

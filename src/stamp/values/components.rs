@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::config::{PodValue, Setting};
+use crate::input::{Address, LocatedResource};
 use crate::k8s::{Draft, Field, Kinds, MetadataPath, keys};
-use crate::stream::{Address, LocatedResource};
 
 const COMPONENT_LABELS: [&str; 2] = ["app.kubernetes.io/component", "component"];
 const OWNER_LABELS: [&str; 2] = ["app.kubernetes.io/name", "app"];
@@ -151,7 +151,7 @@ impl<'r> Candidate<'r> {
     fn new(workload: &LocatedResource<'r>, kinds: &'r Kinds) -> Self {
         let resource = &workload.resource;
         // A malformed template is reported later, unless its workload is skipped.
-        let pods = kinds.sites(resource).unwrap_or_default();
+        let pods = kinds.pod_metadata_paths(resource).unwrap_or_default();
         let label = |key: &str| {
             // Some charts label only the pods.
             let of_pod = |pod: &MetadataPath<'r>| pod.holder()?.find_text(&["labels", key]);

@@ -2,7 +2,7 @@
 
 use crate::config::{PodValue, Rule, RuleSource, SetItem, Setting, read_values};
 use crate::diagnostic::{Diagnostic, Notice, Source, Topic};
-use crate::stream::RuleFiles;
+use crate::input::RuleFiles;
 use crate::yaml::Problem;
 
 pub struct RuleEntries {

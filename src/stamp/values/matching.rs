@@ -8,7 +8,7 @@ use super::components::{Candidate, Components, fold};
 use super::entries::{Entry, EntryId, RuleEntries};
 use crate::config::Setting;
 use crate::diagnostic::{Diagnostic, Topic};
-use crate::stream::Address;
+use crate::input::Address;
 use crate::yaml::Problem;
 
 /// The entries that each workload gets, sorted.

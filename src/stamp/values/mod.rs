@@ -13,8 +13,8 @@ use self::matching::{EntriesByWorkload, match_entries};
 use super::subject::Subject;
 use crate::config::{Config, Rule, Setting};
 use crate::diagnostic::{Collector, Diagnostic};
+use crate::input::{Address, Release, RuleFiles};
 use crate::k8s::Cause;
-use crate::stream::{Address, Release, RuleFiles};
 
 /// What `--values` and `--set` ask for in a run.
 pub struct Values {

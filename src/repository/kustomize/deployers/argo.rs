@@ -7,13 +7,13 @@ use super::application::Application;
 use super::argo_edits;
 use super::folder::{DeployedFolder, find_folder, is_templated, stated_path};
 use super::objects::DeployerObject;
+use crate::input::{Address, with_ids};
 use crate::repository::kustomize::documents;
 use crate::repository::kustomize::file_tree::FileTree;
 use crate::repository::kustomize::layer::Layer;
 use crate::repository::kustomize::steps::overlaid;
 use crate::repository::kustomize::value::BuiltValue;
 use crate::run::account::{UnbuiltCause, UnbuiltSource};
-use crate::stream::Address;
 
 /// The Application's name in the name of `.argocd-source.yaml`, which is for all of them.
 const EVERY_APPLICATION: &str = "";
@@ -190,7 +190,7 @@ fn folders_of_unseen_applications(
 
 pub fn read_overrides(tree: &FileTree<'_, '_>) -> Overrides {
     let mut overrides = Overrides::new();
-    for (by, source) in tree.files.sources.iter().enumerate() {
+    for (by, source) in with_ids(&tree.files.sources) {
         if source.chart.is_none()
             && let Some(path) = &source.real_path
             && let Some(application) = overridden_application(path)

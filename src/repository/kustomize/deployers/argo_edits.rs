@@ -1,10 +1,10 @@
 //! The `kustomize` options of an Argo CD source. Argo CD applies them to the folder with `kustomize edit`.
 
 use super::folder::ImagesEntry;
+use crate::input::InputId;
 use crate::repository::kustomize::doubt::Doubt;
 use crate::repository::kustomize::steps::ImageReference;
 use crate::repository::kustomize::value::BuiltValue;
-use crate::stream::InputId;
 
 /// The options that a kustomization has too, with the same name and form.
 const SHARED_FIELDS: [&str; 7] = [

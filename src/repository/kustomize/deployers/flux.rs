@@ -2,6 +2,7 @@
 
 use super::folder::{DeployedFolder, ImagesEntry, find_folder, is_templated, stated_path};
 use super::objects::DeployerObject;
+use crate::input::Address;
 use crate::repository::kustomize::file_tree::FileTree;
 use crate::repository::kustomize::layer::{Layer, LayerEntry};
 use crate::repository::kustomize::steps::{
@@ -9,7 +10,6 @@ use crate::repository::kustomize::steps::{
 };
 use crate::repository::kustomize::value::BuiltValue;
 use crate::run::account::{UnbuiltCause, UnbuiltSource};
-use crate::stream::Address;
 
 /// The fields of `spec` that a kustomization has too, under the same name.
 const SHARED_FIELDS: [&str; 6] = [

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
+use crate::input::{Address, InputId};
 use crate::repository::kustomize::file_tree::FileTree;
 use crate::repository::kustomize::layer::Layer;
 use crate::repository::kustomize::steps::BuildStep;
 use crate::repository::kustomize::value::BuiltValue;
-use crate::stream::{Address, InputId};
 
 pub struct DeployedFolder {
     pub folder: PathBuf,

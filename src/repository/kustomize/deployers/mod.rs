@@ -12,8 +12,8 @@ mod objects;
 use std::collections::HashMap;
 
 use super::file_tree::FileTree;
+use crate::input::Address;
 use crate::run::account::UnbuiltSource;
-use crate::stream::Address;
 pub use folder::DeployedFolder;
 pub use objects::{DeployerObject, WrittenDeployers};
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use memchr::memmem::Finder;
 
+use crate::input::{Address, InputId, with_ids};
 use crate::k8s::group_of;
 use crate::repository::files::{FileRole, RepositoryFiles};
 use crate::repository::kustomize::builder::KustomizeBuilder;
@@ -15,7 +16,6 @@ use crate::repository::kustomize::ids::KustomizationId;
 use crate::repository::kustomize::kustomizations::{KustomizationUse, Kustomizations};
 use crate::repository::kustomize::sizes::MAX_DEPLOYER_VARIANTS;
 use crate::repository::kustomize::value::BuiltValue;
-use crate::stream::{Address, InputId};
 
 const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";
 const ARGO_GROUP: &str = "argoproj.io";
@@ -71,7 +71,7 @@ impl WrittenDeployers {
     fn read(files: &RepositoryFiles<'_>, words: &[&str], wanted: fn(&str, &str) -> bool) -> Self {
         let words: Vec<_> = words.iter().map(Finder::new).collect();
         let mut by_input = BTreeMap::new();
-        for (input, source) in files.sources.iter().enumerate() {
+        for (input, source) in with_ids(&files.sources) {
             let is_plain_file = source.chart.is_none() && source.real_path.is_some();
             if !is_plain_file || words.iter().all(|word| word.find(&source.bytes).is_none()) {
                 continue;

@@ -17,9 +17,9 @@ use super::layer::{Layer, LayerEntry, entries};
 use super::steps::{
     BuildAction, BuildStep, DeadEnd, PatchTarget, UnfollowedCause, UnfollowedStep, Variable,
 };
-use crate::k8s::Store;
+use crate::input::InputId;
+use crate::k8s::ConfigKind;
 use crate::repository::files::FileRole;
-use crate::stream::InputId;
 
 /// What reading the kustomizations has shown about other files.
 #[derive(Default)]
@@ -69,10 +69,10 @@ impl KustomizationReader<'_, '_> {
         }
         let generator_options = layers[0].fields.field("generatorOptions");
         for entry in entries(layers, &["configMapGenerator"]) {
-            self.read_generator(Store::ConfigMap, entry, generator_options);
+            self.read_generator(ConfigKind::ConfigMap, entry, generator_options);
         }
         for entry in entries(layers, &["secretGenerator"]) {
-            self.read_generator(Store::Secret, entry, generator_options);
+            self.read_generator(ConfigKind::Secret, entry, generator_options);
         }
         for entry in entries(layers, &["helmCharts", "helmChartInflationGenerator"]) {
             self.read_chart(entry);

@@ -2,6 +2,7 @@
 
 use super::KustomizationReader;
 use super::references::YamlSource;
+use crate::input::Address;
 use crate::repository::files::FileRole;
 use crate::repository::kustomize::documents::DocumentValue;
 use crate::repository::kustomize::layer::LayerEntry;
@@ -9,7 +10,6 @@ use crate::repository::kustomize::steps::{
     BuildAction, JsonPatch, MergePatch, PatchTarget, Replacement, UnfollowedStep,
 };
 use crate::repository::kustomize::value::BuiltValue;
-use crate::stream::Address;
 
 impl KustomizationReader<'_, '_> {
     /// Reads an entry that is only a path, or only the text of a patch.

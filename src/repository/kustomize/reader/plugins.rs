@@ -2,7 +2,7 @@
 
 use super::KustomizationReader;
 use super::references::YamlSource;
-use crate::k8s::Store;
+use crate::k8s::ConfigKind;
 use crate::repository::kustomize::file_tree::Referent;
 use crate::repository::kustomize::layer::LayerEntry;
 use crate::repository::kustomize::steps::{
@@ -24,9 +24,9 @@ impl KustomizationReader<'_, '_> {
             match built_in_kind(config.value) {
                 Some("HelmChartInflationGenerator") => self.read_chart(config),
                 Some("ConfigMapGenerator") => {
-                    self.read_built_in_generator(Store::ConfigMap, config)
+                    self.read_built_in_generator(ConfigKind::ConfigMap, config)
                 }
-                Some("SecretGenerator") => self.read_built_in_generator(Store::Secret, config),
+                Some("SecretGenerator") => self.read_built_in_generator(ConfigKind::Secret, config),
                 _ => self.push_unknown_generator(config, unknown_plugin(config)),
             }
         }
@@ -77,7 +77,7 @@ impl KustomizationReader<'_, '_> {
     }
 
     /// Such a config is like an entry of `configMapGenerator`, with its name and namespace in `metadata`.
-    fn read_built_in_generator(&mut self, store: Store, config: LayerEntry<'_>) {
+    fn read_built_in_generator(&mut self, store: ConfigKind, config: LayerEntry<'_>) {
         let mut flattened = config.value.clone();
         for (key, value) in config.value.field("metadata").entries() {
             flattened.set(key, value.clone());
@@ -88,7 +88,7 @@ impl KustomizationReader<'_, '_> {
     /// A plugin may make any resource, or merge its data into a ConfigMap or a Secret that is there.
     fn push_unknown_generator(&mut self, entry: LayerEntry<'_>, dead_end: DeadEnd) {
         let mut step = UnfollowedStep::adding_resources(dead_end);
-        for store in [Store::ConfigMap, Store::Secret] {
+        for store in [ConfigKind::ConfigMap, ConfigKind::Secret] {
             step.may_change.push(PatchTarget::of_kind(store.kind()));
         }
         self.push_unfollowed(entry, step);

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::KustomizationReader;
+use crate::input::InputId;
 use crate::repository::kustomize::documents::{self, DocumentValue};
 use crate::repository::kustomize::file_tree::Referent;
 use crate::repository::kustomize::steps::{DeadEnd, UnfollowedCause};
-use crate::stream::InputId;
 
 const REMOTE_PREFIXES: [&str; 5] = ["git@", "git::", "github.com", "gitlab.com", "bitbucket.org"];
 

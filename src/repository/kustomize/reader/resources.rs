@@ -2,7 +2,7 @@
 
 use super::KustomizationReader;
 use super::references::local_dead_end;
-use crate::k8s::Store;
+use crate::k8s::ConfigKind;
 use crate::repository::files::FileRole;
 use crate::repository::kustomize::file_tree::Referent;
 use crate::repository::kustomize::layer::LayerEntry;
@@ -48,7 +48,7 @@ impl KustomizationReader<'_, '_> {
 
     pub(super) fn read_generator(
         &mut self,
-        store: Store,
+        store: ConfigKind,
         entry: LayerEntry<'_>,
         shared_options: &BuiltValue,
     ) {

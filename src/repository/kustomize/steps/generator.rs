@@ -2,15 +2,15 @@
 
 use super::merge::{self, Lists};
 use super::target::PatchTarget;
-use crate::k8s::Store;
+use crate::input::InputId;
+use crate::k8s::ConfigKind;
 use crate::repository::kustomize::built_resource::{BuiltResource, ResourceOrigin};
 use crate::repository::kustomize::doubt::{Doubt, DoubtCause, Match};
 use crate::repository::kustomize::resource_set::{ResourceSet, Retention};
 use crate::repository::kustomize::value::{BuiltValue, PathSegment};
-use crate::stream::InputId;
 
 pub struct Generator {
-    store: Store,
+    store: ConfigKind,
     /// The `name` and the `namespace` of what it makes.
     identity: BuiltValue,
     /// The `labels` and the `annotations` of what it makes.
@@ -32,7 +32,7 @@ enum Behavior {
 
 impl Generator {
     /// `shared_options` are the kustomization's `generatorOptions`.
-    pub fn new(store: Store, entry: &BuiltValue, shared_options: &BuiltValue) -> Self {
+    pub fn new(store: ConfigKind, entry: &BuiltValue, shared_options: &BuiltValue) -> Self {
         let options = entry.field("options");
         let has_no_hash = options.field("disableNameSuffixHash").is_true()
             || shared_options.field("disableNameSuffixHash").is_true();
@@ -98,9 +98,9 @@ impl Generator {
 }
 
 /// The data of a ConfigMap that has only `literals`.
-fn known_data(store: Store, entry: &BuiltValue) -> Option<BuiltValue> {
+fn known_data(store: ConfigKind, entry: &BuiltValue) -> Option<BuiltValue> {
     let has = |field| !entry.field(field).is_null();
-    if store == Store::Secret || has("files") || has("envs") || has("env") {
+    if store == ConfigKind::Secret || has("files") || has("envs") || has("env") {
         return None;
     }
     let pairs = entry

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use regex_lite::Regex;
 
+use crate::input::InputId;
 use crate::repository::kustomize::doubt::{Doubt, Match};
 use crate::repository::kustomize::layer::LayerEntry;
 use crate::repository::kustomize::value::BuiltValue;
-use crate::stream::InputId;
 
 /// The rules apply in order, so a later one may match what an earlier one made.
 #[derive(Default)]

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::target::PatchTarget;
+use crate::input::InputId;
 use crate::repository::kustomize::doubt::Doubt;
 use crate::repository::kustomize::editor::{Editor, FieldEffect};
 use crate::repository::kustomize::resource_set::ResourceSet;
 use crate::repository::kustomize::value::{BuiltValue, MAX_DEPTH, PathSegment, ValuePath};
-use crate::stream::InputId;
 
 pub struct JsonPatch {
     pub target: PatchTarget,

@@ -2,11 +2,11 @@
 
 use super::merge::{self, Lists};
 use super::target::PatchTarget;
+use crate::input::{Address, InputId};
 use crate::repository::kustomize::built_resource::{BuiltResource, ResourceOrigin};
 use crate::repository::kustomize::doubt::{Doubt, DoubtCause, Match};
 use crate::repository::kustomize::resource_set::{ResourceSet, Retention};
 use crate::repository::kustomize::value::{BuiltValue, PathSegment};
-use crate::stream::{Address, InputId};
 
 /// The versions whose schemas every kustomize has.
 const VERSIONS_WITH_SCHEMA: [&str; 3] = ["v1", "apps/v1", "batch/v1"];

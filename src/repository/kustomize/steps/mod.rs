@@ -16,7 +16,7 @@ mod variable;
 use super::ids::KustomizationId;
 use super::layer::LayerEntry;
 use super::value::BuiltValue;
-use crate::stream::InputId;
+use crate::input::InputId;
 use crate::yaml::Mark;
 pub use field_spec::{Configurations, FieldSpec};
 pub use generator::Generator;

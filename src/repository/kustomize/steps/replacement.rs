@@ -2,11 +2,11 @@
 
 use super::dotted_path::DottedPath;
 use super::target::PatchTarget;
+use crate::input::InputId;
 use crate::repository::kustomize::doubt::{Doubt, Match};
 use crate::repository::kustomize::editor::{Editor, FieldEffect};
 use crate::repository::kustomize::resource_set::{ResourceSet, Retention};
 use crate::repository::kustomize::value::BuiltValue;
-use crate::stream::InputId;
 
 const DEFAULT_PATH: &str = "metadata.name";
 

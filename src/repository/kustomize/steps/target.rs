@@ -4,12 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use regex_lite::Regex;
 
+use crate::input::InputId;
 use crate::k8s::{Field, Selector, group_of};
 use crate::repository::kustomize::built_resource::{AppliedStep, BuiltResource, NamespacedName};
 use crate::repository::kustomize::doubt::Match;
 use crate::repository::kustomize::editor::{EffectAt, FieldEffect};
 use crate::repository::kustomize::value::{BuiltValue, PathSegment};
-use crate::stream::InputId;
 
 #[derive(Default)]
 pub struct PatchTarget {

@@ -2,11 +2,11 @@
 
 use super::field_spec::{Configurations, FieldSpec};
 use super::image::ImageRules;
+use crate::input::InputId;
 use crate::repository::kustomize::built_resource::BuiltResource;
 use crate::repository::kustomize::editor::{Editor, FieldEffect};
 use crate::repository::kustomize::resource_set::ResourceSet;
 use crate::repository::kustomize::value::{BuiltValue, PathSegment, ValuePath, child_path};
-use crate::stream::InputId;
 
 pub struct Transformer {
     pub transformation: Transformation,

@@ -4,9 +4,9 @@
 use std::path::PathBuf;
 
 use super::target::PatchTarget;
+use crate::input::InputId;
 use crate::repository::kustomize::doubt::Doubt;
 use crate::repository::kustomize::resource_set::{ResourceSet, Retention};
-use crate::stream::InputId;
 
 pub struct UnfollowedStep {
     pub dead_end: DeadEnd,

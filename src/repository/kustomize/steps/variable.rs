@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::dotted_path::DottedPath;
 use super::target::PatchTarget;
+use crate::input::InputId;
 use crate::repository::kustomize::built_resource::BuiltResource;
 use crate::repository::kustomize::doubt::Doubt;
 use crate::repository::kustomize::resource_set::ResourceSet;
 use crate::repository::kustomize::value::BuiltValue;
-use crate::stream::InputId;
 
 pub struct Variable {
     /// `$(NAME)`

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Builds, BuiltValue, DoubtCause, Kustomizations, PathSegment, WorkloadInBuild};
 use crate::diagnostic::Source;
+use crate::input::Address;
 use crate::k8s::Kinds;
 use crate::repository::files::RepositoryFiles;
 use crate::repository::roles;
-use crate::stream::Address;
 
 const ROOT: &str = "/repository";
 const IMAGE: &str = "spec/template/spec/containers/0/image";

@@ -3,8 +3,8 @@
 use memchr::memmem;
 
 use super::BuiltValue;
+use crate::input::InputId;
 use crate::repository::kustomize::doubt::{Doubt, DoubtCause};
-use crate::stream::InputId;
 use crate::yaml::{Node, ScalarType};
 
 const IMAGE_POLICY: &[u8] = b"$imagepolicy";

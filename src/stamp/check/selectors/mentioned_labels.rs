@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use memchr::memmem::Finder;
 
 use super::watchers::is_watcher;
+use crate::input::InputDocument;
 use crate::k8s::Draft;
-use crate::stream::InputDocument;
 use crate::yaml;
 
 /// Each key costs a search. For more keys than this, parsing the selectors is cheaper.

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use indexmap::IndexMap;
 
 use crate::config::Config;
+use crate::input::{InputId, LocatedResource};
 use crate::k8s::{Draft, Resource, Selector, nodes_at};
-use crate::stream::{InputId, LocatedResource};
 use crate::yaml::Node;
 
 const POD_MONITOR: &str = "PodMonitor";

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
+use crate::input::{InputId, Release};
 use crate::run::{Created, KeptnApps};
-use crate::stamp::app::{App, GROUP, REQUEST_KIND};
-use crate::stream::{InputId, Release};
+use crate::stamp::app::{GROUP, KeptnApp, REQUEST_KIND};
 
 /// The requests that the stream lacks, in the order of their first workloads.
 pub fn missing<'r>(
@@ -32,7 +32,7 @@ pub fn missing<'r>(
         present.insert(key(id.namespace.as_deref(), &id.name));
     }
 
-    let mut wanted = IndexMap::<_, (InputId, App)>::new();
+    let mut wanted = IndexMap::<_, (InputId, KeptnApp)>::new();
     for (address, app) in apps {
         let app_key = key(app.namespace.as_deref(), &app.name);
         if present.contains(&app_key) {

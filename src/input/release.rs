@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::address::InputId;
+use super::address::{InputId, with_ids};
 use super::document::{InputDocument, LocatedResource};
 use super::parallel;
 use crate::diagnostic::{Diagnostic, Error, Source};
@@ -37,7 +37,7 @@ pub trait ResourcesByInput<'r>: Sync {
 impl<'r> Release<'r> {
     pub fn new(sources: &'r [Source]) -> Self {
         let mut documents = Vec::new();
-        for (input, source) in sources.iter().enumerate() {
+        for (input, source) in with_ids(sources) {
             documents.extend(InputDocument::split(input, source));
         }
         let treatment = InputTreatment {
@@ -51,11 +51,11 @@ impl<'r> Release<'r> {
         }
     }
 
-    pub fn entries(&self) -> &[InputDocument<'r>] {
+    pub fn documents(&self) -> &[InputDocument<'r>] {
         &self.documents
     }
 
-    pub fn entries_of(&self, input: InputId) -> &[InputDocument<'r>] {
+    pub fn documents_of(&self, input: InputId) -> &[InputDocument<'r>] {
         let start = self
             .documents
             .partition_point(|document| document.input < input);
@@ -134,7 +134,7 @@ impl<'r> ResourcesByInput<'r> for Release<'r> {
         input: InputId,
         wanted: &dyn Fn(&str, &str) -> bool,
     ) -> Vec<LocatedResource<'r>> {
-        let documents = self.entries_of(input).iter();
+        let documents = self.documents_of(input).iter();
         documents
             .flat_map(|document| document.resources(wanted).unwrap_or_default())
             .collect()

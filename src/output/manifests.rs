@@ -7,8 +7,8 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 
 use crate::diagnostic::{Diagnostic, Source};
+use crate::input::InputId;
 use crate::run::{Created, Run};
-use crate::stream::InputId;
 use crate::yaml::{self, NewValue};
 
 /// All the inputs as one stream, in pieces that mostly point into them.

@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 
 use crate::config::{ChecksumMode, Config, SourcePattern};
 use crate::diagnostic::Diagnostic;
-use crate::k8s::{Draft, Resource, Store};
+use crate::input::{Address, InputId, Release};
+use crate::k8s::{ConfigKind, Draft, Resource};
 use crate::run::{ConfigDirectory, ConfigObjects};
 use crate::stamp::{
     Answer, Candidates, ConfigLookup, ConfigObject, Contents, MentionedLabels, SelectorLookup,
     Watchers, is_watcher,
 };
-use crate::stream::{Address, InputId, Release};
 
 pub struct StreamLookups<'r> {
     config: &'r Config,
@@ -37,7 +37,7 @@ impl<'r> StreamLookups<'r> {
     fn directory(&self) -> &ConfigDirectory<'r> {
         self.directory.get_or_init(|| {
             let mut directory = ConfigDirectory::default();
-            for input in 0..self.release.sources.len() {
+            for input in InputId::first(self.release.sources.len()) {
                 for object in self.config_objects.of(input) {
                     directory.add(object, self.config);
                 }
@@ -64,7 +64,7 @@ impl ConfigLookup for StreamLookups<'_> {
         self.config_objects.require_readable(mode)
     }
 
-    fn find(&self, store: Store, name: &str, workload: &Resource<'_>) -> Vec<Candidates> {
+    fn find(&self, store: ConfigKind, name: &str, workload: &Resource<'_>) -> Vec<Candidates> {
         let namespace = self.config.namespace_of(workload.namespace);
         let directory = self.directory();
         let renamed =
@@ -95,7 +95,7 @@ impl ConfigLookup for StreamLookups<'_> {
         self.directory().names_matching(pattern)
     }
 
-    fn namespaces_with(&self, store: Store, name: &str) -> Vec<String> {
+    fn namespaces_with(&self, store: ConfigKind, name: &str) -> Vec<String> {
         self.directory().namespaces_with(store, name)
     }
 }
@@ -104,7 +104,7 @@ impl SelectorLookup for StreamLookups<'_> {
     fn watchers(&self, labels: &Draft<'_>) -> Option<&Watchers<'_>> {
         if !self
             .mentioned_labels
-            .may_include(labels, self.release.entries())
+            .may_include(labels, self.release.documents())
         {
             return None;
         }

@@ -1,6 +1,6 @@
 //! Adds resources to a JSON file. Such a file holds one value, so it has to become a `List`.
 
-use crate::k8s::{self, Found};
+use crate::k8s::{self, FoundResource};
 use crate::yaml::{self, Chunk, Edit, Edits, NewValue, Node, PathStep, Problem, Splice};
 
 const LIST_START: &str = r#"{"apiVersion": "v1", "kind": "List", "items": ["#;
@@ -37,7 +37,7 @@ fn edits_to_plain_list(root: Node<'_>) -> Option<Edits<'_>> {
     let is_plain = matches!(root.find_text(&["kind"])?, "List" | "ResourceList");
     let mut edits = Edits::default();
     for found in k8s::find_resources(root) {
-        let Found::Resource(item) = found else {
+        let FoundResource::Resource(item) = found else {
             continue;
         };
         if item.path.is_empty() {
@@ -84,7 +84,7 @@ fn items_of_list(object: &[u8]) -> Result<Option<Vec<u8>>, Problem> {
             continue;
         };
         for found in k8s::find_resources(root) {
-            let Found::Resource(item) = found else {
+            let FoundResource::Resource(item) = found else {
                 return Err(Problem::new("an item of its list has no `kind`"));
             };
             items.extend(&plain_list[item.extent()]);

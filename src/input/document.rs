@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::address::{Address, InputId};
 use crate::diagnostic::{Diagnostic, Notice, ResourceId, Source, add_exclude_help};
-use crate::k8s::{self, Found, Kinds, Resource};
+use crate::k8s::{self, FoundResource, Kinds, Resource};
 use crate::yaml::{self, Chunk, Document, Outline, Problem};
 
 pub struct InputDocument<'r> {
@@ -95,7 +95,7 @@ impl<'r> InputDocument<'r> {
             return Ok(resources);
         };
         for found in k8s::find_resources(root) {
-            if let Found::Resource(resource) = found
+            if let FoundResource::Resource(resource) = found
                 && wanted(resource.group(), resource.kind)
             {
                 resources.push(LocatedResource {

@@ -1,5 +1,6 @@
 //! Tells manifests from input that is something else.
 
+use super::address::InputId;
 use super::document::InputDocument;
 use super::release::Release;
 use crate::diagnostic::{Diagnostic, Source};
@@ -17,7 +18,7 @@ pub enum Emptiness {
 impl Release<'_> {
     /// Fails if what one argument brought has content but no resource: it is not manifests at all.
     pub fn require_manifests(&self, emptiness: Emptiness) -> Result<(), Diagnostic> {
-        let all_inputs: Vec<_> = (0..self.sources.len()).collect();
+        let all_inputs: Vec<_> = InputId::first(self.sources.len()).collect();
         let by_argument =
             all_inputs.chunk_by(|&a, &b| self.sources[a].argument == self.sources[b].argument);
         for inputs in by_argument {
@@ -32,7 +33,7 @@ impl Release<'_> {
             {
                 continue;
             }
-            let documents = inputs.iter().flat_map(|&input| self.entries_of(input));
+            let documents = inputs.iter().flat_map(|&input| self.documents_of(input));
             let manifests = documents.filter(|document| self.is_manifest(document));
             if !holds_resource(manifests)? && emptiness != Emptiness::Allowed {
                 return Err(refusal_of_emptiness(first, emptiness));
