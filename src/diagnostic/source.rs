@@ -17,7 +17,7 @@ pub struct Source {
     /// The index of the path argument that led to it. A folder or a glob leads to many inputs.
     pub argument: usize,
     /// Whether it was found in a folder under `-i`, `--check`, `--diff` or `--plan`. Such a file need not be a manifest.
-    pub is_found: bool,
+    pub came_from_walk: bool,
     /// Whether a walk that obeys `--exclude` found it, so that an error can offer that flag.
     pub is_excludable: bool,
     /// The Helm chart among whose templates it lies.
@@ -59,7 +59,7 @@ impl Source {
             name,
             path: None,
             argument: 0,
-            is_found: false,
+            came_from_walk: false,
             is_excludable: false,
             chart: None,
             real_path: None,

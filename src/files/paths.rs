@@ -36,7 +36,7 @@ pub struct Listed {
     /// The index of the argument that brought it.
     pub argument: usize,
     /// It came from a folder or a glob under `Purpose::FileByFile`, and so need not be a manifest.
-    pub is_found: bool,
+    pub came_from_walk: bool,
     /// A walk that obeys `--exclude` found it.
     pub is_excludable: bool,
     /// With no links in it, if that has been looked up.
@@ -96,7 +96,7 @@ impl FileListing {
             }
             if let Some(real_path) = &file.real_path {
                 if let Some(&first) = first_mentions.get(real_path) {
-                    self.files[first].is_found &= file.is_found;
+                    self.files[first].came_from_walk &= file.came_from_walk;
                     continue;
                 }
                 first_mentions.insert(real_path.clone(), self.files.len());
@@ -152,7 +152,7 @@ impl Walk<'_> {
             self.listing.files.push(Listed {
                 path,
                 argument: index,
-                is_found: self.purpose == Purpose::FileByFile,
+                came_from_walk: self.purpose == Purpose::FileByFile,
                 is_excludable,
                 real_path: None,
             });
@@ -167,7 +167,7 @@ impl Walk<'_> {
         self.listing.files.push(Listed {
             path: path.to_owned(),
             argument: index,
-            is_found: false,
+            came_from_walk: false,
             is_excludable: false,
             real_path: None,
         });

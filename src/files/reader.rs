@@ -262,12 +262,12 @@ fn read_content(path: &Path, budget: u64) -> io::Result<Option<Content>> {
 
 fn decode(file: Listed, mut bytes: Bytes) -> Result<Source, Diagnostic> {
     // A walk may find binary data. That counts as empty, like any other file that holds no resource.
-    if file.is_found && Encoding::decode(&bytes).is_err() && !shows_kind(&bytes) {
+    if file.came_from_walk && Encoding::decode(&bytes).is_err() && !shows_kind(&bytes) {
         bytes = Vec::new().into();
     }
     let mut source = Source::new(name_of(&file.path), bytes)?;
     source.argument = file.argument;
-    source.is_found = file.is_found;
+    source.came_from_walk = file.came_from_walk;
     source.is_excludable = file.is_excludable;
     source.real_path = file.real_path;
     if !is_stdin(&file.path) {

@@ -23,7 +23,7 @@ impl Release<'_> {
             all_inputs.chunk_by(|&a, &b| self.sources[a].argument == self.sources[b].argument);
         for inputs in by_argument {
             let first = &self.sources[inputs[0]];
-            let is_blank = !first.is_found && first.bytes.trim_ascii().is_empty();
+            let is_blank = !first.came_from_walk && first.bytes.trim_ascii().is_empty();
             if is_blank && emptiness == Emptiness::RefusedByGate {
                 return Err(refusal_of_emptiness(first, emptiness));
             }
@@ -44,7 +44,7 @@ impl Release<'_> {
 }
 
 fn refusal_of_emptiness(source: &Source, emptiness: Emptiness) -> Diagnostic {
-    let state = if source.is_found {
+    let state = if source.came_from_walk {
         "holds no manifest"
     } else {
         "is empty"

@@ -6,11 +6,12 @@ use super::context::Absence;
 use super::files::FileRole;
 use super::index::RepositoryIndex;
 use super::kustomize::{Unfollowed, UnfollowedCause};
+use super::placement::Placement;
 use super::roles::may_hold_kind;
 use super::templates::TemplateTool;
 use crate::files::location::shown;
 use crate::input::InputId;
-use crate::k8s::{self, FoundResource};
+use crate::k8s::{self, FoundResource, group_of};
 use crate::run::account::{
     Account, AccountItem, Remedy, Standing, UnreachedCause, UnreachedSort, charts, pod_maker_types,
     resources,
@@ -30,14 +31,13 @@ pub fn record_files(index: &RepositoryIndex<'_>, account: &mut Account) {
             // The workloads that it builds or changes have a standing, and so has each entry that leads nowhere.
             FileRole::Kustomization | FileRole::Patch | FileRole::GeneratorData => {}
             FileRole::Template(tool) => account.record(item, of_template(index, input, tool)),
-            FileRole::Other => record_kindless_documents(index, input, account),
+            FileRole::Other => record_other_documents(index, input, account),
         }
     }
 }
 
 fn of_template(index: &RepositoryIndex<'_>, input: InputId, tool: TemplateTool) -> Standing {
-    let types: Vec<_> = index.config.kinds.all().chain(pod_maker_types()).collect();
-    if !may_hold_kind(&index.files.sources[input].bytes, &types) {
+    if !may_make_pods(index, &index.files.sources[input].bytes) {
         return Standing::MakesNoPods;
     }
     let cause = if tool == TemplateTool::Ytt {
@@ -64,25 +64,73 @@ pub fn record_marked_templates(index: &RepositoryIndex<'_>, account: &mut Accoun
     }
 }
 
-/// A file with no resource may hold one that has lost its `kind`.
-fn record_kindless_documents(index: &RepositoryIndex<'_>, input: InputId, account: &mut Account) {
+/// A file with no resource may hold one that has lost its `kind`, or that is too broken to look like one.
+fn record_other_documents(index: &RepositoryIndex<'_>, input: InputId, account: &mut Account) {
     let source = index.files.sources[input];
     for document in index.files.documents_of(input) {
-        document.with_document(|tree| {
-            let Some(root) = tree.ok().and_then(|tree| tree.root()) else {
-                return;
-            };
-            for found in k8s::find_resources(root) {
-                if let FoundResource::Kindless(node) = found {
-                    let item = AccountItem {
-                        source,
-                        mark: Some(node.mark()),
-                        resource: None,
-                    };
-                    account.record(item, resources::of_kindless(node));
+        document.with_document(|tree| match tree {
+            Ok(tree) => {
+                let found = tree.root().map(k8s::find_resources).unwrap_or_default();
+                for found in found {
+                    if let FoundResource::Kindless(node) = found {
+                        let item = AccountItem {
+                            source,
+                            mark: Some(node.mark()),
+                            resource: None,
+                        };
+                        account.record(item, resources::of_kindless(node));
+                    }
                 }
             }
+            Err(problem) => {
+                let item = AccountItem {
+                    source,
+                    mark: problem.mark,
+                    resource: None,
+                };
+                account.record(item, of_broken_document(index, document.bytes()));
+            }
         });
+    }
+}
+
+fn of_broken_document(index: &RepositoryIndex<'_>, text: &[u8]) -> Standing {
+    let has_api_version = memchr::memmem::find(text, b"apiVersion").is_some();
+    if !has_api_version || !may_make_pods(index, text) {
+        return Standing::MakesNoPods;
+    }
+    let because = "it may hold a workload, and is not valid YAML";
+    let remedy = Remedy::Mend("mend it".to_owned());
+    UnreachedCause::new(UnreachedSort::Template, because, remedy).into()
+}
+
+fn may_make_pods(index: &RepositoryIndex<'_>, text: &[u8]) -> bool {
+    let types: Vec<_> = index.config.kinds.all().chain(pod_maker_types()).collect();
+    may_hold_kind(text, &types)
+}
+
+/// The core sees a resource under the kind that its file states, so it misses one that a patch makes a workload.
+pub fn record_changed_kinds(
+    index: &RepositoryIndex<'_>,
+    placement: &Placement<'_>,
+    account: &mut Account,
+) {
+    for answered in placement.workloads_of_named_builds(|input| index.files.is_target(input)) {
+        let built = answered.workload.resource();
+        let written_group = group_of(built.written.text("apiVersion").unwrap_or_default());
+        let written_kind = built.written.text("kind").unwrap_or_default();
+        if built.is_partial() || index.config.kinds.is_workload(written_group, written_kind) {
+            continue;
+        }
+        let because = format!(
+            "a patch turns the {written_kind} {} into a {}",
+            built.name(),
+            built.kind()
+        );
+        let cause =
+            UnreachedCause::new(UnreachedSort::Unchecked, &because, Remedy::CHECK_THE_BUILD);
+        let item = AccountItem::file(index.files.sources[answered.named_by]);
+        account.record(item, cause.with_detail(Some(because)).into());
     }
 }
 

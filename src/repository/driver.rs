@@ -108,7 +108,7 @@ impl<'r> RepositoryDriver<'r> {
         let address = location.address;
         let is_patch = self.holds_fragments(address.input);
         let mut builds = Vec::new();
-        if markers.first.is_some()
+        if markers.is_marked()
             || self.needs_unmarked(address.input, resource.group(), resource.kind)
         {
             builds = self.placement.workloads_at(address);
@@ -220,7 +220,7 @@ impl<'r> RepositoryDriver<'r> {
             .targets
             .sources
             .iter()
-            .any(|source| source.is_found);
+            .any(|source| source.came_from_walk);
         if !has_walked && skipped_inputs.is_empty() {
             return None;
         }
@@ -308,6 +308,9 @@ impl Driver for RepositoryDriver<'_> {
             account::record_references(self.index, &mut run.account);
             account::record_context_resources(self.index, &mut run.account);
             account::record_files(self.index, &mut run.account);
+            if self.index.config.has_requirement() {
+                account::record_changed_kinds(self.index, &self.placement, &mut run.account);
+            }
         } else {
             account::record_marked_templates(self.index, &mut run.account);
             run.messages.add(charts::notes_on_skipped_templates(files));

@@ -78,7 +78,7 @@ impl<'r> RepositoryFiles<'r> {
             // A chart or a kustomization is no empty input, and a hook may name any file.
             let excuses_lack_of_resources = match role {
                 FileRole::Manifest | FileRole::Patch => false,
-                FileRole::Other => !self.sources[input].is_found,
+                FileRole::Other => !self.sources[input].came_from_walk,
                 _ => true,
             };
             self.targets.treatments[input] = InputTreatment {

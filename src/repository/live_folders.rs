@@ -81,7 +81,7 @@ fn choose_files(
 
 /// A file that is named by itself is taken for running objects, so that the output of a failed command is an error.
 fn has_role(source: &Source) -> bool {
-    source.is_found || source.path.as_deref().is_some_and(is_kustomization)
+    source.came_from_walk || source.path.as_deref().is_some_and(is_kustomization)
 }
 
 /// What the workloads and the patches among the named files go into.

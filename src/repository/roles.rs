@@ -26,7 +26,7 @@ pub fn classify(
         .all(|input| roles[input] == FileRole::Other)
     {
         for input in files.target_ids() {
-            if is_singled_out(files.sources[input]) {
+            if is_named_outside_git(files.sources[input]) {
                 roles[input] = FileRole::Manifest;
             }
         }
@@ -84,13 +84,13 @@ fn role_of(
 }
 
 /// Whether naming a file says that it is a manifest. In a git work tree it does not, since hooks name every changed file.
-fn is_singled_out(source: &Source) -> bool {
-    !source.is_found && source.work_tree.is_none()
+fn is_named_outside_git(source: &Source) -> bool {
+    !source.came_from_walk && source.work_tree.is_none()
 }
 
 /// A file that the user named, and that is empty or broken, is probably meant to be a manifest.
 fn is_manifest_gone_wrong(source: &Source, documents: &[InputDocument<'_>]) -> bool {
-    is_singled_out(source)
+    is_named_outside_git(source)
         && (documents.iter().any(is_broken) || documents.iter().all(is_empty))
         && !documents.iter().any(is_unrendered)
 }
@@ -123,14 +123,14 @@ fn may_be_resource(document: &InputDocument<'_>) -> bool {
     }
 }
 
-/// A values file may have a `kind` too, so it takes an `apiVersion` or `metadata` as well.
+/// A values file may have a `kind` too, so it takes an `apiVersion`, `metadata` or `items` as well.
 fn is_resource(root: Node<'_>) -> bool {
     if root.find_text(&["kind"]).is_none() {
         return false;
     }
     match root.find_text(&["apiVersion"]) {
         Some(version) => group_of(version) != KUSTOMIZE_GROUP,
-        None => root.get("metadata").is_some(),
+        None => root.get("metadata").is_some() || root.get("items").is_some_and(Node::is_list),
     }
 }
 

@@ -235,7 +235,8 @@ impl<'a> DocumentStamper<'a> {
         Ok(result)
     }
 
-    /// Gives `resource` its standing. A fragment has none, since it only changes other resources.
+    /// Gives `resource` its standing. A fragment only changes another resource, so it has none,
+    /// unless it gives pods to one that is no known workload.
     fn record(
         &self,
         document: &InputDocument<'_>,
@@ -243,7 +244,12 @@ impl<'a> DocumentStamper<'a> {
         stamped: &Stamped<'_>,
         account: &mut Account,
     ) {
-        if !self.keeps_account || self.driver.holds_fragments(document.input) {
+        if !self.keeps_account {
+            return;
+        }
+        if self.driver.holds_fragments(document.input)
+            && (self.is_workload(resource) || !resources::describes_pods(resource.node))
+        {
             return;
         }
         let standing = if self.is_workload(resource) {

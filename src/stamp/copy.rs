@@ -25,7 +25,7 @@ impl<'r> Copier<'r> {
     }
 
     pub fn by_markers(&self, subject: &mut Subject<'_>) -> Result<(), Fault> {
-        if subject.markers.first.is_none() || !subject.workload.has_templates() {
+        if !subject.markers.is_marked() || !subject.workload.has_templates() {
             return Ok(());
         }
         let choice = KeyChoice::of_markers(&subject.markers, &subject.rules);

@@ -133,7 +133,7 @@ impl<'r> Stamper<'r> {
         let is_complete = surroundings.form.is_complete();
 
         let has_condition = rules.iter().any(|(_, rule)| rule.selection.when.is_some());
-        let is_wanted = markers.first.is_some() || reach.is_some() || has_condition;
+        let is_wanted = markers.is_marked() || reach.is_some() || has_condition;
         if is_complete && !is_wanted {
             let skip = if is_workload {
                 Skip::NotSelected
@@ -155,7 +155,8 @@ impl<'r> Stamper<'r> {
         if lacks_pods {
             notices.extend(markers.without_template(resource));
         }
-        let has_nothing_to_stamp = lacks_pods && reach <= Some(Reach::SelectedPods);
+        let concerns_only_pods = matches!(reach, None | Some(Reach::SelectedPods));
+        let has_nothing_to_stamp = lacks_pods && concerns_only_pods;
         if is_complete && has_nothing_to_stamp {
             return Ok(Opened::Skipped(opt_out.unwrap_or(Skip::NoTemplate)));
         }
@@ -169,7 +170,8 @@ impl<'r> Stamper<'r> {
         Ok(Opened::Workload(Box::new(subject)))
     }
 
-    /// The result for a resource that `open` has skipped. If a requirement holds for it, it has no pod template.
+    /// The result for a resource that `open` has skipped. If a requirement applies to it, the reason is that it has
+    /// no pod template.
     pub fn skipped<'d>(
         &self,
         resource: &Resource<'_>,
@@ -267,6 +269,7 @@ impl<'r> Stamper<'r> {
 
     /// Lets a workload that the driver skips count as a match of the selections that name it.
     pub fn count_as_seen(&self, resource: &Resource<'_>) {
+        // Looking for its rules records which selections match.
         self.selector.rules_for(resource);
     }
 
@@ -284,7 +287,7 @@ impl<'r> Stamper<'r> {
     /// `None` if the workload simply has its keys already.
     fn reason_for_no_change(&self, subject: &Subject<'_>, form: Form) -> Option<Skip> {
         // Only now is it known whether the conditions of its rules hold.
-        let is_selected = !subject.rules.is_empty() || subject.markers.first.is_some();
+        let is_selected = !subject.rules.is_empty() || subject.markers.is_marked();
         if subject.skip.is_none() && form.is_complete() && !is_selected && !self.concerns_all {
             return Some(Skip::NotSelected);
         }

@@ -35,7 +35,7 @@ pub fn removals<'d>(
         return None;
     }
     let markers = Markers::read(old, &mut Vec::new()).ok()?;
-    if markers.first.is_none() && !config.kinds.is_workload(new.group(), new.kind) {
+    if !markers.is_marked() && !config.kinds.is_workload(new.group(), new.kind) {
         return None;
     }
     let mut new_workload = Workload::of(new, &config.kinds).ok()?;

@@ -71,7 +71,7 @@ mod tests {
             for at in 0..40 {
                 let mut bytes = [b' '; 40];
                 bytes[at] = byte;
-                let expected = |is_found| if is_found { at } else { bytes.len() };
+                let expected = |came_from_walk| if came_from_walk { at } else { bytes.len() };
                 let is_special = !(b' '..=b'~').contains(&byte);
                 assert_eq!(find(&bytes, 0, Window::is_special), expected(is_special));
                 assert_eq!(find(&bytes, 0, Window::is_control), expected(byte < b' '));

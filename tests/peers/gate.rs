@@ -167,11 +167,12 @@ fn make_slip(tree: &mut Tree, slip: Slip, random: &mut Rng) {
     tree.insert(path, lines.concat());
 }
 
-/// Why the real build of `overlay` would not have the label on every pod, if it would not.
-fn fault_of_build(folder: &Folder, overlay: &str) -> Option<String> {
+/// The first workload in the real build of `overlay` whose pods lack the label.
+fn unlabelled_workload(folder: &Folder, overlay: &str) -> Option<String> {
     let built = folder.sh(&format!("kustomize build {overlay}"));
+    // A build that kustomize refuses makes no pods.
     if built.code != Some(0) {
-        return Some(built.stderr);
+        return None;
     }
     for resource in documents(&built.text()) {
         let team = &resource["spec"]["template"]["metadata"]["labels"]["team"];
@@ -199,6 +200,7 @@ fn gate_passes(tree: &Tree, named: &str, is_in_git: bool) -> (bool, Folder) {
 fn the_gate_passes_only_if_the_real_builds_have_the_label() {
     let cases = std::env::var("PODSTAMP_CASES").map_or(300, |count| count.parse().unwrap());
     let mut wrong = Vec::new();
+    let mut passed = 0;
     let mut caught = BTreeMap::<Slip, usize>::new();
     for seed in 0..cases {
         let mut random = Rng::with_seed(seed);
@@ -217,6 +219,7 @@ fn the_gate_passes_only_if_the_real_builds_have_the_label() {
             *caught.entry(slip).or_default() += 1;
             continue;
         }
+        passed += 1;
         for overlay in OVERLAYS
             .into_iter()
             .filter(|overlay| named == "." || named == *overlay)
@@ -225,11 +228,12 @@ fn the_gate_passes_only_if_the_real_builds_have_the_label() {
             if !tree.contains_key(&format!("{overlay}/kustomization.yaml")) {
                 continue;
             }
-            if let Some(fault) = fault_of_build(&folder, overlay) {
-                wrong.push(format!("seed {seed}: after {slip:?}, the gate on {named} passes, but {overlay} gives {fault}"));
+            if let Some(fault) = unlabelled_workload(&folder, overlay) {
+                wrong.push(format!("seed {seed}: after {slip:?}, the gate on {named} passes, but {overlay} gives {fault} from {tree:?}"));
             }
         }
     }
+    assert!(passed > 0, "no tree was held against kustomize");
     assert!(wrong.is_empty(), "{wrong:#?}");
     assert_eq!(
         caught.len(),

@@ -28,14 +28,11 @@ struct NamedSteps {
 }
 
 impl Builds<'_> {
-    /// The resources of deployed builds that a target builds or changes, and whose base `is_read_only`.
-    pub fn answered_workloads(
-        &self,
-        is_read_only: impl Fn(InputId) -> bool,
-    ) -> Vec<AnsweredWorkload> {
+    /// The resources of deployed builds that a target builds or changes, and whose base is in a file that `is_wanted`.
+    pub fn answered_workloads(&self, is_wanted: impl Fn(InputId) -> bool) -> Vec<AnsweredWorkload> {
         let kustomizations = self.kustomizations;
         let files = self.files;
-        if !kustomizations.used_inputs().any(&is_read_only) {
+        if !kustomizations.used_inputs().any(&is_wanted) {
             return Vec::new();
         }
         let tree = NamedTree::new(kustomizations, files);
@@ -61,7 +58,7 @@ impl Builds<'_> {
             }
             for workload in self.build(root).workloads() {
                 let resource = workload.resource();
-                let Some(base) = resource.address().filter(|base| is_read_only(base.input)) else {
+                let Some(base) = resource.address().filter(|base| is_wanted(base.input)) else {
                     continue;
                 };
                 let named_by = match builder {

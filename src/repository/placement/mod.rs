@@ -51,7 +51,7 @@ use super::files::FileRole;
 use super::index::RepositoryIndex;
 use crate::diagnostic::{Fault, Notice, Severity, Topic};
 
-use crate::input::Address;
+use crate::input::{Address, InputId};
 use crate::repository::kustomize::{AnsweredWorkload, WorkloadInBuild};
 use crate::stamp::Subject;
 use crate::stamp::app::KeptnApp;
@@ -130,8 +130,15 @@ impl<'r> Placement<'r> {
 
     /// The workloads that a named file builds or changes, in files which this run may not edit.
     pub fn read_only_workloads(&self) -> Vec<AnsweredWorkload> {
-        let is_read_only = |input| !self.planner.may_edit_file(input);
-        let mut found = self.planner.builds.answered_workloads(is_read_only);
+        self.workloads_of_named_builds(|input| !self.planner.may_edit_file(input))
+    }
+
+    /// The workloads that a named file builds or changes, and whose base is in a file that `is_wanted`.
+    pub fn workloads_of_named_builds(
+        &self,
+        is_wanted: impl Fn(InputId) -> bool,
+    ) -> Vec<AnsweredWorkload> {
+        let mut found = self.planner.builds.answered_workloads(is_wanted);
         found.retain(|answered| {
             let resource = answered.workload.resource();
             self.index

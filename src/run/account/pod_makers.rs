@@ -17,6 +17,8 @@ pub enum Way {
     Package,
     /// It deploys what these sources name, which may be folders of the repository at hand.
     Sources(&'static [&'static str]),
+    /// It creates resources of the kinds at this path, which may be workloads.
+    Generator(&'static str),
     /// Its operator makes the pods.
     Operator,
 }
@@ -65,6 +67,7 @@ const POD_MAKERS: &[PodMaker] = &[
     row("argoproj.io", &["Application"], APPLICATION, &[]),
     row("argoproj.io", &["ApplicationSet"], APPLICATION_SET, &[]),
     row("kustomize.toolkit.fluxcd.io", &["Kustomization"], Way::Sources(&["spec"]), &[]),
+    row("kyverno.io", &["ClusterPolicy", "Policy"], Way::Generator("spec.rules[].generate.kind"), &[]),
     row("ceph.rook.io", &["CephCluster"], Way::Operator, &[]),
     row("argoproj.io", &["EventBus"], Way::Operator, &[]),
     row("actions.summerwind.dev", &["RunnerSet"], Way::Operator, &[]),

@@ -76,7 +76,7 @@ pub fn of_other(
     let cause = if never_makes_pods(resource.group(), resource.kind) {
         None
     } else if let Some(row) = pod_makers::find(resource.group(), resource.kind) {
-        of_pod_maker(row, resource, unbuilt)
+        of_pod_maker(&config.kinds, row, resource, unbuilt)
     } else if resource.api_version.is_empty() {
         of_missing_api_version(config, resource)
     } else {
@@ -91,6 +91,15 @@ pub fn of_other(
 
 /// For a document or a list's item that has no `kind`. With an `apiVersion`, it was probably meant to be a resource.
 pub fn of_kindless(node: Node<'_>) -> Standing {
+    // kubectl takes no bare list, but other tools do.
+    let mut items = node.items();
+    if items.any(|item| item.get("apiVersion").is_some() && describes_pods(item)) {
+        return misspelt(
+            "it is a bare list",
+            "make it the `items` of a List".to_owned(),
+        )
+        .into();
+    }
     let entries = node.entries();
     let key_like = |name: &str| {
         entries
@@ -121,12 +130,11 @@ pub fn of_kindless(node: Node<'_>) -> Standing {
 /// The commonest kinds that make no pods, and those that only describe pods: schemas and policies.
 pub fn never_makes_pods(group: &str, kind: &str) -> bool {
     match group {
+        "kyverno.io" => !pod_makers::is_pod_maker(group, kind),
         "" => matches!(kind, "ConfigMap" | "Secret" | "Service" | "ServiceAccount"),
-        "rbac.authorization.k8s.io"
-        | "networking.k8s.io"
-        | "policy"
-        | "apiextensions.k8s.io"
-        | "kyverno.io" => true,
+        "rbac.authorization.k8s.io" | "networking.k8s.io" | "policy" | "apiextensions.k8s.io" => {
+            true
+        }
         _ => false,
     }
 }
@@ -141,6 +149,7 @@ fn is_skipped(config: &Config, resource: &Resource<'_>) -> bool {
 }
 
 fn of_pod_maker(
+    kinds: &Kinds,
     row: &PodMaker,
     resource: &Resource<'_>,
     unbuilt: impl FnOnce() -> Option<UnbuiltSource>,
@@ -155,6 +164,24 @@ fn of_pod_maker(
         Way::Chart => Some(of_chart(UnreachedSort::Deployer, name)),
         Way::Package => Some(of_package(name)),
         Way::Sources(paths) => of_sources(paths, resource, unbuilt),
+        Way::Generator(path) => {
+            let is_pod_maker = |kind: &&str| {
+                kinds
+                    .all()
+                    .chain(pod_maker_types())
+                    .any(|known| known.1 == *kind)
+            };
+            let kind = nodes_at(resource.node, path)
+                .into_iter()
+                .filter_map(Node::text)
+                .find(is_pod_maker)?;
+            let because = format!("it generates resources of the kind {kind}");
+            Some(UnreachedCause::new(
+                UnreachedSort::Deployer,
+                because,
+                Remedy::CHECK_RUNNING_PODS,
+            ))
+        }
         Way::Operator => {
             let because = "its operator makes them, and podstamp knows no place for their keys";
             Some(UnreachedCause::new(
@@ -351,6 +378,11 @@ fn nearest_built_in<'k>(kinds: &'k Kinds, resource: &Resource<'_>) -> Option<(&'
     }
 }
 
+pub fn describes_pods(node: Node<'_>) -> bool {
+    has_containers(node) || runs_images(node)
+}
+
+/// Whether `node` holds a pod template.
 fn has_containers(node: Node<'_>) -> bool {
     let mut has_found = false;
     let searched = MetadataPath::search(node, &mut |_| {
@@ -369,7 +401,7 @@ fn runs_images(node: Node<'_>) -> bool {
 }
 
 fn has_marker(resource: &Resource<'_>) -> bool {
-    Markers::read(resource, &mut Vec::new()).is_ok_and(|markers| markers.first.is_some())
+    Markers::read(resource, &mut Vec::new()).is_ok_and(|markers| markers.is_marked())
 }
 
 /// As a config's `kinds` writes it, such as `spec.workers[].template.metadata`.

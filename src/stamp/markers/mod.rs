@@ -101,6 +101,11 @@ impl Markers {
         }
     }
 
+    /// Whether the resource has any marker.
+    pub fn is_marked(&self) -> bool {
+        self.first.is_some()
+    }
+
     pub fn moves_anything(&self) -> bool {
         self.kbld == Some(Kbld::Move) || !self.moves.included.is_empty()
     }
@@ -132,7 +137,7 @@ impl Markers {
             let is_config_opt_out = value.key == CHECKSUMS
                 && markers.checksums == Some(ChecksumsMarker::OptOut)
                 && ConfigKind::of(resource.group(), resource.kind).is_some();
-            if markers.first.is_none()
+            if !markers.is_marked()
                 && !is_config_opt_out
                 && let Some(key) = ALL.into_iter().find(|marker| *marker == value.key)
             {

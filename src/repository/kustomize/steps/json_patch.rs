@@ -27,10 +27,16 @@ impl JsonPatch {
     }
 }
 
+/// Unlike the fields of a kustomization, those of an operation count only in lower case.
+fn text_of<'o>(operation: &'o BuiltValue, field: &str) -> &'o str {
+    let value = operation.get(field).map(BuiltValue::as_before);
+    value.and_then(BuiltValue::scalar).unwrap_or_default()
+}
+
 fn apply_operation(editor: &mut Editor<'_>, operation: &BuiltValue, by: InputId) {
-    let name = operation.text("op").unwrap_or_default();
+    let name = text_of(operation, "op");
     let value = if name == "copy" || name == "move" {
-        let from = resolve(editor.body, operation.text("from").unwrap_or_default());
+        let from = resolve(editor.body, text_of(operation, "from"));
         editor.record(&from, FieldEffect::Reads);
         let value = match editor.body.at(&from) {
             Some(value) if value.is_small() => value.clone(),
@@ -41,10 +47,10 @@ fn apply_operation(editor: &mut Editor<'_>, operation: &BuiltValue, by: InputId)
         }
         value
     } else {
-        operation.field("value").clone()
+        operation.get("value").cloned().unwrap_or_default()
     };
 
-    let path = resolve(editor.body, operation.text("path").unwrap_or_default());
+    let path = resolve(editor.body, text_of(operation, "path"));
     if name == "test" {
         editor.record(&path, FieldEffect::Reads);
         return;

@@ -253,11 +253,11 @@ impl<'e, 'd> EditedMap<'e, 'd> {
 
 /// Whether `member` is a `<<` that brings a key which `edits` remove.
 fn brings_removed_key(member: &CollectionMember<'_>, edits: &Edits<'_>) -> bool {
-    let mut is_found = false;
+    let mut came_from_walk = false;
     if member.is_merge() {
         member.value.each_merged_entry(&mut |key, _| {
-            is_found |= matches!(edits.written_key(key), Some(Edit::Remove));
+            came_from_walk |= matches!(edits.written_key(key), Some(Edit::Remove));
         });
     }
-    is_found
+    came_from_walk
 }

@@ -1,0 +1,2 @@
+resources: [x.yaml]
+patches: [{path: p.yaml, target: {kind: ConfigMap}, options: {allowKindChange: true}}]

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: Pod
+metadata: {name: c}
+spec: {containers: [{name: a, image: a}]}

@@ -1,0 +1,2 @@
+resources: [x.yaml]
+patches: [{path: p.yaml}]
