@@ -39,9 +39,9 @@ impl Filter {
             Path::new(""),
         )?;
         config.check_vars()?;
-        for (key, input, _) in config.rules.iter().flat_map(config::needs) {
-            if input == Input::Files {
-                return Err(NoFiles::refusal(key).into());
+        for option in config.rules.iter().flat_map(config::used_options) {
+            if option.input == Input::Files {
+                return Err(NoFiles::refusal(option.key).into());
             }
         }
         Ok(Self { config })

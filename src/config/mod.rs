@@ -37,6 +37,6 @@ pub use patterns::{
 pub use pod_value::{PodValue, Setting};
 pub use requirement::Requirement;
 pub use rule::{AssignmentTarget, ChecksumMode, OnConflict, Rule, RuleSource};
-pub use selection::WorkloadPattern;
+pub use selection::{UnknownName, WorkloadPattern};
 pub use settings::Config;
-pub use usage::needs;
+pub use usage::used_options;

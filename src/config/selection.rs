@@ -26,6 +26,13 @@ impl Selection {
     }
 }
 
+/// How a pattern treats a name or a namespace that is not known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum UnknownName {
+    MatchesAnyGlob,
+    MatchesOnlyStar,
+}
+
 /// `KIND` or `[NAMESPACE/]KIND/NAME`.
 #[derive(Clone, Debug)]
 pub struct WorkloadPattern {
@@ -43,18 +50,17 @@ impl WorkloadPattern {
     }
 
     /// In a kustomize build, `names` are the name in the file and the name in the build.
-    /// A name or a namespace is `None` if it is not known. `*` matches that, and any other glob
-    /// does so only if `matches_unknown`.
+    /// A name or a namespace is `None` if it is not known.
     pub fn matches(
         &self,
         resource: &Resource<'_>,
         names: &[Option<&str>],
         namespace: Option<&str>,
-        matches_unknown: bool,
+        unknown: UnknownName,
     ) -> bool {
         let fits = |pattern: &Pattern, text: Option<&str>| match text {
             Some(text) => pattern.matches(text),
-            None => matches_unknown || pattern.as_str() == "*",
+            None => unknown == UnknownName::MatchesAnyGlob || pattern.as_str() == "*",
         };
         names.iter().any(|name| fits(&self.name, *name))
             && fits(&self.namespace, namespace)

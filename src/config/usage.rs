@@ -6,14 +6,26 @@ use super::rule::{Rule, RuleSource};
 use super::settings::Config;
 use crate::k8s::Requester;
 
-/// The key of each option by which `rule` acts, with what the option reads and what it may change.
-pub fn needs(rule: &Rule) -> impl Iterator<Item = (&'static str, Input, Reach)> {
+/// An option by which a rule acts.
+pub struct UsedOption {
+    pub key: &'static str,
+    /// What it reads.
+    pub input: Input,
+    /// What it may change.
+    pub reach: Reach,
+}
+
+pub fn used_options(rule: &Rule) -> impl Iterator<Item = UsedOption> {
     OPTIONS.iter().filter_map(|option| {
         let action = option.action?;
         if !(action.is_used_by)(rule) {
             return None;
         }
-        Some((option.key, action.input, (action.reach)(rule)))
+        Some(UsedOption {
+            key: option.key,
+            input: action.input,
+            reach: (action.reach)(rule),
+        })
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::draft::Draft;
+use super::draft::{Difference, Draft};
 use super::metadata_path::MetadataPath;
 use super::pod_metadata::PodMetadata;
 use super::resource::Resource;
@@ -19,7 +19,7 @@ pub fn check_changes(metadata: &PodMetadata<'_>, resource: &Resource<'_>) -> Res
 }
 
 fn check_new_entries(draft: &Draft<'_>) -> Result<(), Problem> {
-    for (key, _, request) in draft.differences() {
+    for Difference { key, request, .. } in draft.differences() {
         let Some(value) = &request.value else {
             continue;
         };
@@ -34,7 +34,7 @@ fn check_new_entries(draft: &Draft<'_>) -> Result<(), Problem> {
 fn check_annotation_size(metadata: &PodMetadata<'_>) -> Result<(), Problem> {
     let annotations = &metadata.annotations;
     let mut differences = annotations.differences();
-    let sets_a_key = differences.any(|(.., request)| request.value.is_some());
+    let sets_a_key = differences.any(|difference| difference.request.value.is_some());
     if !sets_a_key {
         return Ok(());
     }

@@ -10,6 +10,13 @@ use super::field::Field;
 use super::metadata_path::MetadataPath;
 use crate::yaml::{Mark, Node, Problem, ScalarType};
 
+/// A request that would change the input.
+pub struct Difference<'a, 'd> {
+    pub key: &'a str,
+    pub old: Option<Node<'d>>,
+    pub request: &'a Request<'d>,
+}
+
 #[derive(Clone)]
 pub struct Draft<'d> {
     pub field: Field,
@@ -286,14 +293,13 @@ impl<'d> Draft<'d> {
         })
     }
 
-    /// The requests that would change the input, each with its key and the old value.
-    pub fn differences(&self) -> impl Iterator<Item = (&str, Option<Node<'d>>, &Request<'d>)> {
+    pub fn differences(&self) -> impl Iterator<Item = Difference<'_, 'd>> {
         self.requests().filter_map(|(key, request)| {
             let old = self.written.get(key).copied();
             if request.is_met_by(old) {
                 return None;
             }
-            Some((key, old, request))
+            Some(Difference { key, old, request })
         })
     }
 
@@ -319,7 +325,7 @@ impl<'d> Draft<'d> {
     }
 
     pub fn changed_keys(&self) -> impl Iterator<Item = &str> {
-        self.differences().map(|(key, ..)| key)
+        self.differences().map(|difference| difference.key)
     }
 
     pub fn is_changed(&self) -> bool {

@@ -25,7 +25,7 @@ pub use change::{
     Cause, Change, ChangeKind, Content, Covered, Facts, Requester, flag_name, to_edits,
 };
 pub use config_references::{ConfigReferences, ConfigUsage, config_references};
-pub use draft::{Conflict, ConflictLog, Draft};
+pub use draft::{Conflict, ConflictLog, Difference, Draft};
 pub use field::Field;
 pub use images::{Container, ContainerRole, Images};
 pub use inherited::{InheritedMap, InheritedMaps, own_key_reaches_pods};

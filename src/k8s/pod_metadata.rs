@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::change::{Change, ChangedMap};
-use super::draft::Draft;
+use super::draft::{Difference, Draft};
 use super::field::Field;
 use super::metadata_path::MetadataPath;
 use crate::yaml::{PathStep, Problem};
@@ -87,7 +87,7 @@ impl<'d> PodMetadata<'d> {
                 field: draft.field,
                 emptied_levels: usize::from(is_map_removed) + emptied_holders,
             });
-            for (key, old, request) in differences {
+            for Difference { key, old, request } in differences {
                 changes.push(Change {
                     place: Rc::clone(&map),
                     key: key.to_owned(),

@@ -55,7 +55,7 @@ pub fn record_marked_templates(index: &RepositoryIndex<'_>, account: &mut Accoun
     for input in index.files.target_ids() {
         let source = index.files.sources[input];
         let is_ytt = index.files.template_tool(input) == Some(TemplateTool::Ytt);
-        if is_ytt && markers::may_be_in(&source.bytes, true) {
+        if is_ytt && markers::may_be_in_workload(&source.bytes) {
             account.record(
                 AccountItem::file(source),
                 of_template(index, input, TemplateTool::Ytt),

@@ -84,7 +84,7 @@ impl<'r> RepositoryDriver<'r> {
     fn new(index: &'r RepositoryIndex<'r>, job: &Job<'_>) -> Self {
         let kustomizations = index.kustomizations;
         let may_bring_marker =
-            |input: InputId| markers::may_be_in(&index.files.sources[input].bytes, false);
+            |input: InputId| markers::may_be_in(&index.files.sources[input].bytes);
         Self {
             index,
             placement: Placement::new(index),

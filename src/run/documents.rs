@@ -72,9 +72,14 @@ impl<'a> DocumentStamper<'a> {
 
     /// Judges a document that plainly is one resource of this type, without parsing it.
     fn may_change(&self, document: &InputDocument<'_>, group: &str, kind: &str) -> bool {
-        self.config.strict
-            || self.driver.needs_unmarked(document.input, group, kind)
-            || markers::may_be_in(document.bytes(), self.config.kinds.is_workload(group, kind))
+        if self.config.strict || self.driver.needs_unmarked(document.input, group, kind) {
+            return true;
+        }
+        if self.config.kinds.is_workload(group, kind) {
+            markers::may_be_in_workload(document.bytes())
+        } else {
+            markers::may_be_in(document.bytes())
+        }
     }
 
     fn with_tree<T>(

@@ -1,7 +1,7 @@
 //! What a selection sees of a workload.
 
 use super::surroundings::{Surroundings, UnknownFacts};
-use crate::config::{Config, WorkloadPattern};
+use crate::config::{Config, UnknownName, WorkloadPattern};
 use crate::k8s::{Resource, Selector};
 
 /// A name or a namespace is `None` if it is unknown.
@@ -51,21 +51,21 @@ impl<'a> WorkloadIdentity<'a> {
     }
 
     pub fn is_named_by(&self, pattern: &WorkloadPattern) -> bool {
-        pattern.matches(
-            self.resource,
-            &self.names,
-            self.namespace,
-            self.selects_in_doubt(),
-        )
+        let unknown = if self.selects_in_doubt() {
+            UnknownName::MatchesAnyGlob
+        } else {
+            UnknownName::MatchesOnlyStar
+        };
+        pattern.matches(self.resource, &self.names, self.namespace, unknown)
     }
 
     pub fn is_excepted_by(&self, pattern: &WorkloadPattern) -> bool {
-        pattern.matches(
-            self.resource,
-            &self.names,
-            self.namespace,
-            !self.selects_in_doubt(),
-        )
+        let unknown = if self.selects_in_doubt() {
+            UnknownName::MatchesOnlyStar
+        } else {
+            UnknownName::MatchesAnyGlob
+        };
+        pattern.matches(self.resource, &self.names, self.namespace, unknown)
     }
 
     pub fn is_label_unknown(&self, key: &str) -> bool {

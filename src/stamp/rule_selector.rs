@@ -8,7 +8,7 @@ use super::subject::{FailedCondition, Subject};
 use super::surroundings::Surroundings;
 use crate::config::{self, Config, Reach, Rule, RuleSource, WorkloadPattern};
 use crate::diagnostic::{Fault, Notice, Topic};
-use crate::k8s::{Cause, Field, Requester, Resource, Workload};
+use crate::k8s::{Cause, Difference, Field, Requester, Resource, Workload};
 use crate::yaml::Problem;
 
 pub struct RuleSelector<'r> {
@@ -58,7 +58,7 @@ impl Latch {
 
 impl RuleState {
     fn new(rule: &Rule) -> Self {
-        let reaches = config::needs(rule).map(|(.., reach)| reach);
+        let reaches = config::used_options(rule).map(|option| option.reach);
         Self {
             reach: reaches.filter(|&reach| reach != Reach::AllWorkloads).max(),
             has_selected: Latch::default(),
@@ -323,7 +323,7 @@ impl<'r> RuleSelector<'r> {
 fn marker_or_rule_that_changes<'d>(workload: &Workload<'d>) -> Option<Requester<'d>> {
     for metadata in workload.own_and_templates() {
         for field in Field::BOTH {
-            for (.., request) in metadata.draft(field).differences() {
+            for Difference { request, .. } in metadata.draft(field).differences() {
                 let is_marker_or_rule =
                     matches!(request.by, Requester::Marker(_) | Requester::Line(..));
                 if is_marker_or_rule && !matches!(request.cause, Cause::Live | Cause::Record) {

@@ -34,12 +34,12 @@ pub enum Opened<'d> {
 impl<'r> Stamper<'r> {
     pub fn new(config: &'r Config) -> Result<Self, Diagnostic> {
         config.check_vars()?;
-        let mut needs = config.rules.iter().flat_map(config::needs);
+        let mut options = config.rules.iter().flat_map(config::used_options);
         Ok(Self {
             config,
             selector: RuleSelector::new(config),
             steps: Steps::new(config),
-            concerns_all: needs.any(|(.., reach)| reach == Reach::AllWorkloads),
+            concerns_all: options.any(|option| option.reach == Reach::AllWorkloads),
         })
     }
 

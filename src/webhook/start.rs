@@ -53,8 +53,9 @@ pub fn serve(options: Options, log: ServerLog) -> Result<()> {
 fn check(config: &Config) -> Result<(), Diagnostic> {
     config.check_vars()?;
     for rule in &config.rules {
-        for (key, input, _) in config::needs(rule) {
-            if input > Input::Resource {
+        for option in config::used_options(rule) {
+            if option.input > Input::Resource {
+                let key = option.key;
                 let message = format!(
                     "{key} needs a whole stream, and a webhook sees one resource at a time"
                 );

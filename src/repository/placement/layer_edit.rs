@@ -114,7 +114,7 @@ pub fn keep_maps_that_patches_need(workload: &mut Workload<'_>, builds: &[Arc<St
 
 fn removes_a_key(draft: &Draft<'_>) -> bool {
     let mut differences = draft.differences();
-    differences.any(|(_, _, request)| request.value.is_none())
+    differences.any(|difference| difference.request.value.is_none())
 }
 
 fn needs_map(build: &StampedBuild<'_>, metadata: &MetadataPath<'_>, field: Field) -> bool {

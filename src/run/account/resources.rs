@@ -9,7 +9,7 @@ use super::Standing;
 use super::pod_makers::{self, PodMaker, Way, pod_maker_types};
 use super::unbuilt_source::{UnbuiltCause, UnbuiltSource};
 use super::unreached::{Remedy, UnreachedCause, UnreachedSort};
-use crate::config::Config;
+use crate::config::{Config, UnknownName};
 use crate::k8s::{Kinds, MetadataPath, Resource, nodes_at};
 use crate::stamp::{Inspection, Markers, MissingTemplate, Skip, Stamped};
 use crate::yaml::{self, Node, PathStep};
@@ -119,12 +119,7 @@ pub fn of_kindless(node: Node<'_>) -> Standing {
         Some(key) if *key != "kind" => format!("write `kind` in place of `{key}`"),
         _ => "give it a `kind`".to_owned(),
     };
-    let cause = UnreachedCause::new(
-        UnreachedSort::MisspeltKind,
-        "it has no `kind`",
-        Remedy::Mend(remedy.clone()),
-    );
-    cause.with_detail(Some(remedy)).into()
+    misspelt("it has no `kind`", remedy).into()
 }
 
 /// The commonest kinds that make no pods, and those that only describe pods: schemas and policies.
@@ -145,7 +140,7 @@ fn is_skipped(config: &Config, resource: &Resource<'_>) -> bool {
     config
         .skip
         .iter()
-        .any(|pattern| pattern.matches(resource, &names, namespace, false))
+        .any(|pattern| pattern.matches(resource, &names, namespace, UnknownName::MatchesOnlyStar))
 }
 
 fn of_pod_maker(

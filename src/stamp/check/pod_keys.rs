@@ -1,7 +1,7 @@
 //! Finds the pod keys that the API server or an operator would not take.
 
 use crate::diagnostic::{Fault, Notice, Topic};
-use crate::k8s::{Cause, Draft, Field, Kinds, PodMetadata, Resource, containers, keys};
+use crate::k8s::{Cause, Difference, Draft, Field, Kinds, PodMetadata, Resource, containers, keys};
 use crate::stamp::subject::Subject;
 use crate::stamp::surroundings::Form;
 use crate::yaml::{Node, Problem};
@@ -33,7 +33,7 @@ fn check_against_operator(
     draft: &Draft<'_>,
     notices: &mut Vec<Notice>,
 ) {
-    for (key, _, request) in draft.differences() {
+    for Difference { key, request, .. } in draft.differences() {
         if request.cause == Cause::Live {
             continue;
         }

@@ -8,6 +8,7 @@ pub use self::astray::astray;
 use self::names::SKIP;
 pub use self::names::{
     ALL, CHECKSUM_SOURCES, CHECKSUMS, COPY, COPY_LABELS, IMAGE_TAGS, MOVE, may_be_in,
+    may_be_in_workload,
 };
 #[cfg(feature = "webhook")]
 pub use self::value::MAX_PATTERNS;

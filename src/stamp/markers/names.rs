@@ -29,17 +29,17 @@ pub const ALL: [&str; 8] = [
 pub const PARTS_OF_KBLD_MARKER: [&str; 4] = ["add-pod", "pod-annot", "k14s.io/ad", "k14s.io/Ad"];
 
 /// `false` only if no spelling of a marker, or of any other `podstamp/` key, can be in `document`.
-/// In a workload, a misspelling of kbld's marker counts too.
-pub fn may_be_in(document: &[u8], is_workload: bool) -> bool {
-    static EXACT: LazyLock<[Finder<'_>; 2]> =
+pub fn may_be_in(document: &[u8]) -> bool {
+    static WORDS: LazyLock<[Finder<'_>; 2]> =
         LazyLock::new(|| ["podstamp", "add-pod-annotations"].map(Finder::new));
-    static EXACT_OR_MISSPELT: LazyLock<Vec<Finder<'_>>> = LazyLock::new(|| {
+    yaml::may_spell(document, &*WORDS)
+}
+
+/// Like `may_be_in`, but a misspelling of kbld's marker counts too.
+pub fn may_be_in_workload(document: &[u8]) -> bool {
+    static WORDS: LazyLock<Vec<Finder<'_>>> = LazyLock::new(|| {
         let words = ["podstamp"].into_iter().chain(PARTS_OF_KBLD_MARKER);
         words.map(Finder::new).collect()
     });
-    if is_workload {
-        yaml::may_spell(document, &EXACT_OR_MISSPELT)
-    } else {
-        yaml::may_spell(document, &*EXACT)
-    }
+    yaml::may_spell(document, &WORDS)
 }

@@ -3,7 +3,7 @@
 use super::folder::ImagesEntry;
 use crate::input::InputId;
 use crate::repository::kustomize::doubt::Doubt;
-use crate::repository::kustomize::steps::ImageReference;
+use crate::repository::kustomize::steps::ImageParts;
 use crate::repository::kustomize::value::BuiltValue;
 
 /// The options that a kustomization has too, with the same name and form.
@@ -70,13 +70,13 @@ fn images_entry(value: &BuiltValue) -> Option<BuiltValue> {
     let mut entry = BuiltValue::Null;
     let new = match text.split_once('=') {
         Some((old_name, new)) => {
-            let new = ImageReference::parse(new);
+            let new = ImageParts::parse(new);
             entry.set("name", old_name.into());
             entry.set("newName", new.name.into());
             new
         }
         None => {
-            let new = ImageReference::parse(text);
+            let new = ImageParts::parse(text);
             entry.set("name", new.name.into());
             new
         }

@@ -43,7 +43,7 @@ pub struct NewImage {
 }
 
 /// `NAME[:TAG][@DIGEST]`
-pub struct ImageReference<'t> {
+pub struct ImageParts<'t> {
     pub name: &'t str,
     pub tag: Option<&'t str>,
     pub digest: Option<&'t str>,
@@ -101,7 +101,7 @@ impl ImageRules {
 
     /// The first rule from `start` on that may match `image`.
     fn next_match(&self, image: &str, start: RuleIndex) -> Option<(RuleIndex, Match)> {
-        let reference = ImageReference::parse(image);
+        let reference = ImageParts::parse(image);
         let without_digest = image.split('@').next().unwrap_or(image);
         // A rule's name may have a tag, or a tag and a digest. kustomize checks the form of whatever it lacks.
         let of_digest = reference.digest.map_or(Match::Surely, accepts_digest);
@@ -182,7 +182,7 @@ impl ImageRule {
     }
 
     fn apply(&self, image: &str) -> String {
-        let old_name = ImageReference::parse(image).name;
+        let old_name = ImageParts::parse(image).name;
         let name = self.entry.text("newName").unwrap_or(old_name);
         match (self.entry.text("newTag"), self.entry.text("digest")) {
             (None, None) => format!("{name}{}", &image[old_name.len()..]),
@@ -193,7 +193,7 @@ impl ImageRule {
     }
 }
 
-impl<'t> ImageReference<'t> {
+impl<'t> ImageParts<'t> {
     pub fn parse(image: &'t str) -> Self {
         let (tagged, digest) = match image.split_once('@') {
             Some((tagged, digest)) => (tagged, Some(digest)),

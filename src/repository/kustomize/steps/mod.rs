@@ -20,7 +20,7 @@ use crate::input::InputId;
 use crate::yaml::Mark;
 pub use field_spec::{Configurations, FieldSpec};
 pub use generator::Generator;
-pub use image::{ImageReference, ImageRules};
+pub use image::{ImageParts, ImageRules};
 pub use json_patch::JsonPatch;
 pub use merge::overlaid;
 pub use merge_patch::{MergePatch, Schemas};
