@@ -79,7 +79,6 @@ const STORED_IF_BLANK: &[(&[&str], &[&str])] = &[
     (&["spec"], &["storageClassName", "volumeAttributesClassName"]),
     (&["dataSource", "dataSourceRef"], &["apiGroup"]),
     (&["csi", "azureDisk"], &["fsType"]),
-    
 ];
 
 /// The maps whose keys the user chooses. Their entries have no defaults, and may be blank.
