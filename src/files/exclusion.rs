@@ -11,6 +11,8 @@ use super::location;
 use crate::diagnostic::Diagnostic;
 use crate::yaml::Problem;
 
+const ENTRY_PREFIX: &str = "entry:";
+
 #[derive(Clone, Copy)]
 pub struct ExcludePatterns<'p> {
     pub of_flags: &'p [Pattern],
@@ -102,6 +104,21 @@ impl<'p> Exclusion<'p> {
     pub fn has_matched(&self) -> bool {
         self.has_matched.get()
     }
+}
+
+/// What `--exclude` calls a kustomization's remote base, chart or plugin, such as `entry:redis`.
+/// It has no query, so that the pattern still holds when the `?ref=` of a remote base changes.
+pub fn entry_name(text: &str) -> String {
+    let without_query = text.split('?').next().unwrap_or_default();
+    format!("{ENTRY_PREFIX}{}", without_query.trim_end_matches('/'))
+}
+
+/// A pattern for files, such as `*test*`, must not exempt an entry by accident.
+pub fn excludes_entry(patterns: &[Pattern], entry_name: &str) -> bool {
+    patterns
+        .iter()
+        .filter(|pattern| pattern.as_str().starts_with(ENTRY_PREFIX))
+        .any(|pattern| pattern.matches(entry_name))
 }
 
 fn names_exact_place(pattern: &Pattern) -> bool {

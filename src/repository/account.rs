@@ -2,13 +2,17 @@
 //!
 //! The resources of the stamped files are not here. They get theirs as they pass through the core.
 
+use std::path::Path;
+
 use super::context::Absence;
-use super::files::FileRole;
+use super::files::{FileRole, RepositoryFiles};
 use super::index::RepositoryIndex;
 use super::kustomize::{Unfollowed, UnfollowedCause};
 use super::placement::Placement;
 use super::roles::may_hold_kind;
 use super::templates::TemplateTool;
+use crate::diagnostic::Diagnostic;
+use crate::files::exclusion;
 use crate::files::location::shown;
 use crate::input::InputId;
 use crate::k8s::{self, FoundResource, group_of};
@@ -34,6 +38,25 @@ pub fn record_files(index: &RepositoryIndex<'_>, account: &mut Account) {
             FileRole::Other => record_other_documents(index, input, account),
         }
     }
+}
+
+/// A clone without `--recurse-submodules` has an empty folder in the place of each submodule.
+pub fn record_empty_submodules(
+    files: &RepositoryFiles<'_>,
+    account: &mut Account,
+) -> Result<(), Diagnostic> {
+    for (folder, absence) in files.gaps.passed_by() {
+        let is_named = folder
+            .ancestors()
+            .any(|above| files.named_folders.contains(above));
+        if *absence == Absence::EmptySubmodule && is_named {
+            let remedy = Remedy::Mend("run `git submodule update --init`".to_owned());
+            let cause =
+                UnreachedCause::new(UnreachedSort::Submodule, format!("it {absence}"), remedy);
+            account.record_folder(Path::new(&shown(folder)), cause)?;
+        }
+    }
+    Ok(())
 }
 
 fn of_template(index: &RepositoryIndex<'_>, input: InputId, tool: TemplateTool) -> Standing {
@@ -136,7 +159,20 @@ pub fn record_changed_kinds(
 
 /// The entries of the named builds that lead to nothing that podstamp can read.
 pub fn record_references(index: &RepositoryIndex<'_>, account: &mut Account) {
-    for entry in index.unfollowed() {
+    record_entries(index, index.unfollowed(), account);
+}
+
+/// Such a patch shows that a workload has gone missing, as when its file is emptied.
+pub fn record_unmatched_patches(
+    index: &RepositoryIndex<'_>,
+    placement: &Placement<'_>,
+    account: &mut Account,
+) {
+    record_entries(index, &placement.unmatched_patches(), account);
+}
+
+fn record_entries(index: &RepositoryIndex<'_>, entries: &[Unfollowed], account: &mut Account) {
+    for entry in entries {
         let source = index.files.sources[entry.input];
         let item = AccountItem {
             source,
@@ -149,7 +185,18 @@ pub fn record_references(index: &RepositoryIndex<'_>, account: &mut Account) {
 
 fn of_reference(index: &RepositoryIndex<'_>, entry: &Unfollowed) -> Standing {
     let mut state = entry.cause.describe().to_owned();
+    let text = resources::without_credentials(&entry.text);
     let mut path_to_exclude = None;
+    // To exclude the whole kustomization would also hide what it does to its other resources.
+    if let UnfollowedCause::Chart | UnfollowedCause::RemoteBase | UnfollowedCause::Plugin =
+        entry.cause
+    {
+        let name = exclusion::entry_name(&text);
+        if exclusion::excludes_entry(&index.config.exclude, &name) {
+            return Standing::Exempted;
+        }
+        path_to_exclude = Some(name);
+    }
     if let (UnfollowedCause::Missing | UnfollowedCause::Unreadable, Some(path)) =
         (entry.cause, &entry.path)
     {
@@ -180,12 +227,12 @@ fn of_reference(index: &RepositoryIndex<'_>, entry: &Unfollowed) -> Standing {
         ),
         UnfollowedCause::InvalidFile
         | UnfollowedCause::InvalidKustomization
+        | UnfollowedCause::UnmatchedPatch
         | UnfollowedCause::Cycle => (
             UnreachedSort::Reference,
             mend("mend what `kustomize build` says about it"),
         ),
     };
-    let text = resources::without_credentials(&entry.text);
     let because = format!("{text} {state}");
     let detail = if sort == UnreachedSort::Reference {
         because.clone()

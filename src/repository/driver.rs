@@ -1,10 +1,12 @@
 //! Gives each file a role, works out the builds, and stamps each resource as its role and its builds require.
 
+use std::path::Path;
+
 use super::context::ContextFiles;
 use super::files::{FileRole, RepositoryFiles};
 use super::in_builds;
 use super::index::RepositoryIndex;
-use super::kustomize::{Kustomizations, WorkloadInBuild};
+use super::kustomize::{Kustomizations, NamedOverlays, WorkloadInBuild};
 use super::lookups::FileLookups;
 use super::placement::Placement;
 use super::{account, beyond_paths, charts, keptn_requests, live_folders, roles};
@@ -30,7 +32,14 @@ pub fn run(
 ) -> Result<Run, Error> {
     let mut files = RepositoryFiles::new(job.sources, &context.sources);
     files.gaps = context.gaps;
-    let kustomizations = Kustomizations::of(&files, &|path| path.canonicalize().ok());
+    files.named_folders = context.named_folders;
+    let named_overlays = if job.judges_what_is_deployed() {
+        NamedOverlays::AreBuilds
+    } else {
+        NamedOverlays::MayBeParts
+    };
+    let real_path = |path: &Path| path.canonicalize().ok();
+    let kustomizations = Kustomizations::of(&files, named_overlays, &real_path);
     files.set_roles(roles::classify(&files, &kustomizations, &job.config.kinds));
 
     let function = ResourceList::find(&files.targets);
@@ -308,8 +317,10 @@ impl Driver for RepositoryDriver<'_> {
             account::record_references(self.index, &mut run.account);
             account::record_context_resources(self.index, &mut run.account);
             account::record_files(self.index, &mut run.account);
+            account::record_empty_submodules(files, &mut run.account)?;
             if self.index.config.has_requirement() {
                 account::record_changed_kinds(self.index, &self.placement, &mut run.account);
+                account::record_unmatched_patches(self.index, &self.placement, &mut run.account);
             }
         } else {
             account::record_marked_templates(self.index, &mut run.account);

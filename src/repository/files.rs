@@ -1,5 +1,7 @@
 //! The files of a run: the targets, which may be edited, and the context, which is only read.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::context::Gaps;
@@ -16,6 +18,8 @@ pub struct RepositoryFiles<'r> {
     pub sources: Vec<&'r Source>,
     /// What the search for context did not read.
     pub gaps: Gaps,
+    /// The real paths of the folders that the user named.
+    pub named_folders: BTreeSet<PathBuf>,
     /// For each file of the context. Most are never split into documents.
     context: Vec<OnceLock<Vec<InputDocument<'r>>>>,
     /// For each input.
@@ -69,6 +73,7 @@ impl<'r> RepositoryFiles<'r> {
             roles: Vec::new(),
             overlaid_config: OverlaidConfig::default(),
             gaps: Gaps::default(),
+            named_folders: BTreeSet::new(),
         }
     }
 

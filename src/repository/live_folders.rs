@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use super::context;
 use super::files::{FileRole, RepositoryFiles};
 use super::kustomize::{
-    Builds, BuiltValue, DoubtCause, Kustomizations, PathSegment, UnfollowedCause, WorkloadInBuild,
-    may_name_config,
+    Builds, BuiltValue, DoubtCause, Kustomizations, NamedOverlays, PathSegment, UnfollowedCause,
+    WorkloadInBuild, may_name_config,
 };
 use super::roles;
 use crate::config::Config;
@@ -55,7 +55,8 @@ fn choose_files(
     input_builds: &Kustomizations,
 ) -> Result<BTreeSet<InputId>, Diagnostic> {
     let mut files = RepositoryFiles::new(sources, context);
-    let kustomizations = Kustomizations::of(&files, &|path| path.canonicalize().ok());
+    let real_path = |path: &Path| path.canonicalize().ok();
+    let kustomizations = Kustomizations::of(&files, NamedOverlays::MayBeParts, &real_path);
     files.set_roles(roles::classify(&files, &kustomizations, &config.kinds));
     let builds = Builds::new(&kustomizations, &files, &config.kinds);
 

@@ -118,6 +118,10 @@ fn may_be_resource(document: &InputDocument<'_>) -> bool {
         return group != KUSTOMIZE_GROUP;
     }
     match document.document() {
+        // If the first line is indented too far, the document ends there, and the rest is ignored.
+        Ok(tree) if tree.ignored_text().is_some() => {
+            tree.root().is_some_and(is_resource) || looks_like_resource(document.bytes())
+        }
         Ok(tree) => tree.root().is_some_and(is_resource),
         Err(_) => looks_like_resource(document.bytes()),
     }

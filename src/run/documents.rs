@@ -10,7 +10,7 @@ use crate::k8s::{self, FoundResource, Resource};
 use crate::live::Forecast;
 use crate::stamp::app::KeptnApp;
 use crate::stamp::{Location, Skip, Stamped, markers};
-use crate::yaml::{Document, Edits, Problem, Splice};
+use crate::yaml::{Document, Edits, Mark, Problem, Splice};
 
 pub struct DocumentStamper<'a> {
     pub driver: &'a dyn Driver,
@@ -142,15 +142,38 @@ impl<'a> DocumentStamper<'a> {
             result.failures.extend(of_resource.failures);
         }
         if let Some(mark) = tree.ignored_text() {
-            let message =
-                "kubectl ignores the text from here to the next `---`, and so does podstamp";
-            let problem =
-                Problem::at(mark, message).help("if it is a resource, put a `---` line before it");
-            result
-                .messages
-                .push(document.source.locate(Topic::IgnoredText.warning(problem)));
+            self.report_ignored_text(document, mark, &mut result);
         }
         Ok((result, edits))
+    }
+
+    /// The text from `start` to the end of the document is no part of its tree.
+    fn report_ignored_text(
+        &self,
+        document: &InputDocument<'_>,
+        start: Mark,
+        result: &mut DocumentResult,
+    ) {
+        let source = document.source;
+        let message = "kubectl ignores the text from here to the next `---`, and so does podstamp";
+        let problem =
+            Problem::at(start, message).help("if it is a resource, put a `---` line before it");
+        result
+            .messages
+            .push(source.locate(Topic::IgnoredText.warning(problem)));
+
+        // Without a requirement, that warning says enough.
+        if self.config.has_requirement() {
+            let text = &source.bytes[start.offset()..document.range().end];
+            let item = AccountItem {
+                source,
+                mark: Some(start),
+                resource: None,
+            };
+            result
+                .account
+                .record(item, resources::of_ignored_text(text));
+        }
     }
 
     /// Adds a warning to `result` for whatever is no resource.

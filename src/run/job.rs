@@ -39,6 +39,14 @@ impl Job<'_> {
         self.interest >= Interest::Workloads
     }
 
+    /// Whether it is a gate, or a plan against running objects. A KRM function's config is not known yet.
+    pub fn judges_what_is_deployed(&self) -> bool {
+        let mut rules = self.config.rules.iter().chain(&self.flags.rules);
+        let has_live = rules.any(|rule| !rule.live.is_empty());
+        let is_gate = self.config.has_requirement() || self.flags.has_requirement();
+        is_gate || self.is_plan && has_live
+    }
+
     /// The config files, the config of a KRM function and the flags, in that order.
     pub fn take_config(
         &mut self,
@@ -101,7 +109,7 @@ impl Job<'_> {
         let mut run = gather(results, config, release, &driver, messages)?;
         // Without a requirement, the note `linked-folder` says enough.
         if config.has_requirement() {
-            run.account.record_unread_folders(self.unread_folders)?;
+            run.account.record_linked_folders(self.unread_folders)?;
         }
         account::settle(config, &mut run);
         if !self.lists_failures && !run.failures.is_empty() {

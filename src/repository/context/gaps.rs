@@ -25,6 +25,7 @@ pub struct Gaps {
     top_folders: BTreeSet<PathBuf>,
     stopped_in: Option<String>,
     passed_by: BTreeMap<PathBuf, Absence>,
+    folders_with_jsonnet: BTreeSet<PathBuf>,
 }
 
 /// Why a file is not among the sources.
@@ -33,8 +34,9 @@ pub enum Absence {
     /// By `--exclude` or a config's `exclude`, whether it exists or not.
     Excluded,
     Missing,
-    /// It is a folder that has none, such as an empty submodule.
+    /// It is a folder that has none.
     NoKustomization,
+    EmptySubmodule,
     TooLarge,
     Unreadable(String),
     /// The search had used up its limit on bytes.
@@ -60,6 +62,11 @@ impl Gaps {
         self.passed_by
             .iter()
             .map(|(path, absence)| (path.as_path(), absence))
+    }
+
+    /// The real paths of the folders in which the search met a `.jsonnet` file.
+    pub fn folders_with_jsonnet(&self) -> impl Iterator<Item = &Path> {
+        self.folders_with_jsonnet.iter().map(PathBuf::as_path)
     }
 
     /// Why a kustomization's entry leads to no source. `path` is absolute, and may hold links.
@@ -140,6 +147,10 @@ impl Gaps {
         self.passed_by.insert(path.to_owned(), absence);
     }
 
+    pub(super) fn add_jsonnet_file(&mut self, path: &Path) {
+        self.folders_with_jsonnet.insert(path.with_file_name(""));
+    }
+
     pub(super) fn stop_in(&mut self, folder: &Path) {
         self.stopped_in.get_or_insert_with(|| shown(folder));
     }
@@ -161,6 +172,7 @@ impl fmt::Display for Absence {
             Self::Excluded => write!(out, "is excluded"),
             Self::Missing => write!(out, "does not exist"),
             Self::NoKustomization => write!(out, "holds no kustomization"),
+            Self::EmptySubmodule => write!(out, "is a submodule that is not checked out"),
             Self::TooLarge => write!(out, "is larger than {} MiB", MOST_BYTES_OF_ONE_FILE >> 20),
             Self::Unreadable(cause) => write!(out, "cannot be read: {cause}"),
             Self::SearchStopped => write!(

@@ -8,6 +8,7 @@ mod git_ignore;
 mod references;
 mod regular_file;
 mod search;
+mod submodules;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,8 @@ pub struct ContextFiles {
     /// In the order of their real paths. None of them is an input.
     pub sources: Vec<Source>,
     pub gaps: Gaps,
+    /// The real paths of the folders among the arguments.
+    pub named_folders: BTreeSet<PathBuf>,
 }
 
 /// `arguments` are the paths that brought `inputs`.
@@ -44,7 +47,7 @@ pub fn read(inputs: &[Source], arguments: &[PathBuf], exclude: &[Pattern]) -> Co
         );
     }
     search.follow_references();
-    search.finish()
+    search.finish(scope.named_folders)
 }
 
 /// Where the search starts. All are real paths.
@@ -92,7 +95,8 @@ impl SearchScope {
             }
         }
         for work_tree in work_trees {
-            scope.roots.insert(project_of(work_tree).to_owned());
+            let project = submodules::project_of(work_tree);
+            scope.roots.insert(project.to_owned());
         }
         scope
     }
@@ -105,30 +109,4 @@ impl SearchScope {
         }
         folders
     }
-}
-
-/// The outermost work tree of which this one is a submodule, or else this one.
-fn project_of(work_tree: &Path) -> &Path {
-    let mut project = work_tree;
-    for above in work_tree.ancestors().skip(1) {
-        if has_submodule(above, project) {
-            project = above;
-        }
-    }
-    project
-}
-
-fn has_submodule(project: &Path, folder: &Path) -> bool {
-    let Ok(bytes) = regular_file::read(&project.join(".gitmodules")) else {
-        return false;
-    };
-    for line in String::from_utf8_lossy(&bytes).lines() {
-        if let Some((key, value)) = line.split_once('=')
-            && key.trim() == "path"
-            && project.join(value.trim().trim_matches('"')) == folder
-        {
-            return true;
-        }
-    }
-    false
 }

@@ -8,7 +8,7 @@ use super::ContextFiles;
 use super::gaps::{Absence, Gaps, MOST_BYTES, MOST_ENTRIES};
 use super::git_ignore::GitIgnores;
 use super::references::{self, Reference};
-use super::regular_file;
+use super::{regular_file, submodules};
 use crate::diagnostic::Source;
 use crate::files::argument::{KUSTOMIZATION_NAMES, has_manifest_extension, is_kustomization};
 use crate::files::globs::sorted_entries;
@@ -74,10 +74,11 @@ impl<'i> Search<'i> {
         search
     }
 
-    pub fn finish(self) -> ContextFiles {
+    pub fn finish(self, named_folders: BTreeSet<PathBuf>) -> ContextFiles {
         ContextFiles {
             sources: self.context.into_values().collect(),
             gaps: self.gaps,
+            named_folders,
         }
     }
 
@@ -106,6 +107,9 @@ impl<'i> Search<'i> {
                 continue;
             }
             let entries = self.list(&folder);
+            if entries.is_empty() && submodules::is_submodule(&folder) {
+                self.gaps.pass_by(&folder, Absence::EmptySubmodule);
+            }
             if let Ignored::LeftOut { named } = ignored {
                 git_ignores.enter(&folder, &entries, named);
             }
@@ -201,6 +205,11 @@ impl<'i> Search<'i> {
         };
         if is_wanted {
             self.add_file(&path);
+        } else if path
+            .extension()
+            .is_some_and(|extension| extension == "jsonnet")
+        {
+            self.gaps.add_jsonnet_file(&path);
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::builder::UnmatchedPatch;
 use super::built_resource::BuiltResource;
 use super::doubt::{Doubt, DoubtCause};
 use super::name_index::{NameIndex, ResourcePlace};
@@ -20,6 +21,8 @@ pub struct Build {
     pub is_lone_component: bool,
     /// The first input that adds resources from outside the repository.
     pub unseen_from: Option<InputId>,
+    /// The patches for workloads that it lacks. With any, kustomize builds nothing.
+    pub(super) unmatched_patches: Vec<UnmatchedPatch>,
     resources: Vec<BuiltResource>,
     /// The resources that each written resource or patch goes into.
     by_address: HashMap<Address, Vec<ResourcePlace>>,
@@ -66,6 +69,7 @@ impl Build {
             is_just_a_file: false,
             is_lone_component: false,
             unseen_from: None,
+            unmatched_patches: Vec::new(),
             resources,
             by_address,
             by_name,

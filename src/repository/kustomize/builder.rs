@@ -7,9 +7,11 @@ use super::doubt::{Doubt, DoubtCause};
 use super::ids::{KustomizationId, PerKustomization};
 use super::kustomizations::Kustomizations;
 use super::resource_set::ResourceSet;
-use super::steps::{BuildAction, BuildStep, Configurations, DefinedVariables, PatchTarget};
+use super::steps::{
+    BuildAction, BuildStep, Configurations, DefinedVariables, MissingTarget, PatchTarget,
+};
 use super::value::{BuiltValue, PathSegment};
-use crate::input::InputId;
+use crate::input::{Address, InputId};
 
 /// The kinds that `replicas` changes.
 const SCALED_KINDS: [&str; 4] = [
@@ -36,6 +38,15 @@ pub struct PartialBuild {
     pub unseen_from: Option<InputId>,
     pub variables: DefinedVariables,
     pub configurations: Configurations,
+    /// A patch for a kind that `ReadFile` leaves out is always among these.
+    pub unmatched_patches: Vec<UnmatchedPatch>,
+}
+
+#[derive(Clone)]
+pub struct UnmatchedPatch {
+    /// The kustomization's entry.
+    pub entry: Address,
+    pub target: MissingTarget,
 }
 
 impl<'k> KustomizeBuilder<'k> {
@@ -74,7 +85,15 @@ impl<'k> KustomizeBuilder<'k> {
             BuildAction::Generate(generator) => generator.apply(resources, by),
             BuildAction::MergePatch(patch) => {
                 let schemas = self.kustomizations.schemas;
-                patch.apply(resources, schemas, build.unseen_from, by);
+                if let Some(target) = patch.apply(resources, schemas, build.unseen_from, by) {
+                    let entry = Address {
+                        input: by,
+                        mark: step.mark,
+                    };
+                    build
+                        .unmatched_patches
+                        .push(UnmatchedPatch { entry, target });
+                }
             }
             BuildAction::JsonPatch(patch) => patch.apply(resources, by),
             BuildAction::Transform(transformer) => {
@@ -112,6 +131,7 @@ impl PartialBuild {
     fn include(&mut self, base: Self) {
         self.resources.extend(base.resources.into_resources());
         self.unseen_from = self.unseen_from.or(base.unseen_from);
+        self.unmatched_patches.extend(base.unmatched_patches);
         self.variables.include(base.variables);
         self.configurations.include(&base.configurations);
     }

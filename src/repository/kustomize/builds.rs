@@ -127,6 +127,14 @@ impl<'r> Builds<'r> {
 
         let mut build = Build::new(kustomization.input, resources);
         build.unseen_from = partial.unseen_from;
+        for patch in partial.unmatched_patches {
+            if self
+                .kinds
+                .is_workload(&patch.target.group, &patch.target.kind)
+            {
+                build.unmatched_patches.push(patch);
+            }
+        }
         build.is_lone_component = kustomization.is_component;
         if let KustomizationUse::Superseded { by } = kustomization.used_as {
             build.superseded_by = Some(by);

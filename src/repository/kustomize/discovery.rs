@@ -9,21 +9,34 @@ use super::ids::{KustomizationId, PerKustomization};
 use super::kustomizations::{Kustomization, KustomizationUse, Kustomizations};
 use super::reader::{FileUses, read_steps};
 use super::sizes;
-use super::steps::Schemas;
+use super::steps::{BuildAction, Schemas};
 use crate::repository::files::{FileRole, RepositoryFiles};
 
 /// How many levels of Flux Kustomizations or Applications that patch other such objects are followed.
 const MAX_DEPLOYER_LEVELS: usize = 4;
 
+/// What becomes of an overlay whose folder the user named, if another kustomization includes it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NamedOverlays {
+    /// It also has a build of its own, since `prod` may be deployed beside the `prod-eu` that includes it.
+    AreBuilds,
+    /// It is only a part of the other, so that an edit does not depend on which paths are named.
+    MayBeParts,
+}
+
 impl Kustomizations {
     /// `real_path` resolves the links in a path that exists.
-    pub fn of(files: &RepositoryFiles<'_>, real_path: &dyn Fn(&Path) -> Option<PathBuf>) -> Self {
+    pub fn of(
+        files: &RepositoryFiles<'_>,
+        named_overlays: NamedOverlays,
+        real_path: &dyn Fn(&Path) -> Option<PathBuf>,
+    ) -> Self {
         let tree = FileTree::new(files, real_path);
 
         // The objects of Flux and Argo CD are themselves built, and may be patched on the way by other such objects.
         let written = WrittenDeployers::find(&tree);
         let mut objects = written.as_written();
-        let mut kustomizations = read_all(&tree, &objects);
+        let mut kustomizations = read_all(&tree, &objects, named_overlays);
         for level in 0..=MAX_DEPLOYER_LEVELS {
             let mut built = written.as_built(&kustomizations);
             if built == objects {
@@ -36,7 +49,7 @@ impl Kustomizations {
                 }
             }
             objects = built;
-            kustomizations = read_all(&tree, &objects);
+            kustomizations = read_all(&tree, &objects, named_overlays);
         }
         kustomizations.deployer_sources = deployers::unbuilt_sources(&tree, &objects);
         kustomizations
@@ -44,7 +57,11 @@ impl Kustomizations {
 }
 
 /// The kustomizations in files keep the ids that `tree` gave them. The folders that `objects` deploy come after.
-fn read_all(tree: &FileTree<'_, '_>, objects: &[DeployerObject]) -> Kustomizations {
+fn read_all(
+    tree: &FileTree<'_, '_>,
+    objects: &[DeployerObject],
+    named_overlays: NamedOverlays,
+) -> Kustomizations {
     let mut uses = FileUses::default();
     let mut all = PerKustomization::default();
     for file in tree.kustomizations.values() {
@@ -73,6 +90,9 @@ fn read_all(tree: &FileTree<'_, '_>, objects: &[DeployerObject]) -> Kustomizatio
         ..Kustomizations::default()
     };
     link(&mut kustomizations);
+    if named_overlays == NamedOverlays::AreBuilds {
+        make_roots_of_named_overlays(&mut kustomizations.all, tree);
+    }
     sizes::mark_too_large(&mut kustomizations.all, &sizes);
     kustomizations
 }
@@ -144,6 +164,35 @@ fn link(kustomizations: &mut Kustomizations) {
             all[child].used_as = KustomizationUse::Part;
         }
     }
+}
+
+fn make_roots_of_named_overlays(
+    all: &mut PerKustomization<Kustomization>,
+    tree: &FileTree<'_, '_>,
+) {
+    for folder in &tree.files.named_folders {
+        let Some(id) = tree.kustomization_in(folder) else {
+            continue;
+        };
+        // The build of a folder that Flux or Argo CD deploys is a root already.
+        let has_deployer = all
+            .values()
+            .any(|other| other.own_file == all[id].own_file && !other.deployed_by.is_empty());
+        if !has_deployer && !all[id].parents.is_empty() && is_overlay(&all[id], folder, tree) {
+            all[id].used_as = KustomizationUse::Root;
+        }
+    }
+}
+
+/// An overlay has a base outside its own `folder`. A base may gather its subfolders, and is still no overlay.
+fn is_overlay(kustomization: &Kustomization, folder: &Path, tree: &FileTree<'_, '_>) -> bool {
+    if kustomization.is_component {
+        return false;
+    }
+    kustomization.steps.iter().any(|step| match step.action {
+        BuildAction::AddBase(base) => !tree.kustomizations[base].folder.starts_with(folder),
+        _ => false,
+    })
 }
 
 /// One `openapi` anywhere counts for every build, which can only add doubt.

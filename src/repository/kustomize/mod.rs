@@ -38,6 +38,7 @@ pub use answered_workloads::AnsweredWorkload;
 pub use build::{BuildId, WorkloadInBuild, WorkloadInBuildId};
 pub use builds::Builds;
 pub use built_resource::{BuiltResource, ResourceOrigin};
+pub use discovery::NamedOverlays;
 pub use doubt::{Doubt, DoubtCause};
 pub use editor::{EffectAt, FieldEffect};
 pub use kustomizations::Kustomizations;

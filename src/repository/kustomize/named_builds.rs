@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::builder::KustomizeBuilder;
+use super::builder::{KustomizeBuilder, UnmatchedPatch};
+use super::builds::Builds;
 use super::built_resource::{BuiltResource, ResourceOrigin};
 use super::ids::KustomizationId;
 use super::kustomizations::{Kustomization, KustomizationUse, Kustomizations};
@@ -170,6 +171,29 @@ impl Kustomizations {
         } else {
             UnfollowedCause::InvalidFile
         }
+    }
+}
+
+impl Builds<'_> {
+    /// The entries of the named builds that patch a workload which the build lacks. This works out those builds.
+    pub fn unmatched_patches(&self) -> Vec<Unfollowed> {
+        let mut entries = Vec::new();
+        for (id, named_by) in NamedTree::new(self.kustomizations, self.files).outermost() {
+            if self.kustomizations.all[id].used_as != KustomizationUse::Root {
+                continue;
+            }
+            for UnmatchedPatch { entry, target } in &self.build(id).unmatched_patches {
+                let cause = UnfollowedCause::UnmatchedPatch;
+                entries.push(Unfollowed {
+                    mark: Some(entry.mark),
+                    text: format!("the patch for {}/{}", target.kind, target.name),
+                    ..Unfollowed::of_file(entry.input, cause, named_by, self.files)
+                });
+            }
+        }
+        entries.sort();
+        entries.dedup_by(|second, first| first.is_same_entry(second));
+        entries
     }
 }
 

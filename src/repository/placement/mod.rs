@@ -52,7 +52,7 @@ use super::index::RepositoryIndex;
 use crate::diagnostic::{Fault, Notice, Severity, Topic};
 
 use crate::input::{Address, InputId};
-use crate::repository::kustomize::{AnsweredWorkload, WorkloadInBuild};
+use crate::repository::kustomize::{AnsweredWorkload, Unfollowed, WorkloadInBuild};
 use crate::stamp::Subject;
 use crate::stamp::app::KeptnApp;
 use crate::yaml::Problem;
@@ -147,6 +147,11 @@ impl<'r> Placement<'r> {
                 .is_workload(resource.group(), resource.kind())
         });
         found
+    }
+
+    /// The entries of the named builds that patch a workload which the build lacks.
+    pub fn unmatched_patches(&self) -> Vec<Unfollowed> {
+        self.planner.builds.unmatched_patches()
     }
 
     /// Whether the edited build will lack something that stamping it would surely give.

@@ -10,7 +10,7 @@ mod summary;
 mod unbuilt_source;
 mod unreached;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use self::pod_makers::pod_maker_types;
 pub use self::unbuilt_source::{UnbuiltCause, UnbuiltSource};
@@ -46,15 +46,25 @@ impl Account {
         }
     }
 
-    pub fn record_unread_folders(&mut self, links: &[PathBuf]) -> Result<(), Diagnostic> {
+    pub fn record_linked_folders(&mut self, links: &[PathBuf]) -> Result<(), Diagnostic> {
         for link in links {
-            let mut source = Source::new(link.display().to_string(), Vec::new().into())?;
-            source.path = Some(link.clone());
             let because = "it is a link to a folder, which a walk does not enter";
             let remedy = Remedy::Mend("name it as a path".to_owned());
             let cause = UnreachedCause::new(UnreachedSort::LinkedFolder, because, remedy);
-            self.record(AccountItem::file(&source), cause.into());
+            self.record_folder(link, cause)?;
         }
+        Ok(())
+    }
+
+    /// `folder` is a path as it is shown to the user.
+    pub fn record_folder(
+        &mut self,
+        folder: &Path,
+        cause: UnreachedCause,
+    ) -> Result<(), Diagnostic> {
+        let mut source = Source::new(folder.display().to_string(), Vec::new().into())?;
+        source.path = Some(folder.to_owned());
+        self.record(AccountItem::file(&source), cause.into());
         Ok(())
     }
 

@@ -73,6 +73,7 @@ const POD_MAKERS: &[PodMaker] = &[
     row("actions.summerwind.dev", &["RunnerSet"], Way::Operator, &[]),
     row("clickhouse-keeper.altinity.com", &["ClickHouseKeeperInstallation"], Way::Operator, &[]),
     row("kubevirt.io", &["VirtualMachineInstance", "VirtualMachineInstanceReplicaSet"], Way::Operator, &[]),
+    row("tekton.dev", &["PipelineRun", "TaskRun"], Way::Operator, &[]),
     row("install.istio.io", &["IstioOperator"], Way::Operator, &[]),
 ];
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use indexmap::IndexSet;
-use memchr::memmem::Finder;
+use memchr::memmem::{self, Finder};
 
 use super::Standing;
 use super::pod_makers::{self, PodMaker, Way, pod_maker_types};
@@ -122,6 +122,20 @@ pub fn of_kindless(node: Node<'_>) -> Standing {
     misspelt("it has no `kind`", remedy).into()
 }
 
+/// For text that follows the end of a document with no `---` before it.
+pub fn of_ignored_text(text: &[u8]) -> Standing {
+    let mentions = |word: &str| memmem::find(text, word.as_bytes()).is_some();
+    if !mentions("kind") && !mentions("containers") {
+        return Standing::MakesNoPods;
+    }
+    let remedy = "correct the indentation above it, or put a `---` line before it";
+    misspelt(
+        "the text from here on is part of no document",
+        remedy.to_owned(),
+    )
+    .into()
+}
+
 /// The commonest kinds that make no pods, and those that only describe pods: schemas and policies.
 pub fn never_makes_pods(group: &str, kind: &str) -> bool {
     match group {
@@ -213,6 +227,7 @@ fn of_sources(
         UnbuiltCause::Chart => return Some(of_chart(UnreachedSort::Application, name)),
         UnbuiltCause::Artifact => "is not a folder",
         UnbuiltCause::Plugin => "is rendered by a plugin",
+        UnbuiltCause::Jsonnet => "is rendered with Jsonnet",
         UnbuiltCause::Templated => "is filled in later",
         UnbuiltCause::NotHere => "is not a folder that podstamp can see",
     };

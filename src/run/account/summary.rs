@@ -80,6 +80,11 @@ fn wording(sort: UnreachedSort) -> Wording {
         UnreachedSort::LinkedFolder => {
             ("linked folder", "", Some("name a linked folder as a path"))
         }
+        UnreachedSort::Submodule => (
+            "empty submodule",
+            "",
+            Some("for a submodule, run `git submodule update --init`"),
+        ),
         UnreachedSort::Chart => (
             "local chart",
             "",

@@ -13,8 +13,9 @@ pub enum UnbuiltCause {
     Chart,
     /// An `oci://` address, an OCIRepository or a Bucket.
     Artifact,
-    /// A plugin of Argo CD, or Jsonnet.
+    /// A plugin of Argo CD.
     Plugin,
+    Jsonnet,
     /// An ApplicationSet's generator, or Flux, fills in the source.
     Templated,
     /// The path is not in this repository.

@@ -39,6 +39,8 @@ pub enum UnreachedSort {
     /// A workload of a named kustomization that is out of date, in a file that this run may not edit.
     OutsidePaths,
     LinkedFolder,
+    /// A git submodule that is not checked out.
+    Submodule,
     /// A Helm chart among the files.
     Chart,
     YttTemplate,
@@ -68,7 +70,7 @@ pub struct UnreachedCause {
     pub remedy: Remedy,
     /// For the report, such as the name of a chart or the address of a base.
     pub detail: Option<String>,
-    /// The path that `--exclude` has to name, if that is not the item's own file.
+    /// The path or the entry that `--exclude` has to name, if that is not the item's own file.
     pub path_to_exclude: Option<String>,
 }
 
@@ -182,5 +184,5 @@ fn exemption(item: AccountItem<'_>, path_to_exclude: Option<&str>) -> String {
 /// Whether neither a shell nor a pattern gives any character of `text` a meaning.
 fn is_plain_word(text: &str) -> bool {
     text.chars()
-        .all(|character| character.is_alphanumeric() || "-_./".contains(character))
+        .all(|character| character.is_alphanumeric() || "-_./:".contains(character))
 }

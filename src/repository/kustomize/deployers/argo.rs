@@ -89,8 +89,12 @@ pub fn unbuilt_source(
         if is_chart(tree, &named.folder) {
             return Some(UnbuiltSource::new(UnbuiltCause::Chart, path));
         }
-        if let Some(unbuilt) = needs_other_tool(&combined(&named.with_overrides(overrides))) {
+        let overridden = combined(&named.with_overrides(overrides));
+        if let Some(unbuilt) = needs_other_tool(&overridden) {
             return Some(unbuilt);
+        }
+        if renders_jsonnet_files(tree, &named.folder, &overridden) {
+            return Some(UnbuiltSource::new(UnbuiltCause::Jsonnet, path));
         }
     }
     None
@@ -109,15 +113,34 @@ fn needs_other_tool(source: &BuiltValue) -> Option<UnbuiltSource> {
         return Some(UnbuiltSource::new(UnbuiltCause::Artifact, address));
     }
     let plugin = source.field("plugin");
-    // Argo CD itself writes `jsonnet: {}` into the source of a plain folder.
-    let has_jsonnet = source.field("directory").field("jsonnet").entries().len() > 0;
-    if !plugin.is_null() || has_jsonnet {
+    if !plugin.is_null() {
         return Some(UnbuiltSource::new(
             UnbuiltCause::Plugin,
             plugin.text("name").or(path),
         ));
     }
+    // Argo CD itself writes `jsonnet: {}` into the source of a plain folder.
+    if source.field("directory").field("jsonnet").entries().len() > 0 {
+        return Some(UnbuiltSource::new(UnbuiltCause::Jsonnet, path));
+    }
     None
+}
+
+/// In a folder with no kustomization, Argo CD renders the `.jsonnet` files beside the manifests.
+fn renders_jsonnet_files(tree: &FileTree<'_, '_>, folder: &Path, source: &BuiltValue) -> bool {
+    if tree.kustomization_in(folder).is_some() {
+        return false;
+    }
+    let mut with_jsonnet = tree.files.gaps.folders_with_jsonnet();
+    if is_recursive(source) {
+        with_jsonnet.any(|found| found.starts_with(folder))
+    } else {
+        with_jsonnet.any(|found| found == folder)
+    }
+}
+
+fn is_recursive(source: &BuiltValue) -> bool {
+    source.field("directory").field("recurse").is_true()
 }
 
 impl ApplicationFolder {
@@ -252,7 +275,7 @@ fn deployed_folder(
         named_at: sources[0].written_at,
         edits,
         edit_images: argo_edits::edit_images,
-        is_recursive: source.field("directory").field("recurse").is_true(),
+        is_recursive: is_recursive(&source),
         last_steps: Vec::new(),
     }
 }

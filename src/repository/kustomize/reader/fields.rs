@@ -44,7 +44,7 @@ const OTHER_FIELDS: [&str; 12] = [
     "sortOptions",
 ];
 
-/// The first field that is unknown, should be a list and is none, or is stated again in another letter case.
+/// The first field that is unknown, has a value of the wrong type, or is stated again in another letter case.
 pub fn first_invalid(fields: &BuiltValue) -> Option<&str> {
     let mut seen = HashSet::new();
     for (name, value) in fields.entries() {
@@ -54,9 +54,25 @@ pub fn first_invalid(fields: &BuiltValue) -> Option<&str> {
         } else {
             is_among(&OTHER_FIELDS)
         };
-        if !is_valid || !seen.insert(name.to_ascii_lowercase()) {
+        if !is_valid || has_unquoted_label(name, value) || !seen.insert(name.to_ascii_lowercase()) {
             return Some(name);
         }
     }
     None
+}
+
+/// kustomize refuses a number or a boolean as the value of a label or an annotation.
+fn has_unquoted_label(field: &str, value: &BuiltValue) -> bool {
+    let has_literal = |map: &BuiltValue| {
+        let mut entries = map.entries();
+        entries.any(|(_, value)| matches!(value, BuiltValue::Literal(_)))
+    };
+    match field {
+        "commonLabels" | "commonAnnotations" => has_literal(value),
+        "labels" => value
+            .items()
+            .iter()
+            .any(|item| has_literal(item.field("pairs"))),
+        _ => false,
+    }
 }

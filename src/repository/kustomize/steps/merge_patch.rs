@@ -3,6 +3,7 @@
 use super::merge::{self, Lists};
 use super::target::PatchTarget;
 use crate::input::{Address, InputId};
+use crate::k8s::group_of;
 use crate::repository::kustomize::built_resource::{BuiltResource, ResourceOrigin};
 use crate::repository::kustomize::doubt::{Doubt, DoubtCause, Match};
 use crate::repository::kustomize::resource_set::{ResourceSet, Retention};
@@ -15,9 +16,19 @@ pub struct MergePatch {
     pub target: PatchTarget,
     /// Where the patch is, if it has a file of its own.
     pub address: Option<Address>,
+    /// With no `target`, it names one resource, and kustomize fails if that is not there.
+    must_match: bool,
     written: BuiltValue,
     /// `written` without the fields that only say what the patch is for.
     changes: BuiltValue,
+}
+
+/// The resource that a patch names, and that its build lacks.
+#[derive(Clone)]
+pub struct MissingTarget {
+    pub group: String,
+    pub kind: String,
+    pub name: String,
 }
 
 /// The schemas that tell kustomize which lists to merge.
@@ -43,6 +54,7 @@ impl MergePatch {
         Self {
             target,
             address,
+            must_match: selection.is_null(),
             changes: changes_in(&written, entry.field("options")),
             written,
         }
@@ -55,10 +67,10 @@ impl MergePatch {
         schemas: Schemas,
         unseen_from: Option<InputId>,
         by: InputId,
-    ) {
+    ) -> Option<MissingTarget> {
         if merge::directive(&self.changes) == Some("delete") {
             self.delete(resources, by);
-            return;
+            return None;
         }
         let count = resources.visit_matches(&self.target, by, |resource, matched| {
             let has_schema = VERSIONS_WITH_SCHEMA.contains(&resource.api_version());
@@ -72,11 +84,26 @@ impl MergePatch {
             });
             Retention::Keep
         });
-        if count == 0
-            && let Some(address) = self.address
-            && let Some(unseen_from) = unseen_from
-        {
+        if count > 0 {
+            return None;
+        }
+        let Some(unseen_from) = unseen_from else {
+            return self.must_match.then(|| self.missing_target());
+        };
+        if let Some(address) = self.address {
             resources.push(self.stand_in(address, unseen_from));
+        }
+        None
+    }
+
+    fn missing_target(&self) -> MissingTarget {
+        let api_version = self.written.text("apiVersion").unwrap_or_default();
+        let kind = self.written.text("kind").unwrap_or_default();
+        let name = self.written.field("metadata").text("name");
+        MissingTarget {
+            group: group_of(api_version).to_owned(),
+            kind: kind.to_owned(),
+            name: name.unwrap_or_default().to_owned(),
         }
     }
 

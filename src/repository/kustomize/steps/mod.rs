@@ -23,7 +23,7 @@ pub use generator::Generator;
 pub use image::{ImageParts, ImageRules};
 pub use json_patch::JsonPatch;
 pub use merge::overlaid;
-pub use merge_patch::{MergePatch, Schemas};
+pub use merge_patch::{MergePatch, MissingTarget, Schemas};
 pub use replacement::Replacement;
 pub use target::PatchTarget;
 pub use transformer::{Transformation, Transformer};

@@ -38,6 +38,8 @@ pub enum UnfollowedCause {
     InvalidKustomization,
     /// A generator or a transformer that podstamp does not know.
     Plugin,
+    /// A patch with no `target` names a workload that the build lacks.
+    UnmatchedPatch,
     Cycle,
     TooLarge,
 }
@@ -90,6 +92,7 @@ impl UnfollowedCause {
             Self::InvalidFile => "is not YAML that kustomize can use",
             Self::InvalidKustomization => "is not what kustomize expects of a kustomization",
             Self::Plugin => "is a plugin",
+            Self::UnmatchedPatch => "matches no resource of the build",
             Self::Cycle => "includes this kustomization in turn",
             Self::TooLarge => "leads to a build that is too large to follow",
         }

@@ -7,7 +7,9 @@ mod steps;
 
 use std::path::{Path, PathBuf};
 
-use super::{Builds, BuiltValue, DoubtCause, Kustomizations, PathSegment, WorkloadInBuild};
+use super::{
+    Builds, BuiltValue, DoubtCause, Kustomizations, NamedOverlays, PathSegment, WorkloadInBuild,
+};
 use crate::diagnostic::Source;
 use crate::input::Address;
 use crate::k8s::Kinds;
@@ -50,7 +52,7 @@ fn with_model<T>(targets: Files<'_>, context: Files<'_>, ask: impl FnOnce(&Model
         let exists = paths.any(|file| file.starts_with(path));
         exists.then(|| path.to_owned())
     };
-    let kustomizations = Kustomizations::of(&files, &real_path);
+    let kustomizations = Kustomizations::of(&files, NamedOverlays::MayBeParts, &real_path);
     let kinds = Kinds::default();
     files.set_roles(roles::classify(&files, &kustomizations, &kinds));
     ask(&Model {
