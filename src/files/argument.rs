@@ -48,6 +48,14 @@ pub fn is_editor_lock(path: &Path) -> bool {
     name.starts_with(b".#")
 }
 
+/// The folder that holds `file`, as a word for a shell.
+pub fn folder_as_shell_word(file: &Path) -> String {
+    match file.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => shell_word(&folder.display().to_string()),
+        _ => ".".to_owned(),
+    }
+}
+
 /// Quotes `text` for a shell, if it needs that.
 pub fn shell_word(text: &str) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || "/._-\\:".contains(character);

@@ -38,6 +38,8 @@ impl ExcludePatterns<'_> {
 
 pub struct Exclusion<'p> {
     patterns: &'p [Pattern],
+    /// What a relative path starts from, so that `k8s/generated` also holds for a run within `k8s`.
+    working_folder: &'static Path,
     /// How many parts of a path lead to the argument. A pattern that matches one of those folders excludes nothing.
     fixed_parts: usize,
     /// How many parts of an absolute path lie above what the user sees. A relative pattern with a wildcard cannot
@@ -49,13 +51,19 @@ pub struct Exclusion<'p> {
 impl<'p> Exclusion<'p> {
     /// For the paths that start with `argument`, as it was typed.
     pub fn new(patterns: &'p [Pattern], argument: &Path) -> Self {
-        let fixed_parts = parts_of(argument)
+        let mut working_folder = Path::new("");
+        if argument.is_relative() && !patterns.is_empty() {
+            working_folder = location::working_folder().unwrap_or(working_folder);
+        }
+        let hidden_parts = parts_of(working_folder).count();
+        let typed_parts = parts_of(argument)
             .take_while(|part| !is_glob(Path::new(part)))
             .count();
         Self {
             patterns,
-            fixed_parts,
-            hidden_parts: 0,
+            working_folder,
+            fixed_parts: hidden_parts + typed_parts,
+            hidden_parts,
             has_matched: Cell::new(false),
         }
     }
@@ -65,6 +73,7 @@ impl<'p> Exclusion<'p> {
         let hidden = location::shared_with_working_folder(folder).unwrap_or(folder);
         Self {
             patterns,
+            working_folder: Path::new(""),
             fixed_parts: parts_of(folder).count(),
             hidden_parts: parts_of(hidden).count(),
             has_matched: Cell::new(false),
@@ -76,7 +85,9 @@ impl<'p> Exclusion<'p> {
         if self.patterns.is_empty() {
             return true;
         }
-        let parts: Vec<_> = parts_of(path).collect();
+        let parts: Vec<_> = parts_of(self.working_folder)
+            .chain(parts_of(path))
+            .collect();
         let shortest = parts.len().min(self.fixed_parts + 1);
         for length in shortest..=parts.len() {
             if self.matches_a_tail(&parts[..length]) {

@@ -12,6 +12,8 @@ use crate::yaml::Node;
 /// What a run's result does to one workload in the cluster. A plan's total lists them in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum UpdateEffect {
+    /// podstamp does not see the workload as it is deployed.
+    Unknown,
     Refused,
     Replaced,
     Rollout,
@@ -27,6 +29,7 @@ pub enum UpdateEffect {
 impl UpdateEffect {
     pub fn name(self) -> &'static str {
         match self {
+            Self::Unknown => "unknown",
             Self::Refused => "refused",
             Self::Replaced => "replaced",
             Self::Rollout => "rollout",

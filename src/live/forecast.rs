@@ -57,6 +57,13 @@ impl Forecast {
         }
     }
 
+    pub fn unknown() -> Self {
+        Self {
+            effect: UpdateEffect::Unknown,
+            ..Self::no_effect()
+        }
+    }
+
     fn caused_by(effect: UpdateEffect, causes: Causes) -> Self {
         Self {
             effect,

@@ -11,6 +11,7 @@ use super::kustomize::{Unfollowed, UnfollowedCause};
 use super::placement::Placement;
 use super::roles::may_hold_kind;
 use super::templates::TemplateTool;
+use super::ytt;
 use crate::diagnostic::Diagnostic;
 use crate::files::exclusion;
 use crate::files::location::shown;
@@ -60,7 +61,9 @@ pub fn record_empty_submodules(
 }
 
 fn of_template(index: &RepositoryIndex<'_>, input: InputId, tool: TemplateTool) -> Standing {
-    if !may_make_pods(index, &index.files.sources[input].bytes) {
+    let text = &index.files.sources[input].bytes;
+    let is_computed = tool == TemplateTool::Ytt && ytt::has_computed_document(text);
+    if !is_computed && !may_make_pods(index, text) {
         return Standing::MakesNoPods;
     }
     let cause = if tool == TemplateTool::Ytt {

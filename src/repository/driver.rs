@@ -307,6 +307,10 @@ impl Driver for RepositoryDriver<'_> {
             let help = "include them, as in `kubectl get deploy,sts,ds,cm,secret`";
             run.messages.add([Topic::NoConfig.note(problem.help(help))]);
         }
+        if self.is_plan && self.index.live.running.is_some() {
+            run.messages
+                .add(self.placement.notes_on_unbuilt_workloads());
+        }
         keptn_requests::add_missing(self.index, &self.placement, apps, run)?;
 
         let has_acting_rule = self.index.stamper.has_acting_rule();

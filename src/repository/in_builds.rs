@@ -1,11 +1,11 @@
 //! Requirements and forecasts are about what is deployed, so in a kustomize tree they look at the builds.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::index::RepositoryIndex;
 use super::kustomize::{Doubt, DoubtCause, PathSegment, WorkloadInBuild};
 use super::placement::{EditedWorkload, Placement};
+use super::plan_doubts;
 use crate::config::Requirement;
 use crate::diagnostic::{Diagnostic, Fault, Notice};
 use crate::input::Address;
@@ -24,6 +24,8 @@ pub struct BuildsVerdict {
 }
 
 struct BuildForecast {
+    /// The user named the build's kustomization, or the Flux or Argo CD object that asks for it.
+    is_named: bool,
     forecast: Forecast,
     notices: Vec<Notice>,
 }
@@ -47,7 +49,7 @@ pub fn judge(
     let mut forecasts = Vec::new();
     let mut complaints = BTreeSet::new();
     for edited in placement.edited_workloads(builds, base) {
-        let of_build = judge_build(index, &edited, &mut forecasts)?;
+        let of_build = judge_build(index, placement, &edited, &mut forecasts)?;
         verdict.inspection = verdict.inspection.max(of_build.inspection);
         verdict.notices.extend(of_build.notices);
         for mut failure in of_build.unmet {
@@ -60,6 +62,10 @@ pub fn judge(
         }
     }
 
+    // A plan of `prod` against what runs is not about a `prod-eu` that includes it.
+    if index.live.running.is_some() && forecasts.iter().any(|build| build.is_named) {
+        forecasts.retain(|build| build.is_named);
+    }
     // A cluster runs some of the builds, so it is no news that the others are not there.
     let gravest = forecasts.into_iter().min_by_key(|build| {
         let effect = build.forecast.effect;
@@ -75,6 +81,7 @@ pub fn judge(
 /// Adds the forecast, if one is wanted, to `forecasts`.
 fn judge_build(
     index: &RepositoryIndex<'_>,
+    placement: &Placement<'_>,
     edited: &EditedWorkload<'_>,
     forecasts: &mut Vec<BuildForecast>,
 ) -> Result<BuildsVerdict, Fault> {
@@ -101,12 +108,18 @@ fn judge_build(
     };
     edited.apply(&mut subject.workload);
     if let Some(forecaster) = index.live.forecaster {
-        let source = workload
-            .resource()
-            .address()
-            .map(|address| index.files.sources[address.input]);
-        let file = source.and_then(|source| source.path.as_deref());
-        forecasts.push(forecast_of_build(forecaster, &subject.workload, file)?);
+        let mut of_build = forecast_of_build(index, forecaster, workload, &subject.workload)?;
+        let is_new = of_build.forecast.effect == UpdateEffect::New;
+        if forecaster.running.is_some()
+            && let Some(warning) = plan_doubts::warning_on_build(index, placement, workload, is_new)
+        {
+            of_build.forecast = Forecast::unknown();
+            of_build.notices.clear();
+            if forecaster.is_plan {
+                of_build.notices.push(warning);
+            }
+        }
+        forecasts.push(of_build);
     }
 
     let surroundings = edited.rendered.surroundings(index, &document);
@@ -216,10 +229,13 @@ fn describe(index: &RepositoryIndex<'_>, doubt: Doubt) -> String {
 
 /// A build is in no file, so the places in its messages are dropped.
 fn forecast_of_build(
+    index: &RepositoryIndex<'_>,
     forecaster: &Forecaster<'_>,
+    built: &WorkloadInBuild,
     workload: &Workload<'_>,
-    file: Option<&Path>,
 ) -> Result<BuildForecast, Fault> {
+    let base = built.resource().address();
+    let file = base.and_then(|base| index.files.sources[base.input].path.as_deref());
     let mut notices = Vec::new();
     let forecast = match forecaster.forecast(workload, file, BTreeSet::new(), &mut notices) {
         Ok(forecast) => forecast,
@@ -232,5 +248,9 @@ fn forecast_of_build(
     for notice in &mut notices {
         notice.problem.mark = None;
     }
-    Ok(BuildForecast { forecast, notices })
+    Ok(BuildForecast {
+        is_named: index.files.is_target(built.build.input),
+        forecast,
+        notices,
+    })
 }

@@ -8,20 +8,20 @@ use std::path::{Path, PathBuf};
 use super::context;
 use super::files::{FileRole, RepositoryFiles};
 use super::kustomize::{
-    Builds, BuiltValue, DoubtCause, Kustomizations, NamedOverlays, PathSegment, UnfollowedCause,
+    Builds, BuiltValue, Kustomizations, NamedOverlays, PathSegment, UnfollowedCause,
     WorkloadInBuild, may_name_config,
 };
-use super::roles;
+use super::{plan_doubts, roles};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Source};
-use crate::files::argument::{is_kustomization, shell_word};
+use crate::files::argument::{folder_as_shell_word, is_kustomization};
 use crate::input::{InputId, with_ids};
 use crate::live::common_ending;
 use crate::run::Job;
 use crate::yaml::Problem;
 
 /// `sources` are what `--live` names. `input_builds` are the kustomizations around the job's input.
-/// Returns the notes on what the search around them could not read.
+/// Returns the notes on them, and on what the search around them could not read.
 pub fn keep_manifests(
     sources: &mut Vec<Source>,
     config: &Config,
@@ -37,14 +37,22 @@ pub fn keep_manifests(
         .flat_map(|rule| rule.live.clone())
         .collect();
     let context = context::read(sources, &named, &config.exclude);
-    let kept = choose_files(sources, &context.sources, config, job, input_builds)?;
+    let mut notes = context.gaps.notes();
+    let kept = choose_files(
+        sources,
+        &context.sources,
+        config,
+        job,
+        input_builds,
+        &mut notes,
+    )?;
     let all = std::mem::take(sources).into_iter().chain(context.sources);
     for (input, source) in with_ids(all) {
         if kept.contains(&input) {
             sources.push(source);
         }
     }
-    Ok(context.gaps.notes())
+    Ok(notes)
 }
 
 fn choose_files(
@@ -53,6 +61,7 @@ fn choose_files(
     config: &Config,
     job: &Job<'_>,
     input_builds: &Kustomizations,
+    notes: &mut Vec<Diagnostic>,
 ) -> Result<BTreeSet<InputId>, Diagnostic> {
     let mut files = RepositoryFiles::new(sources, context);
     let real_path = |path: &Path| path.canonicalize().ok();
@@ -72,10 +81,22 @@ fn choose_files(
             workloads.push(workload);
         }
     }
-    if job.is_plan
-        && let Some(input) = first_changing_build(&workloads, &kustomizations, &files)
-    {
-        return Err(refusal(files.sources[input], job.sources));
+    if job.is_plan {
+        if let Some(input) = first_changing_build(&workloads, &kustomizations, &files) {
+            return Err(refusal(files.sources[input], job.sources));
+        }
+        for unbuilt in
+            plan_doubts::unbuilt_workloads(&files, &kustomizations, &builds, &config.kinds)
+        {
+            // A kustomization lists its file, so a patch has deleted it.
+            if kustomizations
+                .used_inputs()
+                .any(|input| input == unbuilt.found.input)
+            {
+                return Err(refusal(files.sources[unbuilt.kustomization], job.sources));
+            }
+            notes.push(unbuilt.note(&files));
+        }
     }
     Ok(manifests(&files, &workloads))
 }
@@ -152,18 +173,8 @@ fn is_changed(workload: &WorkloadInBuild) -> bool {
 
 /// kustomize adds a hash to the name of a generated ConfigMap or Secret, and to each mention of it.
 fn uses_hashed_name(workload: &WorkloadInBuild) -> bool {
-    let is_hashed = |kind: &str, name: &str| {
-        let mut meant = workload.meant_by(kind, name, None).into_iter();
-        meant.any(|resource| {
-            resource
-                .generator
-                .is_some_and(|doubt| doubt.cause == DoubtCause::Hashed)
-        })
-    };
     let is_mention = |path: &[PathSegment], value: &BuiltValue| match value.scalar() {
-        Some(name) if may_name_config(path) => {
-            is_hashed("ConfigMap", name) || is_hashed("Secret", name)
-        }
+        Some(name) if may_name_config(path) => workload.means_hashed_name(name),
         _ => false,
     };
     !workload.resource().body.find(&is_mention).is_empty()
@@ -175,9 +186,9 @@ fn refusal(build: &Source, inputs: &[Source]) -> Diagnostic {
     let plan = "podstamp --plan --live earlier.yaml new.yaml";
     let help = match build.path.as_deref() {
         Some(path) if is_kustomization(path) => {
-            let earlier = folder_of(path);
-            let new =
-                same_kustomization_in(inputs, path).map_or("NEW_FOLDER".to_owned(), folder_of);
+            let earlier = folder_as_shell_word(path);
+            let new = same_kustomization_in(inputs, path)
+                .map_or("NEW_FOLDER".to_owned(), folder_as_shell_word);
             format!(
                 "build both sides: `kustomize build {earlier} > earlier.yaml && kustomize build {new} > new.yaml && {plan}`"
             )
@@ -199,12 +210,4 @@ fn same_kustomization_in<'s>(inputs: &'s [Source], earlier: &Path) -> Option<&'s
             let depth = path.iter().count();
             (common_ending(path, earlier), std::cmp::Reverse(depth))
         })
-}
-
-/// As a word for a shell.
-fn folder_of(file: &Path) -> String {
-    match file.parent() {
-        Some(folder) if !folder.as_os_str().is_empty() => shell_word(&folder.display().to_string()),
-        _ => ".".to_owned(),
-    }
 }

@@ -16,6 +16,7 @@ mod live_folders;
 mod lookups;
 mod nearest_config;
 mod placement;
+mod plan_doubts;
 mod roles;
 mod templates;
 mod ytt;

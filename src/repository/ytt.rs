@@ -27,6 +27,18 @@ pub fn has_code(text: &[u8], documents: &[InputDocument<'_>]) -> bool {
     text_has_code(&text[separator_start..])
 }
 
+/// Whether a whole document is the value of an expression, as in `--- #@ deployment("web")`. It may be anything.
+pub fn has_computed_document(text: &[u8]) -> bool {
+    for line in text.split(|&byte| byte == b'\n') {
+        if let Some(after_separator) = line.strip_prefix(b"---")
+            && after_separator.trim_ascii_start().starts_with(b"#@ ")
+        {
+            return true;
+        }
+    }
+    false
+}
+
 /// `#@ load(…)` and `#@overlay/match` are code. `#@formatter:off` is for an editor.
 fn is_code(comment: &[u8]) -> bool {
     let Some(rest) = comment.strip_prefix(CODE_SIGN) else {
@@ -96,12 +108,12 @@ fn starts_block_scalar(tokens: &[u8]) -> bool {
 
 /// The ConfigMaps and Secrets that ytt's overlays change, even if they are written in plain files.
 ///
-/// It knows only those whose kind and name are quoted in the match, as in
+/// It knows only those whose kind is quoted in the match, as in
 /// `#@overlay/match by=overlay.subset({"kind": "Secret", "metadata": {"name": "keys"}})`.
 #[derive(Default)]
 pub struct OverlaidConfig<'t> {
-    /// The first template that has each kind and name.
-    templates: HashMap<(&'t str, &'t str), InputId>,
+    /// The first template that has each kind and name. A match with no quoted name may be for any.
+    templates: HashMap<(&'t str, Option<&'t str>), InputId>,
 }
 
 impl<'t> OverlaidConfig<'t> {
@@ -118,20 +130,19 @@ impl<'t> OverlaidConfig<'t> {
                 if quoted_words.clone().all(|word| word != kind) {
                     continue;
                 }
-                let after_name = quoted_words
+                let name = quoted_words
                     .clone()
                     .skip_while(|&word| word != "name")
                     .nth(1);
-                if let Some(name) = after_name {
-                    self.templates.entry((kind, name)).or_insert(input);
-                }
+                self.templates.entry((kind, name)).or_insert(input);
             }
         }
     }
 
     pub fn template_that_changes(&self, kind: &str, name: &str) -> Option<InputId> {
-        let templates: &HashMap<(&str, &str), InputId> = &self.templates;
-        templates.get(&(kind, name)).copied()
+        let templates: &HashMap<(&str, Option<&str>), InputId> = &self.templates;
+        let by_name = templates.get(&(kind, Some(name)));
+        by_name.or(templates.get(&(kind, None))).copied()
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Build {
     pub is_just_a_file: bool,
     /// It is a component that nothing in the repository includes.
     pub is_lone_component: bool,
+    /// A step renames a resource, and so may also rename those of the kinds that the model leaves out.
+    pub renames_a_resource: bool,
     /// The first input that adds resources from outside the repository.
     pub unseen_from: Option<InputId>,
     /// The patches for workloads that it lacks. With any, kustomize builds nothing.
@@ -68,6 +70,7 @@ impl Build {
             superseded_by: None,
             is_just_a_file: false,
             is_lone_component: false,
+            renames_a_resource: resources.iter().any(is_renamed),
             unseen_from: None,
             unmatched_patches: Vec::new(),
             resources,
@@ -94,6 +97,10 @@ impl Build {
             place,
         }
     }
+}
+
+fn is_renamed(resource: &BuiltResource) -> bool {
+    resource.kind() != "Namespace" && resource.names().any(|name| name != resource.name())
 }
 
 /// The name that an ExternalSecret states for its Secret.
@@ -140,6 +147,14 @@ impl WorkloadInBuild {
     /// Every name by which a pod may refer to a resource of the build.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.build.by_name.names()
+    }
+
+    /// Whether `name` is that of a generated ConfigMap or Secret, to which kustomize adds a hash.
+    pub fn means_hashed_name(&self, name: &str) -> bool {
+        let mut meant = self.meant_by("ConfigMap", name, None);
+        meant.extend(self.meant_by("Secret", name, None));
+        let mut generators = meant.iter().filter_map(|resource| resource.generator);
+        generators.any(|doubt| doubt.cause == DoubtCause::Hashed)
     }
 
     /// The resources that this workload may mean by `name`. `assumed` is the namespace of those that state none.

@@ -77,7 +77,7 @@ impl<'a> ConfigInBuild<'a, '_> {
             .collect()
     }
 
-    /// DoubtCause the pod may get other data than the checksum covers.
+    /// Why the pod may get other data than the checksum covers.
     pub fn doubts(&self, checksum: &ChecksumBasis<'_>) -> Vec<Doubt> {
         let mut doubts = Vec::new();
         for reference in &checksum.references {

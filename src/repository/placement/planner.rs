@@ -182,14 +182,48 @@ impl<'r> KeyPlanner<'r> {
             if let Some(input) = history.disturbed_by_change(&location.key, old, new) {
                 return Some(Obstacle::Reliance(input));
             }
-            if needed.is_move()
-                && is_deployed(&workload)
-                && !self.copies_arrive(&workload, location)
+            if !is_deployed(&workload) {
+                continue;
+            }
+            if needed.is_move() {
+                if !self.copies_arrive(&workload, location) {
+                    return Some(Obstacle::NoArrival);
+                }
+                // A step that cannot be read may be a patch with a value of its own.
+                if let Some(doubt) = workload.resource().opaque_steps.first() {
+                    return Some(Obstacle::PartialMove(doubt.by));
+                }
+            } else if let Some(patch) =
+                self.read_only_patch_with_own_value(&workload, location, new)
             {
-                return Some(Obstacle::NoArrival);
+                return Some(Obstacle::PartialMove(patch));
             }
         }
         None
+    }
+
+    /// The patch that has another value to move to the pods at `copy` than `text`, and that this run may not edit.
+    /// Its build's pods would get `text` from an earlier layer.
+    fn read_only_patch_with_own_value(
+        &self,
+        workload: &WorkloadInBuild,
+        copy: &KeyLocation,
+        text: Option<&str>,
+    ) -> Option<InputId> {
+        let history = self.history(workload, copy)?;
+        let holder = history.step(history.holder);
+        if holder.effect != KeyEffect::LeavesAlone || self.may_edit_file(holder.input) {
+            return None;
+        }
+        let stamped = self.stamped(workload);
+        let is_moved = stamped.needs.iter().any(|(original, needed)| {
+            needed.is_move() && original.key == copy.key && original.map.field == copy.map.field
+        });
+        if is_moved && stamped.stamped_text(copy) != text {
+            Some(holder.input)
+        } else {
+            None
+        }
     }
 
     /// Whether the pods of the edited build will have each copy of the key at `original`.

@@ -28,7 +28,7 @@ pub struct StampedBuild<'r> {
     pub notices: Vec<Notice>,
     pub skipped_keys: Vec<SkippedKey>,
     pub app: Option<KeptnApp>,
-    /// DoubtCause stamping the build would fail.
+    /// Why stamping the build would fail.
     pub failure: Option<String>,
 }
 

@@ -25,7 +25,7 @@ pub struct KeyDecision<'r> {
     pub is_overridden: bool,
 }
 
-/// DoubtCause a layer does not get what a build needs.
+/// Why a layer does not get what a build needs.
 #[derive(Clone)]
 pub enum Obstacle {
     Doubt(BTreeSet<Doubt>),

@@ -216,7 +216,7 @@ impl Wording {
             ))
             .help(STAMP_THE_BUILD),
             Reason::PartialMove => Problem::new(format!(
-                "{keys} {are} not moved off the workload, since {files} would still set a value there"
+                "{keys} {are} not moved off the workload, since {files} may still set a value there"
             ))
             .help(format!("name the base and its patches together, or {STAMP_THE_BUILD}")),
             Reason::Overridden => Problem::new(format!(

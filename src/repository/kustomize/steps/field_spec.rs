@@ -35,6 +35,15 @@ const POD_TEMPLATES: [(&str, &str, &str); 7] = [
     ("batch", "CronJob", "spec/jobTemplate/spec"),
 ];
 
+/// The selectors in the pod spec of a Deployment or a StatefulSet that follow the workload's own.
+const SELECTORS_IN_POD_SPEC: [&str; 5] = [
+    "affinity/podAffinity/preferredDuringSchedulingIgnoredDuringExecution/podAffinityTerm",
+    "affinity/podAffinity/requiredDuringSchedulingIgnoredDuringExecution",
+    "affinity/podAntiAffinity/preferredDuringSchedulingIgnoredDuringExecution/podAffinityTerm",
+    "affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution",
+    "topologySpreadConstraints",
+];
+
 impl FieldSpec {
     /// A field that is created if it is missing.
     fn new(group: &str, kind: &str, path: &str) -> Self {
@@ -99,6 +108,15 @@ impl FieldSpec {
                 creates: group != "batch",
                 ..Self::new(group, kind, &path)
             });
+        }
+        for kind in ["Deployment", "StatefulSet"] {
+            for holder in SELECTORS_IN_POD_SPEC {
+                let path = format!("spec/template/spec/{holder}/labelSelector/matchLabels");
+                specs.push(Self {
+                    creates: false,
+                    ..Self::new("apps", kind, &path)
+                });
+            }
         }
         specs
     }

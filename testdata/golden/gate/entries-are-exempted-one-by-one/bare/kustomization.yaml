@@ -1,0 +1,1 @@
+resources: [api.yaml, "https://example.com/charts/base?ref=v2"]

@@ -1,0 +1,5 @@
+apiVersion: tekton.dev/v1
+kind: TaskRun
+metadata: {name: build}
+spec:
+  taskRef: {name: build}

@@ -1,0 +1,2 @@
+resources: [../base]
+configMapGenerator: [{name: settings, literals: [a=b]}]

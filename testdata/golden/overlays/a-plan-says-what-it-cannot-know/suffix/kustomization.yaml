@@ -1,0 +1,2 @@
+resources: [../base]
+images: [{name: example.com/app, tagSuffix: -rc}]

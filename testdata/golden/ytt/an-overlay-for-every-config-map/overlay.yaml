@@ -1,0 +1,4 @@
+#@ load("@ytt:overlay", "overlay")
+#@overlay/match by=overlay.subset({"kind": "ConfigMap"})
+---
+data: {a: z}

@@ -1,0 +1,11 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: api
+spec:
+  template:
+    metadata:
+      labels: {team: a}
+    spec:
+      containers:
+      - {name: app, image: "example.com/app:1.0"}

@@ -1,0 +1,2 @@
+#@ load("lib.star", "deployment")
+--- #@ deployment("web")
