@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 /// How messages and reports name a resource.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ResourceId {
     pub api_version: String,

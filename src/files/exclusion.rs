@@ -42,8 +42,8 @@ pub struct Exclusion<'p> {
     working_folder: &'static Path,
     /// How many parts of a path lead to the argument. A pattern that matches one of those folders excludes nothing.
     fixed_parts: usize,
-    /// How many parts of an absolute path lie above what the user sees. A relative pattern with a wildcard cannot
-    /// start there, or `test/*` would exclude all of a repository in `/home/test`.
+    /// How many parts of an absolute path lie above what the user sees. A relative pattern can start there only if
+    /// it spells out a part below them, or `test/*` would exclude all of a repository in `/home/test`.
     hidden_parts: usize,
     has_matched: Cell<bool>,
 }
@@ -52,19 +52,15 @@ impl<'p> Exclusion<'p> {
     /// For the paths that start with `argument`, as it was typed.
     pub fn new(patterns: &'p [Pattern], argument: &Path) -> Self {
         let mut working_folder = Path::new("");
-        if argument.is_relative() && !patterns.is_empty() {
+        if argument.is_relative() {
             working_folder = location::working_folder().unwrap_or(working_folder);
         }
-        let hidden_parts = parts_of(working_folder).count();
-        let typed_parts = parts_of(argument)
-            .take_while(|part| !is_glob(Path::new(part)))
-            .count();
+        let fixed: PathBuf = parts_of(working_folder)
+            .chain(literal_parts(argument))
+            .collect();
         Self {
-            patterns,
             working_folder,
-            fixed_parts: hidden_parts + typed_parts,
-            hidden_parts,
-            has_matched: Cell::new(false),
+            ..Self::below(patterns, &fixed)
         }
     }
 
@@ -103,13 +99,24 @@ impl<'p> Exclusion<'p> {
         for start in 0..parts.len() {
             let tail = PathBuf::from_iter(&parts[start..]);
             for pattern in self.patterns {
-                let may_match = start >= self.hidden_parts || names_exact_place(pattern);
-                if may_match && pattern.matches_path(&tail) {
+                if self.may_start_at(pattern, parts, start) && pattern.matches_path(&tail) {
                     return true;
                 }
             }
         }
         false
+    }
+
+    /// A wildcard must not stand for a `..`, or for a folder that lies above what the user sees.
+    fn may_start_at(&self, pattern: &Pattern, parts: &[&OsStr], start: usize) -> bool {
+        let text = Path::new(pattern.as_str());
+        let literal_count = literal_parts(text).count();
+        if literal_count == 0 && parts[start] == ".." {
+            return false;
+        }
+        let is_visible = start >= self.hidden_parts;
+        let names_a_visible_part = start + literal_count > self.hidden_parts;
+        is_visible || names_a_visible_part || text.is_absolute()
     }
 
     pub fn has_matched(&self) -> bool {
@@ -132,9 +139,9 @@ pub fn excludes_entry(patterns: &[Pattern], entry_name: &str) -> bool {
         .any(|pattern| pattern.matches(entry_name))
 }
 
-fn names_exact_place(pattern: &Pattern) -> bool {
-    let path = Path::new(pattern.as_str());
-    path.is_absolute() || !is_glob(path)
+/// The parts before the first that has a wildcard.
+fn literal_parts(path: &Path) -> impl Iterator<Item = &OsStr> {
+    parts_of(path).take_while(|part| !is_glob(Path::new(part)))
 }
 
 fn parts_of(path: &Path) -> impl Iterator<Item = &OsStr> {

@@ -11,7 +11,8 @@ use super::running::RunningObjects;
 use super::running_workload::RunningWorkload;
 use super::tool::Handling;
 use super::tools::WITHOUT_LIVE;
-use crate::diagnostic::{Fault, Notice, Topic, listed};
+use crate::diagnostic::{Fault, Notice, ResourceId, Topic, listed};
+use crate::input::InputId;
 use crate::k8s::update::{self, Transition, UpdateEffect};
 use crate::k8s::{self, Field, Kinds, Resource, Workload};
 use crate::yaml::Problem;
@@ -41,8 +42,18 @@ pub struct Forecast {
     pub fields: Vec<String>,
     /// The deploy tool that was assumed, if the running object tells it.
     pub tool: Option<&'static str>,
+    /// It is there if a build, which may have renamed or moved the workload, was compared with the running objects.
+    pub deployed_as: Option<BuiltObject>,
+    /// For the other objects that builds make of the same workload, such as one in each environment.
+    pub of_other_builds: Vec<Self>,
     /// Why the update fails, if the effect is `Refused`.
     refusal: Option<RefusalReason>,
+}
+
+pub struct BuiltObject {
+    pub id: ResourceId,
+    /// The kustomization, or the file of Flux or Argo CD.
+    pub build: InputId,
 }
 
 impl Forecast {
@@ -53,6 +64,8 @@ impl Forecast {
             keys: BTreeSet::new(),
             fields: Vec::new(),
             tool: None,
+            deployed_as: None,
+            of_other_builds: Vec::new(),
             refusal: None,
         }
     }

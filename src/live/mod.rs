@@ -28,7 +28,7 @@ mod tools;
 pub use crate::k8s::update::UpdateEffect;
 pub use comparison::Evidence;
 pub use earlier::{EarlierWorkload, common_ending};
-pub use forecast::{Forecast, Forecaster, Refusals};
+pub use forecast::{BuiltObject, Forecast, Forecaster, Refusals};
 pub use metadata_key::MetadataKey;
 pub use record::Record;
 pub use running::{BareObjects, RunningObjects};

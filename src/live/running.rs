@@ -133,6 +133,11 @@ impl<'r> RunningObjects<'r> {
         RunningWorkload::open(resource, *origin, new, &self.config.kinds).map(Some)
     }
 
+    /// Whether `resource` states no namespace, and could mean objects in several.
+    pub fn is_ambiguous(&self, resource: &Resource<'_>) -> bool {
+        self.namesakes(&self.by_name, resource).is_err()
+    }
+
     /// The objects that `new` replaces, in the order of the input.
     fn find(&self, new: &Resource<'_>, file: Option<&Path>) -> Result<Vec<ObjectId>, Problem> {
         let runs_only_as_versions = new.annotation(KAPP_VERSIONED).is_some()

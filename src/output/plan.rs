@@ -77,11 +77,7 @@ struct PlanRow {
 
 impl Plan {
     fn new(run: &Run, sources: &[Source]) -> Self {
-        let forecasts: Vec<&Forecast> = run
-            .outcomes
-            .iter()
-            .filter_map(|outcome| outcome.forecast.as_ref())
-            .collect();
+        let forecasts: Vec<&Forecast> = run.outcomes.iter().flat_map(forecasts_of).collect();
         let tools: BTreeSet<&str> = forecasts
             .iter()
             .filter_map(|forecast| forecast.tool)
@@ -99,9 +95,10 @@ impl Plan {
         let mut rows = Vec::new();
         let mut causes_heading = "Keys";
         for outcome in &run.outcomes {
-            if let Some(forecast) = &outcome.forecast
-                && forecast.effect != UpdateEffect::None
-            {
+            for forecast in forecasts_of(outcome) {
+                if forecast.effect == UpdateEffect::None {
+                    continue;
+                }
                 rows.push(PlanRow::new(&columns, outcome, forecast, sources));
                 if !forecast.fields.is_empty() {
                     causes_heading = "Fields and keys";
@@ -171,11 +168,15 @@ impl PlanRow {
         forecast: &Forecast,
         sources: &[Source],
     ) -> Self {
+        let id = match &forecast.deployed_as {
+            Some(object) => &object.id,
+            None => &outcome.id,
+        };
         let mut cells = Vec::new();
         for column in columns {
             let cell = match column {
                 Column::File => Some(sources[outcome.input].name.clone()),
-                Column::Workload => Some(outcome.id.to_string()),
+                Column::Workload => Some(id.to_string()),
                 Column::Effect => Some(forecast.effect.name().to_owned()),
                 Column::Replicas => forecast.replicas.map(|count| count.to_string()),
                 Column::Tool => forecast.tool.map(str::to_owned),
@@ -191,6 +192,16 @@ impl PlanRow {
         }
         Self { cells, causes }
     }
+}
+
+/// A base has one for each object that its builds make of it.
+fn forecasts_of(outcome: &ResourceOutcome) -> Vec<&Forecast> {
+    let mut forecasts = Vec::new();
+    if let Some(gravest) = &outcome.forecast {
+        forecasts.push(gravest);
+        forecasts.extend(&gravest.of_other_builds);
+    }
+    forecasts
 }
 
 /// In code, Markdown makes no link, mention or emphasis. Anything that could end the code or the cell is an entity.

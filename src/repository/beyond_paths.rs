@@ -60,15 +60,29 @@ pub fn judge(
         };
         let base = &in_file[place];
         let forecast = judge_workload(index, placement, base, workload, run)?;
-        if is_plan {
-            run.outcomes.push(ResourceOutcome::unchanged(
-                workload.named_by,
-                base.resource.id(),
-                forecast,
-            ));
+        if is_plan && let Some(mut gravest) = forecast {
+            let others = std::mem::take(&mut gravest.of_other_builds);
+            for forecast in [gravest].into_iter().chain(others) {
+                run.outcomes
+                    .push(outcome_of(index, base, workload, forecast));
+            }
         }
     }
     Ok(())
+}
+
+/// It goes to the named overlay that makes the object.
+fn outcome_of(
+    index: &RepositoryIndex<'_>,
+    base: &LocatedResource<'_>,
+    workload: &ReadOnlyWorkload,
+    forecast: Forecast,
+) -> ResourceOutcome {
+    let (input, id) = match &forecast.deployed_as {
+        Some(object) if index.files.is_target(object.build) => (object.build, object.id.clone()),
+        _ => (workload.named_by, base.resource.id()),
+    };
+    ResourceOutcome::unchanged(input, id, forecast)
 }
 
 /// Returns its forecast, if one is wanted.

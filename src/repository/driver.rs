@@ -145,6 +145,11 @@ impl<'r> RepositoryDriver<'r> {
             surroundings.config_objects = Some(&lookups);
         } else if !is_patch {
             surroundings.form = Form::Incomplete;
+            // Each build has its own namespace, and is paired with what runs there.
+            let running = &mut surroundings.live.running;
+            if running.is_some_and(|running| running.is_ambiguous(resource)) {
+                *running = None;
+            }
         }
 
         let mut subject = match stamper.open(resource, markers, &surroundings, &mut notices)? {

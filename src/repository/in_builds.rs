@@ -1,6 +1,6 @@
 //! Requirements and forecasts are about what is deployed, so in a kustomize tree they look at the builds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::index::RepositoryIndex;
 use super::kustomize::{Doubt, DoubtCause, PathSegment, WorkloadInBuild};
@@ -10,7 +10,7 @@ use crate::config::Requirement;
 use crate::diagnostic::{Diagnostic, Fault, Notice};
 use crate::input::Address;
 use crate::k8s::{PodMetadata, Workload};
-use crate::live::{Forecast, Forecaster, UpdateEffect};
+use crate::live::{BuiltObject, Forecast, Forecaster, UpdateEffect};
 use crate::stamp::{Inspection, Subject, UnmetRequirement, check_requirements};
 use crate::yaml::PathStep;
 
@@ -18,7 +18,7 @@ use crate::yaml::PathStep;
 pub struct BuildsVerdict {
     pub inspection: Inspection,
     pub unmet: Vec<UnmetRequirement>,
-    /// The gravest among the builds, so that the workload counts once.
+    /// The gravest among the builds. It holds those of the others that are objects of their own in the cluster.
     pub forecast: Option<Forecast>,
     pub notices: Vec<Notice>,
 }
@@ -62,20 +62,43 @@ pub fn judge(
         }
     }
 
+    for build in one_for_each_object(index, base, forecasts) {
+        verdict.notices.extend(build.notices);
+        match &mut verdict.forecast {
+            Some(gravest) => gravest.of_other_builds.push(build.forecast),
+            None => verdict.forecast = Some(build.forecast),
+        }
+    }
+    Ok(verdict)
+}
+
+/// The gravest forecast for each object in the cluster, gravest first. With no running objects, all builds count as one.
+fn one_for_each_object(
+    index: &RepositoryIndex<'_>,
+    base: Address,
+    mut forecasts: Vec<BuildForecast>,
+) -> Vec<BuildForecast> {
     // A plan of `prod` against what runs is not about a `prod-eu` that includes it.
     if index.live.running.is_some() && forecasts.iter().any(|build| build.is_named) {
         forecasts.retain(|build| build.is_named);
     }
-    // A cluster runs some of the builds, so it is no news that the others are not there.
-    let gravest = forecasts.into_iter().min_by_key(|build| {
-        let effect = build.forecast.effect;
-        (effect == UpdateEffect::New, effect)
-    });
-    if let Some(gravest) = gravest {
-        verdict.forecast = Some(gravest.forecast);
-        verdict.notices.extend(gravest.notices);
+    let is_new = |build: &BuildForecast| build.forecast.effect == UpdateEffect::New;
+    forecasts.sort_by_key(|build| (is_new(build), build.forecast.effect));
+
+    // A cluster runs some builds of a whole tree, so it is no news that the others are not there.
+    let is_whole_tree = index.files.is_target(base.input);
+    let mut chosen = Vec::new();
+    let mut objects = HashSet::new();
+    for build in forecasts {
+        if is_whole_tree && is_new(&build) && !chosen.is_empty() {
+            break;
+        }
+        let object = build.forecast.deployed_as.as_ref();
+        if objects.insert(object.map(|object| object.id.clone())) {
+            chosen.push(build);
+        }
     }
-    Ok(verdict)
+    chosen
 }
 
 /// Adds the forecast, if one is wanted, to `forecasts`.
@@ -118,6 +141,12 @@ fn judge_build(
             if forecaster.is_plan {
                 of_build.notices.push(warning);
             }
+        }
+        if forecaster.running.is_some() {
+            of_build.forecast.deployed_as = Some(BuiltObject {
+                id: subject.workload.resource.id(),
+                build: workload.build.input,
+            });
         }
         forecasts.push(of_build);
     }

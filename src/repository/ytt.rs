@@ -35,6 +35,11 @@ pub fn has_computed_document(text: &[u8]) -> bool {
         {
             return true;
         }
+        // In a map's place, as in `_: #@ template.replace(web)`, this brings the document's own keys.
+        let is_top_level = line.first().is_some_and(|byte| !byte.is_ascii_whitespace());
+        if is_top_level && memmem::find(line, b"#@ template.replace(").is_some() {
+            return true;
+        }
     }
     false
 }

@@ -85,7 +85,7 @@ pub struct ResourceOutcome {
 
 impl ResourceOutcome {
     /// For a workload that `input` builds or changes, and that is written in a file which is not edited.
-    pub fn unchanged(input: InputId, id: ResourceId, forecast: Option<Forecast>) -> Self {
+    pub fn unchanged(input: InputId, id: ResourceId, forecast: Forecast) -> Self {
         Self {
             input,
             offset: 0,
@@ -94,7 +94,7 @@ impl ResourceOutcome {
             changes: Vec::new(),
             kept_keys: Vec::new(),
             skipped_keys: Vec::new(),
-            forecast,
+            forecast: Some(forecast),
         }
     }
 }

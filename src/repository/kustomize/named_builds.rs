@@ -42,7 +42,7 @@ pub struct Unfollowed {
 pub(super) struct NamedTree {
     /// Each with the target that leads to it.
     reached: BTreeMap<KustomizationId, InputId>,
-    /// Those that another of them includes.
+    /// Those that another of them includes, and that have no build of their own.
     included: HashSet<KustomizationId>,
     /// All kustomizations that are part of a build that is too large.
     in_too_large_build: HashSet<KustomizationId>,
@@ -220,7 +220,9 @@ impl NamedTree {
             let mut next = Vec::new();
             for step in &kustomizations.all[id].steps {
                 if let Some(child) = step.action.included() {
-                    included.insert(child);
+                    if !kustomizations.all[child].is_root() {
+                        included.insert(child);
+                    }
                     next.push(child);
                 } else if let BuildAction::AddFile(input) = step.action {
                     next.extend(by_deployer_file.remove(&input).unwrap_or_default());
@@ -240,7 +242,7 @@ impl NamedTree {
         }
     }
 
-    /// Those that no other of them includes, each with the target that leads to it.
+    /// Those that are not just a part of another of them, each with the target that leads to it.
     pub(super) fn outermost(&self) -> impl Iterator<Item = (KustomizationId, InputId)> {
         self.reached
             .iter()
