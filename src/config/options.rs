@@ -260,6 +260,7 @@ pub const OPTIONS: &[Definition] = &[
         set: |builder, text| {
             let requirement = Requirement::parse(Field::Labels, text)?;
             builder.rule.requirements.push(requirement);
+            builder.config.has_requirement = true;
             Ok(())
         },
         set_map: None,
@@ -275,6 +276,7 @@ pub const OPTIONS: &[Definition] = &[
         set: |builder, text| {
             let requirement = Requirement::parse(Field::Annotations, text)?;
             builder.rule.requirements.push(requirement);
+            builder.config.has_requirement = true;
             Ok(())
         },
         set_map: None,

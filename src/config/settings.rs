@@ -17,6 +17,8 @@ pub struct Config {
     pub on_conflict: Option<OnConflict>,
     /// The namespace of the resources that state none.
     pub namespace: Option<String>,
+    /// The run is a gate: some rule has `requireLabels` or `requireAnnotations`.
+    pub has_requirement: bool,
     pub strict: bool,
     /// The warnings and notes to silence.
     pub allowed: Vec<Topic>,
@@ -64,6 +66,7 @@ impl Config {
             rules,
             on_conflict,
             namespace,
+            has_requirement,
             strict,
             allowed,
             exclude,
@@ -74,6 +77,7 @@ impl Config {
         self.rules.extend(rules);
         self.on_conflict = on_conflict.or(self.on_conflict);
         self.namespace = namespace.or(self.namespace.take());
+        self.has_requirement |= has_requirement;
         self.strict |= strict;
         self.allowed.extend(allowed);
         self.exclude.extend(exclude);
@@ -102,11 +106,6 @@ impl Config {
     /// Like `namespace_of`, with kubectl's usual default as the last resort.
     pub fn namespace_or_default<'n>(&'n self, stated: Option<&'n str>) -> &'n str {
         self.namespace_of(stated).unwrap_or("default")
-    }
-
-    /// Whether the run is a gate: some rule has `requireLabels` or `requireAnnotations`.
-    pub fn has_requirement(&self) -> bool {
-        self.rules.iter().any(|rule| !rule.requirements.is_empty())
     }
 
     pub fn collector(&self) -> Collector {

@@ -127,7 +127,7 @@ fn judge_workload(
         .filter(|built| index.files.is_target(built.build.input));
     let standing = if !has_failed && named_builds.any(|built| placement.falls_short(built)) {
         out_of_date(base.source)
-    } else if index.config.has_requirement() {
+    } else if index.config.has_requirement {
         resources::of_inspection(verdict.inspection)
     } else {
         Standing::Checked

@@ -327,7 +327,7 @@ impl Driver for RepositoryDriver<'_> {
             account::record_context_resources(self.index, &mut run.account);
             account::record_files(self.index, &mut run.account);
             account::record_empty_submodules(files, &mut run.account)?;
-            if self.index.config.has_requirement() {
+            if self.index.config.has_requirement {
                 account::record_changed_kinds(self.index, &self.placement, &mut run.account);
                 account::record_unmatched_patches(self.index, &self.placement, &mut run.account);
             }

@@ -43,7 +43,7 @@ pub fn judge(
         forecast: None,
         notices: Vec::new(),
     };
-    if index.live.forecaster.is_none() && !index.config.has_requirement() {
+    if index.live.forecaster.is_none() && !index.config.has_requirement {
         return Ok(verdict);
     }
     let mut forecasts = Vec::new();

@@ -1,7 +1,5 @@
 //! A plan against running objects compares whole workloads. This says where podstamp does not know one well enough.
 
-use std::path::Path;
-
 use super::files::{FileRole, RepositoryFiles};
 use super::index::RepositoryIndex;
 use super::kustomize::{
@@ -120,12 +118,15 @@ pub fn unbuilt_workloads<'r>(
 
 fn named_kustomization_above(files: &RepositoryFiles<'_>, input: InputId) -> Option<InputId> {
     let path = files.sources[input].real_path.as_deref()?;
-    files.target_ids().find(|&other| {
-        let other_path = files.sources[other].real_path.as_deref();
-        let folder = other_path.and_then(Path::parent);
-        files.role(other) == FileRole::Kustomization
-            && folder.is_some_and(|folder| path.starts_with(folder))
-    })
+    for other in files.target_ids() {
+        if files.role(other) == FileRole::Kustomization
+            && let Some(other_path) = &files.sources[other].real_path
+            && path.starts_with(other_path.with_file_name(""))
+        {
+            return Some(other);
+        }
+    }
+    None
 }
 
 impl UnbuiltWorkload<'_> {

@@ -163,7 +163,7 @@ impl<'a> DocumentStamper<'a> {
             .push(source.locate(Topic::IgnoredText.warning(problem)));
 
         // Without a requirement, that warning says enough.
-        if self.config.has_requirement() {
+        if self.config.has_requirement {
             let text = &source.bytes[start.offset()..document.range().end];
             let item = AccountItem {
                 source,
@@ -333,7 +333,7 @@ impl<'a> DocumentStamper<'a> {
             let mut result = DocumentResult::new(document.input);
             let resource = match tree {
                 Ok(tree) => root_resource(tree),
-                Err(problem) if may_make_pods && self.config.has_requirement() => {
+                Err(problem) if may_make_pods && self.config.has_requirement => {
                     return Err(document.syntax_error(problem, kinds));
                 }
                 // Asking for outcomes or notes must not make a run fail.

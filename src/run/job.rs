@@ -43,7 +43,7 @@ impl Job<'_> {
     pub fn judges_what_is_deployed(&self) -> bool {
         let mut rules = self.config.rules.iter().chain(&self.flags.rules);
         let has_live = rules.any(|rule| !rule.live.is_empty());
-        let is_gate = self.config.has_requirement() || self.flags.has_requirement();
+        let is_gate = self.config.has_requirement || self.flags.has_requirement;
         is_gate || self.is_plan && has_live
     }
 
@@ -70,7 +70,7 @@ impl Job<'_> {
         messages: Collector,
     ) -> Result<Run, Error> {
         // Input that is not manifests at all explains more than whatever went wrong because of it.
-        if config.has_requirement() {
+        if config.has_requirement {
             release.require_manifests(Emptiness::RefusedByGate)?;
         } else if config.strict {
             release.require_manifests(Emptiness::RefusedByStrict)?;
@@ -108,7 +108,7 @@ impl Job<'_> {
 
         let mut run = gather(results, config, release, &driver, messages)?;
         // Without a requirement, the note `linked-folder` says enough.
-        if config.has_requirement() {
+        if config.has_requirement {
             run.account.record_linked_folders(self.unread_folders)?;
         }
         account::settle(config, &mut run);

@@ -79,7 +79,7 @@ impl Account {
 pub fn settle(config: &Config, run: &mut Run) {
     let unreached = &mut run.account.unreached;
     unreached.sort_by_key(|entry| entry.sort);
-    run.is_gate = config.has_requirement();
+    run.is_gate = config.has_requirement;
     if !run.is_gate {
         run.messages.add(summary::note(unreached));
     } else if !config.allowed.contains(&Topic::Unreached) {

@@ -30,7 +30,7 @@ pub fn of_workload(config: &Config, workload: &Resource<'_>, stamped: &Stamped<'
     if stamped.skip == Some(Skip::Named) {
         return Standing::Exempted;
     }
-    if config.has_requirement() {
+    if config.has_requirement {
         return of_inspection(stamped.inspection.clone());
     }
     if stamped.skip == Some(Skip::NoTemplate) {
@@ -278,7 +278,7 @@ pub fn without_credentials(address: &str) -> String {
 
 fn of_missing_api_version(config: &Config, resource: &Resource<'_>) -> Option<UnreachedCause> {
     // Without a requirement, the warning `no-api-version` says enough.
-    if !config.has_requirement() {
+    if !config.has_requirement {
         return None;
     }
     let mut known_types = config.kinds.all().chain(pod_maker_types());
@@ -325,7 +325,7 @@ fn of_unknown_kind(config: &Config, resource: &Resource<'_>) -> Option<Unreached
         ));
     }
     // A marker gets the pods stamped, but requirements hold only for known kinds.
-    if !config.has_requirement() && has_marker(resource) {
+    if !config.has_requirement && has_marker(resource) {
         return None;
     }
     let because = "podstamp does not know its kind";
