@@ -18,7 +18,9 @@ thread_local! {
 }
 
 /// Maps `items`, which stand for `bytes` of input, and keeps their order.
-/// The calling thread works too, and does everything if no other thread can be started.
+///
+/// The calling thread only waits, unless no other can be started. If it worked too, Linux might keep a new thread
+/// queued behind it for milliseconds, which is most of a small run.
 pub fn map<'i, T: Sync, R: Send>(
     items: &'i [T],
     bytes: usize,
@@ -30,6 +32,9 @@ pub fn map<'i, T: Sync, R: Send>(
     }
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let threads = wanted.min(cores);
+    if threads == 1 {
+        return items.iter().map(work).collect();
+    }
     let batches: Vec<_> = items
         .chunks(items.len().div_ceil(threads * BATCHES_PER_THREAD))
         .collect();
@@ -54,10 +59,13 @@ pub fn map<'i, T: Sync, R: Send>(
                 .spawn_scoped(scope, take_batches)
                 .ok()
         };
-        let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
-        let mut done = take_batches();
-        for helper in helpers {
-            match helper.join() {
+        let workers: Vec<_> = (0..threads).map_while(spawn).collect();
+        if workers.is_empty() {
+            return take_batches();
+        }
+        let mut done = Vec::new();
+        for worker in workers {
+            match worker.join() {
                 Ok(batches) => done.extend(batches),
                 Err(panic) => std::panic::resume_unwind(panic),
             }
