@@ -108,6 +108,11 @@ impl Config {
         self.namespace_of(stated).unwrap_or("default")
     }
 
+    /// Whether any rule has `--live`.
+    pub fn has_live_option(&self) -> bool {
+        self.rules.iter().any(|rule| !rule.live.is_empty())
+    }
+
     pub fn collector(&self) -> Collector {
         Collector::new(self.strict, &self.allowed)
     }

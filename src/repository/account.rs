@@ -171,7 +171,7 @@ pub fn record_unmatched_patches(
     placement: &Placement<'_>,
     account: &mut Account,
 ) {
-    record_entries(index, &placement.unmatched_patches(), account);
+    record_entries(index, &placement.builds().unmatched_patches(), account);
 }
 
 fn record_entries(index: &RepositoryIndex<'_>, entries: &[Unfollowed], account: &mut Account) {

@@ -9,7 +9,7 @@ use super::index::RepositoryIndex;
 use super::kustomize::{Kustomizations, NamedOverlays, WorkloadInBuild};
 use super::lookups::FileLookups;
 use super::placement::Placement;
-use super::{account, beyond_paths, charts, keptn_requests, live_folders, roles};
+use super::{account, beyond_paths, charts, keptn_requests, live_folders, plan_doubts, roles};
 use crate::diagnostic::{Diagnostic, Error, Fault, Notice, Topic};
 use crate::input::{Address, InputId, LiveFolders, RuleFiles};
 use crate::k8s::Resource;
@@ -313,8 +313,10 @@ impl Driver for RepositoryDriver<'_> {
             run.messages.add([Topic::NoConfig.note(problem.help(help))]);
         }
         if self.is_plan && self.index.live.running.is_some() {
-            run.messages
-                .add(self.placement.notes_on_unbuilt_workloads());
+            let kinds = &self.index.config.kinds;
+            for unbuilt in plan_doubts::unbuilt_workloads(files, self.placement.builds(), kinds) {
+                run.messages.add([unbuilt.note(files)]);
+            }
         }
         keptn_requests::add_missing(self.index, &self.placement, apps, run)?;
 

@@ -24,10 +24,22 @@ pub struct BuildsVerdict {
 }
 
 struct BuildForecast {
-    /// The user named the build's kustomization, or the Flux or Argo CD object that asks for it.
-    is_named: bool,
     forecast: Forecast,
     notices: Vec<Notice>,
+}
+
+impl BuildForecast {
+    /// Only a plan prints `warning`.
+    fn unknown(warning: Notice, forecaster: &Forecaster<'_>) -> Self {
+        let mut notices = Vec::new();
+        if forecaster.is_plan {
+            notices.push(warning);
+        }
+        Self {
+            forecast: Forecast::unknown(),
+            notices,
+        }
+    }
 }
 
 /// `builds` are those of the workload whose base is at `base`.
@@ -79,8 +91,12 @@ fn one_for_each_object(
     mut forecasts: Vec<BuildForecast>,
 ) -> Vec<BuildForecast> {
     // A plan of `prod` against what runs is not about a `prod-eu` that includes it.
-    if index.live.running.is_some() && forecasts.iter().any(|build| build.is_named) {
-        forecasts.retain(|build| build.is_named);
+    let is_named = |build: &BuildForecast| match &build.forecast.deployed_as {
+        Some(object) => index.files.is_target(object.build),
+        None => false,
+    };
+    if forecasts.iter().any(is_named) {
+        forecasts.retain(is_named);
     }
     let is_new = |build: &BuildForecast| build.forecast.effect == UpdateEffect::New;
     forecasts.sort_by_key(|build| (is_new(build), build.forecast.effect));
@@ -132,17 +148,12 @@ fn judge_build(
     edited.apply(&mut subject.workload);
     if let Some(forecaster) = index.live.forecaster {
         let mut of_build = forecast_of_build(index, forecaster, workload, &subject.workload)?;
-        let is_new = of_build.forecast.effect == UpdateEffect::New;
-        if forecaster.running.is_some()
-            && let Some(warning) = plan_doubts::warning_on_build(index, placement, workload, is_new)
-        {
-            of_build.forecast = Forecast::unknown();
-            of_build.notices.clear();
-            if forecaster.is_plan {
-                of_build.notices.push(warning);
-            }
-        }
         if forecaster.running.is_some() {
+            let is_new = of_build.forecast.effect == UpdateEffect::New;
+            let warning = plan_doubts::warning_on_build(index, placement, workload, is_new);
+            if let Some(warning) = warning {
+                of_build = BuildForecast::unknown(warning, forecaster);
+            }
             of_build.forecast.deployed_as = Some(BuiltObject {
                 id: subject.workload.resource.id(),
                 build: workload.build.input,
@@ -277,9 +288,5 @@ fn forecast_of_build(
     for notice in &mut notices {
         notice.problem.mark = None;
     }
-    Ok(BuildForecast {
-        is_named: index.files.is_target(built.build.input),
-        forecast,
-        notices,
-    })
+    Ok(BuildForecast { forecast, notices })
 }

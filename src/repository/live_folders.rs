@@ -85,9 +85,7 @@ fn choose_files(
         if let Some(input) = first_changing_build(&workloads, &kustomizations, &files) {
             return Err(refusal(files.sources[input], job.sources));
         }
-        for unbuilt in
-            plan_doubts::unbuilt_workloads(&files, &kustomizations, &builds, &config.kinds)
-        {
+        for unbuilt in plan_doubts::unbuilt_workloads(&files, &builds, &config.kinds) {
             // A kustomization lists its file, so a patch has deleted it.
             if kustomizations
                 .used_inputs()

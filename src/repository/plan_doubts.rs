@@ -1,10 +1,10 @@
 //! A plan against running objects compares whole workloads. This says where podstamp does not know one well enough.
 
+use std::path::Path;
+
 use super::files::{FileRole, RepositoryFiles};
 use super::index::RepositoryIndex;
-use super::kustomize::{
-    Builds, BuiltValue, Doubt, DoubtCause, Kustomizations, PathSegment, WorkloadInBuild,
-};
+use super::kustomize::{Builds, BuiltValue, Doubt, DoubtCause, PathSegment, WorkloadInBuild};
 use super::placement::Placement;
 use crate::diagnostic::{Diagnostic, Notice, Source, Topic};
 use crate::files::argument::{folder_as_shell_word, is_kustomization};
@@ -90,21 +90,25 @@ pub struct UnbuiltWorkload<'r> {
 
 pub fn unbuilt_workloads<'r>(
     files: &'r RepositoryFiles<'r>,
-    kustomizations: &Kustomizations,
     builds: &Builds<'_>,
     kinds: &Kinds,
 ) -> Vec<UnbuiltWorkload<'r>> {
+    let with_role = |role| {
+        files
+            .target_ids()
+            .filter(move |&input| files.role(input) == role)
+    };
+    let kustomizations: Vec<_> = with_role(FileRole::Kustomization).collect();
     let mut unbuilt = Vec::new();
     if kustomizations.is_empty() {
         return unbuilt;
     }
-    for input in files.target_ids() {
-        if files.role(input) != FileRole::Manifest {
-            continue;
-        }
+    for input in with_role(FileRole::Manifest) {
+        let is_above =
+            |other: &&InputId| is_in_folder_of(files.sources[input], files.sources[**other]);
         for found in files.resources_of(input, |group, kind| kinds.is_workload(group, kind)) {
             if builds.workloads_at(found.address()).is_empty()
-                && let Some(kustomization) = named_kustomization_above(files, input)
+                && let Some(&kustomization) = kustomizations.iter().find(is_above)
             {
                 unbuilt.push(UnbuiltWorkload {
                     found,
@@ -116,17 +120,13 @@ pub fn unbuilt_workloads<'r>(
     unbuilt
 }
 
-fn named_kustomization_above(files: &RepositoryFiles<'_>, input: InputId) -> Option<InputId> {
-    let path = files.sources[input].real_path.as_deref()?;
-    for other in files.target_ids() {
-        if files.role(other) == FileRole::Kustomization
-            && let Some(other_path) = &files.sources[other].real_path
-            && path.starts_with(other_path.with_file_name(""))
-        {
-            return Some(other);
-        }
+/// At any depth.
+fn is_in_folder_of(file: &Source, kustomization: &Source) -> bool {
+    let folder = kustomization.real_path.as_deref().and_then(Path::parent);
+    match (&file.real_path, folder) {
+        (Some(path), Some(folder)) => path.starts_with(folder),
+        _ => false,
     }
-    None
 }
 
 impl UnbuiltWorkload<'_> {

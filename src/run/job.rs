@@ -41,8 +41,7 @@ impl Job<'_> {
 
     /// Whether it is a gate, or a plan against running objects. A KRM function's config is not known yet.
     pub fn judges_what_is_deployed(&self) -> bool {
-        let mut rules = self.config.rules.iter().chain(&self.flags.rules);
-        let has_live = rules.any(|rule| !rule.live.is_empty());
+        let has_live = self.config.has_live_option() || self.flags.has_live_option();
         let is_gate = self.config.has_requirement || self.flags.has_requirement;
         is_gate || self.is_plan && has_live
     }

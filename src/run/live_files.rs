@@ -124,7 +124,7 @@ impl<'r> LoadedObjects<'r> {
         if running.is_none() && job.interest <= Interest::Changes {
             return None;
         }
-        let has_live_option = self.config.rules.iter().any(|rule| !rule.live.is_empty());
+        let has_live_option = self.config.has_live_option();
         let refusals = if job.is_plan || has_live_option {
             Refusals::Warned
         } else if running.is_some() {

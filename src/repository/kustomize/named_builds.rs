@@ -96,9 +96,7 @@ impl Kustomizations {
         }
 
         // Flux and Argo CD repeat the steps of the folder's own kustomization.
-        unfollowed.sort();
-        unfollowed.dedup_by(|second, first| first.is_same_entry(second));
-        unfollowed
+        sorted_without_repeats(unfollowed)
     }
 
     /// The resources of a `wanted` group and kind that the named builds take from context, once each.
@@ -191,10 +189,14 @@ impl Builds<'_> {
                 });
             }
         }
-        entries.sort();
-        entries.dedup_by(|second, first| first.is_same_entry(second));
-        entries
+        sorted_without_repeats(entries)
     }
+}
+
+fn sorted_without_repeats(mut entries: Vec<Unfollowed>) -> Vec<Unfollowed> {
+    entries.sort();
+    entries.dedup_by(|second, first| first.is_same_entry(second));
+    entries
 }
 
 impl NamedTree {

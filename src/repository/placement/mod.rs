@@ -49,11 +49,10 @@ use self::stamped_build::StampedBuild;
 use self::withheld_keys::{Explanation, Reason, WithheldKeys};
 use super::files::FileRole;
 use super::index::RepositoryIndex;
-use super::plan_doubts;
-use crate::diagnostic::{Diagnostic, Fault, Notice, Severity, Topic};
+use crate::diagnostic::{Fault, Notice, Severity, Topic};
 
 use crate::input::{Address, InputId};
-use crate::repository::kustomize::{AnsweredWorkload, Unfollowed, WorkloadInBuild};
+use crate::repository::kustomize::{AnsweredWorkload, Builds, WorkloadInBuild};
 use crate::stamp::Subject;
 use crate::stamp::app::KeptnApp;
 use crate::yaml::Problem;
@@ -69,6 +68,10 @@ impl<'r> Placement<'r> {
             index,
             planner: KeyPlanner::new(index),
         }
+    }
+
+    pub fn builds(&self) -> &Builds<'r> {
+        &self.planner.builds
     }
 
     /// The built workloads that the base or the patch at `layer` goes into.
@@ -150,11 +153,6 @@ impl<'r> Placement<'r> {
         found
     }
 
-    /// The entries of the named builds that patch a workload which the build lacks.
-    pub fn unmatched_patches(&self) -> Vec<Unfollowed> {
-        self.planner.builds.unmatched_patches()
-    }
-
     /// Whether stamping the build may give anything that the edited build will not have.
     pub fn lacks_stamps(&self, workload: &WorkloadInBuild) -> bool {
         let stamped = self.planner.stamped(workload);
@@ -163,22 +161,6 @@ impl<'r> Placement<'r> {
             .values()
             .any(|needed| !needed.doubts.is_empty());
         has_doubt || self.falls_short(workload)
-    }
-
-    /// The plan's notes on the named workloads that no build has.
-    pub fn notes_on_unbuilt_workloads(&self) -> Vec<Diagnostic> {
-        let RepositoryIndex {
-            files,
-            kustomizations,
-            config,
-            ..
-        } = self.index;
-        let builds = &self.planner.builds;
-        let unbuilt = plan_doubts::unbuilt_workloads(files, kustomizations, builds, &config.kinds);
-        unbuilt
-            .iter()
-            .map(|workload| workload.note(files))
-            .collect()
     }
 
     /// Whether the edited build will lack something that stamping it would surely give.

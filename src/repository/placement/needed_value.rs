@@ -86,6 +86,13 @@ impl<'r> NeededValue<'r> {
     }
 }
 
+impl KeyLocation {
+    /// Whether both are the same annotation or the same label, on whichever metadata.
+    pub fn has_same_name(&self, other: &Self) -> bool {
+        self.key == other.key && self.map.field == other.map.field
+    }
+}
+
 impl MapLocation {
     pub fn new(metadata_path: &str, field: Field) -> Self {
         Self {

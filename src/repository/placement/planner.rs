@@ -216,9 +216,10 @@ impl<'r> KeyPlanner<'r> {
             return None;
         }
         let stamped = self.stamped(workload);
-        let is_moved = stamped.needs.iter().any(|(original, needed)| {
-            needed.is_move() && original.key == copy.key && original.map.field == copy.map.field
-        });
+        let is_moved = stamped
+            .needs
+            .iter()
+            .any(|(original, needed)| needed.is_move() && original.has_same_name(copy));
         if is_moved && stamped.stamped_text(copy) != text {
             Some(holder.input)
         } else {
@@ -229,8 +230,7 @@ impl<'r> KeyPlanner<'r> {
     /// Whether the pods of the edited build will have each copy of the key at `original`.
     fn copies_arrive(&self, workload: &WorkloadInBuild, original: &KeyLocation) -> bool {
         for (location, needed) in &self.stamped(workload).needs {
-            let is_copy = location.key == original.key
-                && location.map.field == original.map.field
+            let is_copy = location.has_same_name(original)
                 && location.map.metadata_path != original.map.metadata_path;
             if is_copy
                 && let Some(after) = self.key_after_edit(workload, location)
